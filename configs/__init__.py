@@ -1,0 +1,1 @@
+"""Settings that work as they are."""

@@ -1,0 +1,1 @@
+"""The driver of the pipeline and its deployments."""

@@ -1,0 +1,1 @@
+"""Trodden turns recordings of work into tested, reusable workflows."""

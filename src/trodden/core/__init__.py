@@ -1,0 +1,1 @@
+"""The data model and the language of workflows. Everything else builds on this package."""

@@ -1,0 +1,72 @@
+"""A workflow on its way through the pipeline, with what speaks for and against it."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from trodden.core.query import Data
+from trodden.core.workflow import Workflow
+
+Level = Literal["revoked", "candidate", "hint", "callable"]
+LEVELS: tuple[Level, ...] = ("revoked", "candidate", "hint", "callable")
+
+
+def at_least(level: Level, floor: Level) -> bool:
+    return LEVELS.index(level) >= LEVELS.index(floor)
+
+
+class Case(Data):
+    """A recording, or a span of its steps, as an instance of a procedure."""
+
+    recording: str  # its `Identity.key`
+    task: str  # its `Identity.task`
+    arguments: dict[str, JsonValue] = {}  # its values for the parameters
+    span: tuple[int, int] | None = None  # the first step, and the one after the last
+
+
+class Explanation(Data):
+    workflow: Workflow
+    fit: float  # the share of its sources that it reproduces
+    saw_held_out: bool = False  # induced from the held-out cases too, so only live trials can test it
+
+
+class Draft(Data):
+    """One procedure as induction leaves it."""
+
+    explanations: tuple[Explanation, ...]  # best first
+    sources: tuple[Case, ...]
+    held_out: tuple[Case, ...] = ()
+    counterexamples: tuple[Case, ...] = ()  # failed recordings of the same request
+    merged: tuple[str, ...] = ()  # the behaviours that dedup folded into it
+    origin: str = "search"  # the inducer
+
+
+class TestResult(Data):
+    """One transfer test."""
+
+    __test__ = False  # not one of pytest's
+
+    behaviour: str
+    kind: Literal["held_out", "perturbed", "live"]
+    change: str  # how the task differed from the sources: "new values", "look-alike", …
+    case: str  # the recording's key, or the episode's seed
+    result: Literal["right", "stopped", "wrong", "untested"]
+    detail: str = ""
+    choosing: bool = False  # it served to choose among explanations, so it earns no level
+    instruction: str = ""  # of a live episode
+    key: str = ""  # a live trial with the same key need not run again
+
+
+class Entry(Data):
+    """A workflow in the memory."""
+
+    workflow: Workflow  # under its published name
+    level: Level
+    reason: str  # why it has that level
+    support: int  # distinct successful recordings behind it
+    sources: tuple[str, ...] = ()  # keys of the recordings that it was induced from
+    held_out: tuple[str, ...] = ()
+    tests: tuple[TestResult, ...] = ()
+    merged: tuple[str, ...] = ()  # other behaviours that it stands for
+    aliases: tuple[str, ...] = ()  # former names, which still resolve
+    origin: str = "search"

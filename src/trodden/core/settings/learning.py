@@ -1,0 +1,18 @@
+"""Settings of induction and of the transfer tests."""
+
+from pydantic import Field
+
+from trodden.core.query import Data
+
+
+class InductionSettings(Data):
+    sample: int = Field(60, ge=1)  # tasks read per app, shape of actions and verdict
+    reads: tuple[str, ...] = ()  # names or patterns of tools that change nothing
+    writes: tuple[str, ...] = ()
+
+
+class TransferSettings(Data):
+    environment: str | None = None  # "miniwob" or "module:function"
+    read_only: bool = False  # the environment never gets a write
+    episodes: int = Field(60, ge=0)  # live episodes per app, at most
+    retest_days: int = Field(30, ge=1)

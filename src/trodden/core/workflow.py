@@ -1,0 +1,154 @@
+"""A workflow: a procedure as data."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from trodden.core.hashing import digest
+from trodden.core.query import Condition, Data, Query, Value
+
+
+class BaseStep(Data):
+    when: Condition | None = None  # the situation expected; the run stops if it does not come about
+    expect: Condition | None = None  # what must hold afterwards
+    why: str = ""
+
+
+class Act(BaseStep):
+    """An action on a page. `check` sets a box to its value, true or false."""
+
+    do: Literal["act"] = "act"
+    action: Literal["click", "check", "type", "select", "press", "hover", "navigate", "reload"]
+    target: Query | None = None
+    value: Value | None = None
+    writes: bool = True
+
+
+class UseTool(BaseStep):
+    do: Literal["tool"] = "tool"
+    tool: str
+    arguments: dict[str, Value] = {}
+    into: str  # the variable that holds the result
+    writes: bool = True
+
+
+class Note(BaseStep):
+    """Keeps a finding under a name."""
+
+    do: Literal["note"] = "note"
+    into: str
+    value: Value
+
+
+class If(BaseStep):
+    do: Literal["if"] = "if"
+    condition: Condition
+    then: tuple[WorkflowStep, ...]
+    otherwise: tuple[WorkflowStep, ...] = ()
+
+
+class Each(BaseStep):
+    """Repeats for each item. With `until` it is a search, which ends as soon as that holds and stops if it never does."""
+
+    do: Literal["each"] = "each"
+    item: str
+    over: Value
+    steps: tuple[WorkflowStep, ...]
+    until: Condition | None = None
+
+
+class Until(BaseStep):
+    """Repeats while the condition does not hold, and stops the run at the limit."""
+
+    do: Literal["until"] = "until"
+    condition: Condition
+    steps: tuple[WorkflowStep, ...]
+    limit: int = 50
+
+
+class Call(BaseStep):
+    """Runs another workflow of the same app."""
+
+    do: Literal["call"] = "call"
+    workflow: str  # its behaviour hash, so that a change of name changes nothing
+    arguments: dict[str, Value] = {}
+    into: str
+
+
+class Ask(BaseStep):
+    """A question for the user. Without `into` it asks for consent, and anything but a yes stops the run."""
+
+    do: Literal["ask"] = "ask"
+    question: str
+    into: str | None = None
+
+
+class Open(BaseStep):
+    """A judgement left to the calling agent. Without `into` it is a check, and anything but a yes stops the run."""
+
+    do: Literal["open"] = "open"
+    question: str
+    rule: str = ""  # the policy that governs it, quoted
+    into: str | None = None
+
+
+Ending = Literal["completed", "refused", "handed_over"]
+
+
+class End(BaseStep):
+    do: Literal["end"] = "end"
+    ending: Ending = "completed"
+
+
+WorkflowStep = Annotated[Act | UseTool | Note | If | Each | Until | Call | Ask | Open | End, Field(discriminator="do")]
+
+for model in (If, Each, Until):
+    model.model_rebuild()
+
+
+class Parameter(Data):
+    name: str
+    type: Literal["text", "integer", "number", "date", "time", "list"] = "text"
+    required: bool = True
+    secret: bool = False  # never written to the working memory or a trace
+    pattern: str = ""  # a regular expression for the form that recorded values shared
+    choices: tuple[str, ...] = ()  # the only values that the procedure knows
+    shown_at: Query | None = None  # where the first page lists its possible values
+
+
+class Workflow(Data):
+    name: str  # a proposal; the memory gives the final one
+    app: str
+    goal: str
+    wordings: tuple[str, ...] = ()  # requests that it answers, with {parameter} for values and {{ for a brace
+    keywords: tuple[str, ...] = ()  # further words that such requests share
+    parameters: tuple[Parameter, ...] = ()
+    applies: tuple[str, ...] = ()
+    does_not_apply: tuple[str, ...] = ()
+    start: str | None = None  # the address at which the recordings began
+    steps: tuple[WorkflowStep, ...]
+    interruptions: tuple[If, ...] = ()  # dealt with whenever they show, before any step
+    returns: Value | None = None
+    done_when: tuple[Condition, ...] = ()
+    pitfalls: tuple[str, ...] = ()
+
+    @property
+    def behaviour(self) -> str:
+        """A hash of what it does, free of the words that describe it."""
+        acting = self.rewritten(lambda part: part.but(why="") if isinstance(part, BaseStep) else part)
+        fields: dict[str, Any] = acting.model_dump(
+            mode="json", include={"app", "start", "steps", "interruptions", "returns", "done_when"}
+        )
+        return digest(fields, sorted((parameter.name, parameter.required) for parameter in self.parameters))
+
+    @property
+    def calls(self) -> set[str]:
+        """The behaviours of the workflows that it calls."""
+        return {call.workflow for call in self.parts(Call)}
+
+    @property
+    def writes(self) -> bool:
+        """Whether one of its own steps writes."""
+        return any(step.writes for step in self.parts(Act)) or any(step.writes for step in self.parts(UseTool))

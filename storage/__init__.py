@@ -1,0 +1,1 @@
+"""Blobs, artifacts and the snapshot log."""

@@ -1,0 +1,1 @@
+"""The seven stages, as thin Prefect tasks."""
