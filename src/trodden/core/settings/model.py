@@ -1,4 +1,4 @@
-"""Settings of the optional language model, and of the judge that uses it."""
+"""Settings of the optional language model."""
 
 from typing import Literal
 
@@ -56,10 +56,3 @@ class ModelSettings(Data):
     @property
     def for_transfer(self) -> dict[str, object]:
         return self.identity | self.model_dump(include={"tool_calls", "turns", "pairs", "propose_tasks"})
-
-
-class JudgeSettings(Data):
-    kind: Literal["model"] = "model"
-    name: str | None = None
-    model: str | None = None  # another model of the same server
-    criteria: tuple[str, ...] = ()  # checked for every task, beside those that the judge sets out

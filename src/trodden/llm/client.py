@@ -1,0 +1,169 @@
+"""Asks a model for structured replies, and never pays twice for one."""
+
+import copy
+import json
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol, Self, TypeVar
+
+import msgspec
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from trodden.core.hashing import digest
+from trodden.core.settings.model import ModelSettings
+from trodden.llm.choices import Choice, Option, Schema, json_text, read_choices, schema_of
+from trodden.llm.errors import NoAnswer
+from trodden.llm.prompt import Message, Prompt, size
+from trodden.llm.server import Completion, Server
+from trodden.llm.tokens import Meter, Usage, count
+
+_HALVINGS = 3  # of an input that the server finds too long
+_ECHO = 600  # characters of an unusable reply that a repair shows again
+
+
+def _tidy(schema: Schema) -> None:
+    """Strict mode wants every field required and no defaults; titles and docstrings only cost tokens."""
+    schema["required"] = list(schema["properties"])
+    schema["additionalProperties"] = False
+    del schema["title"]
+    schema.pop("description", None)
+    for field in schema["properties"].values():
+        field.pop("default", None)
+        field.pop("title", None)
+
+
+class Reply(BaseModel):
+    """The shape of a structured reply."""
+
+    model_config = ConfigDict(frozen=True, json_schema_extra=_tidy)
+
+
+T = TypeVar("T")
+U = TypeVar("U")
+R = TypeVar("R", bound=Reply)
+
+
+class Replies(Protocol):
+    """Where replies are kept, by the fingerprint of their request."""
+
+    def get(self, key: str) -> str | None: ...
+
+    def put(self, key: str, reply: str, about: Sequence[str]) -> None: ...
+
+
+class Model:
+    """A model for the length of one run, of whose budget `spent` tokens are already gone."""
+
+    def __init__(self, settings: ModelSettings, replies: Replies | None = None, spent: int = 0) -> None:
+        self.settings = settings
+        self._replies = replies
+        self._meter = Meter(settings, spent)
+        self._server: Server | None = None
+        self._connecting = threading.Lock()
+
+    @property
+    def usage(self) -> Usage:
+        return self._meter.usage
+
+    def named(self, name: str | None) -> Self:
+        """Another model of the same server, on the same budget."""
+        other = copy.copy(self)
+        other.settings = self.settings.but(name=name or self.settings.name)
+        return other
+
+    def ask(self, prompt: Prompt, shape: type[R], check: Callable[[R], object] | None = None) -> R:
+        """A reply of that shape. `check` sends it back for repair by raising ValueError."""
+
+        def read(completion: Completion) -> R:
+            reply = shape.model_validate_json(json_text(completion.text))
+            if check:
+                check(reply)
+            return reply
+
+        return self._converse(prompt, _bound_to(shape.__name__, shape.model_json_schema(), strict=True), read)
+
+    def choose(self, prompt: Prompt, options: Sequence[Option]) -> list[Choice]:
+        """One or more of the options, with valid arguments."""
+        if self.settings.tool_calls == "native":
+            form: dict[str, Any] = {"tools": [option.as_tool for option in options], "tool_choice": "required"}
+        else:
+            form = _bound_to("Calls", schema_of(options), strict=False)  # users' tools need not have strict schemas
+            listed = "\n".join(option.as_text for option in options)
+            how = 'Reply with JSON: {"calls": [{"name": ..., "arguments": {...}}]}. You can call:'
+            prompt = Prompt(f"{prompt.instructions}\n{how}\n{listed}", prompt.sections, prompt.question, prompt.about)
+        return self._converse(prompt, form, lambda completion: read_choices(completion, options))
+
+    def map(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """Does the work concurrently, and begins no more of it after a failure."""
+        with ThreadPoolExecutor(self.settings.concurrency) as pool:
+            return list(pool.map(work, items))
+
+    def _converse(self, prompt: Prompt, form: dict[str, Any], read: Callable[[Completion], T]) -> T:
+        settings = self.settings
+        room = settings.context - settings.reply_tokens - count(json.dumps(form.get("tools", "")))
+        repair: list[Message] = []
+        repairs = halvings = 0
+        while True:
+            messages = prompt.messages(room - size(repair), settings.vision) + repair
+            completion = self._complete(messages, form, prompt.about, attempt=repairs)
+            if completion.ending == "refused":
+                raise NoAnswer(f"The model refused: {completion.text[:200]}")
+            if completion.ending == "overlong":
+                if (halvings := halvings + 1) > _HALVINGS:
+                    raise NoAnswer("The server finds the input too long. Set model.context to what it allows.")
+                room = size(messages) // 2
+                continue
+            try:
+                if completion.ending == "cut_off":
+                    raise ValueError(f"it was cut off at {settings.reply_tokens} tokens, so be briefer")
+                return read(completion)
+            except (ValueError, RecursionError) as error:
+                fault = _explained(error)
+            if (repairs := repairs + 1) > settings.repairs:
+                raise NoAnswer(f"The model gave no usable reply in {repairs} tries: {fault}")
+            repair = [
+                {"role": "assistant", "content": (completion.text or json.dumps(completion.calls))[:_ECHO]},
+                {"role": "user", "content": f"That reply cannot be used: {fault}. Reply again, in full."},
+            ]
+
+    def _complete(
+        self, messages: list[Message], form: dict[str, Any], about: Sequence[str], attempt: int
+    ) -> Completion:
+        settings = self.settings
+        request = {"model": settings.name, "messages": messages, "max_completion_tokens": settings.reply_tokens, **form}
+        if settings.temperature is not None:
+            request["temperature"] = settings.temperature
+        key = digest(request, attempt)
+        if stored := self._stored(key):
+            self._meter.reused(stored.tokens)
+            return stored
+        with self._connecting:
+            server = self._server = self._server or Server(settings)
+        with self._meter.admit(size(messages) + count(json.dumps(form)) + settings.reply_tokens):
+            completion = server.complete(request)
+            if not completion.tokens and completion.ending != "overlong":  # the server keeps no count
+                completion.tokens = size(messages) + count(completion.text + str(completion.calls))
+            self._meter.paid(completion.tokens)
+        if self._replies is not None:
+            self._replies.put(key, msgspec.json.encode(completion).decode(), about)
+        return self._stored(key) or completion  # if another run stored its reply first, that one counts
+
+    def _stored(self, key: str) -> Completion | None:
+        text = None if self._replies is None else self._replies.get(key)
+        try:
+            return msgspec.json.decode(text, type=Completion) if text else None
+        except msgspec.DecodeError:
+            return None
+
+
+def _bound_to(name: str, schema: Schema, strict: bool) -> dict[str, Any]:
+    bound = {"name": name, "schema": schema, "strict": strict}
+    return {"response_format": {"type": "json_schema", "json_schema": bound}}
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        faults = [f"{'.'.join(map(str, fault['loc'])) or 'the reply'}: {fault['msg']}" for fault in error.errors()]
+        return "; ".join(faults[:3])
+    return str(error)[:400]
