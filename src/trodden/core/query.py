@@ -62,7 +62,7 @@ class Read(Data):
 
     kind: Literal["read"] = "read"
     query: Query
-    take: Literal["value", "count", "kind", "node"] = "value"
+    take: Literal["value", "count", "kind"] = "value"
 
 
 class Transform(Data):
@@ -118,8 +118,8 @@ Operator = Literal["is", "like", "has", "starts", "ends", "not", "above", "below
 class Match(Data):
     """A demand on one of a node's facts (see `trodden.core.facts`).
 
-    `like` ignores case and outer punctuation, and `has` looks for whole words. A demand whose value is an optional
-    parameter that was not given is left out.
+    `like` ignores case and outer punctuation, and `has` looks for whole words. A list of values is met by any of them.
+    A demand on an optional parameter that was not given is left out.
     """
 
     fact: str
@@ -133,7 +133,7 @@ class Query(Data):
     source: str = PAGE  # or the variable that holds a result or a loop's item
     where: tuple[Match, ...] = ()  # with no demand at all, the source itself
     beside: tuple[Query, ...] = ()  # in the same row or record as what each of these finds
-    pick: Literal["one", "first", "last", "nth", "least", "greatest", "all"] = "one"
+    pick: Literal["one", "any", "first", "last", "nth", "least", "greatest", "all"] = "one"
     number: Value | None = None  # which for `nth`, from 1; how many for `all`
     by: Query | None = None  # what `least` and `greatest` compare, in the same row; else the node's own value
     otherwise: Query | None = None  # tried when nothing matches

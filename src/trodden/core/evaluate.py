@@ -1,0 +1,243 @@
+"""Works out a workflow's expressions against the variables and the page of one run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core.facts import kind_of
+from trodden.core.index import Index, members, satisfies
+from trodden.core.phrases import phrase
+from trodden.core.quantities import magnitude
+from trodden.core.text import folded, spelled
+from trodden.core.transforms import TRANSFORMS
+from trodden.core.tree import OBJECT, Node, from_json, to_json
+
+
+class Unresolved(Exception):
+    """An expression has no value here. The message says why, in the user's terms."""
+
+
+class Missing(Unresolved):
+    """Nothing matches. On a page, that may still change."""
+
+    def __init__(self, query: q.Query, scope: Scope) -> None:
+        self.query, self.scope = query, scope
+
+    def __str__(self) -> str:
+        return f"Could not find {phrase(self.query, self.scope.shown)}{self.scope.change_of_form(self.query)}."
+
+
+class Ambiguous(Unresolved):
+    def __init__(self, query: q.Query, scope: Scope, nodes: int) -> None:
+        self.query, self.scope, self.nodes = query, scope, nodes
+
+    def __str__(self) -> str:
+        found = f"Found {self.nodes.bit_count()} matches for {phrase(self.query, self.scope.shown)}"
+        differing = self.scope.differences(self.query, self.nodes)
+        return f"{found}{f'; they differ in {differing}' if differing else ''}. Which one is meant?"
+
+
+@dataclass(frozen=True)
+class Located:
+    """A node with the tree that it is in."""
+
+    index: Index
+    at: int = 0
+
+    @property
+    def node(self) -> Node:
+        return self.index.nodes[self.at]
+
+
+def located(value: Any) -> Located:
+    """A tool's result, or any other value, made ready for queries."""
+    if isinstance(value, Located):
+        return value
+    return Located(value if isinstance(value, Index) else Index(value if isinstance(value, Node) else from_json(value)))
+
+
+def plain(value: Any) -> Any:
+    """A variable's content as JSON."""
+    if isinstance(value, Located | Node):
+        return to_json(value if isinstance(value, Node) else value.node)
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+class Scope:
+    """`variables` holds JSON values or, to spare indexing a result again, what `located` makes of them."""
+
+    def __init__(self, variables: Mapping[str, Any], page: Node | Index | None = None, secrets: Iterable[str] = ()):
+        self.variables = dict(variables)
+        self.page = Index(page) if isinstance(page, Node) else page
+        self.secrets = frozenset(secrets)
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The values that a message may quote."""
+        values = ((name, plain(value)) for name, value in self.variables.items() if name not in self.secrets)
+        return {name: value for name, value in values if isinstance(value, str | int | float)}
+
+    def value(self, value: q.Value) -> Any:
+        return plain(self.held(value))
+
+    def held(self, value: q.Value) -> Any:
+        """Like `value`, but nodes stay `Located`, so that further queries can start from them."""
+        match value:
+            case q.Constant():
+                return value.value
+            case q.Variable():
+                if self.variables.get(value.name) is None:
+                    raise Unresolved(f"No {value.name.replace('_', ' ')} was given.")
+                return self.variables[value.name]
+            case q.Read():
+                return self._read(value)
+            case q.Transform():
+                return self._transform(value)
+            case q.Lookup():
+                if (key := folded(spelled(self.value(value.of)))) not in value.pairs:
+                    raise Unresolved(f"No recording shows what goes with {phrase(value.of, self.shown)}.")
+                return value.pairs[key]
+            case q.Join():
+                return "".join(spelled(self.value(piece)) for piece in value.pieces)
+            case q.Record():
+                return {name: self.value(field) for name, field in value.fields.items()}
+            case q.Items():
+                return [self.value(item) for item in value.items]
+            case q.Collect():
+                scopes = (Scope(self.variables | {value.item: item}, self.page) for item in self.items(value.over))
+                return [scope.value(value.value) for scope in scopes]
+
+    def items(self, value: q.Value) -> list[Any]:
+        held = self.held(value)
+        if isinstance(held, Located):
+            return [Located(held.index, at) for at in held.index.children(held.at)]
+        return held if isinstance(held, list) else [held]
+
+    def holds(self, condition: q.Condition) -> bool:
+        match condition:
+            case q.Exists():
+                return bool(self.matches(condition.query)[1])
+            case q.Compare():
+                left, right = (spelled(self.value(side)) for side in (condition.left, condition.right))
+                return satisfies(left, condition.op, right)
+            case q.Given():
+                return self.variables.get(condition.name) is not None
+            case q.Not():
+                return not self.holds(condition.condition)
+            case q.Every():
+                return all(map(self.holds, condition.conditions))
+
+    def find(self, query: q.Query) -> list[Located]:
+        """What the query picks: one node, or for `all` any number."""
+        index, nodes = self.matches(query)
+        found = list(members(nodes))
+        if query.pick == "all":
+            wanted = self._count(query.number) if query.number else len(found)
+            if wanted > len(found):
+                raise Missing(query, self)
+            return [Located(index, at) for at in found[:wanted]]
+        if query.pick in ("least", "greatest"):
+            found = self._extremes(query, index, nodes)
+        elif query.pick == "nth":
+            place = self._count(query.number or q.Constant(value=1))
+            found = found[place - 1 : place]
+        elif query.pick != "one":
+            found = found[-1:] if query.pick == "last" else found[:1]
+        if not found:
+            raise Missing(query, self)
+        if len(found) > 1:
+            raise Ambiguous(query, self, sum(1 << at for at in found))
+        return [Located(index, found[0])]
+
+    def matches(self, query: q.Query) -> tuple[Index, int]:
+        """Every node that meets the query's demands, before it picks."""
+        source = self._source(query.source)
+        index, nodes = source.index, self._where(query, source)
+        if query.beside:
+            candidates = nodes
+            for anchor in filter(self._asked, query.beside):
+                nodes &= index.beside(candidates, self._where(anchor, source))
+        if not nodes and query.otherwise:
+            return self.matches(query.otherwise)
+        return index, nodes
+
+    def change_of_form(self, query: q.Query) -> str:
+        """Says so when a result is not laid out as the recorded ones were."""
+        source = self._source(query.source)
+        paths = [str(m.value.value) for m in query.where if m.fact == "path" and isinstance(m.value, q.Constant)]
+        keys = [child.attrs["key"] for child in source.node.children if source.node.tag == OBJECT]
+        for path in paths:
+            if keys and not source.at and (top := path.split(".")[0].removesuffix("[]")) not in (*keys, "*"):
+                return f": the result has a new form, with {' and '.join(keys[:8])} but no {top or 'plain list'}"
+        return ""
+
+    def differences(self, query: q.Query, nodes: int) -> str:
+        """The fields that tell matching records apart."""
+        index = self._source(query.source).index
+        records = [to_json(index.nodes[max(index.parents[at], 0)]) for at in members(nodes)]
+        if not all(isinstance(record, dict) for record in records):
+            return ""
+        first = records[0]
+        return ", ".join(key for key in first if any(record.get(key) != first[key] for record in records))
+
+    def _source(self, name: str) -> Located:
+        if name != q.PAGE:
+            self.variables[name] = source = located(self.held(q.Variable(name=name)))
+            return source
+        if self.page is None:
+            raise Unresolved("This workflow works on a page. Give it a Browser.")
+        return Located(self.page)
+
+    def _asked(self, part: q.Data) -> bool:
+        """False for a demand on an optional parameter that was not given."""
+        return all(self.variables.get(variable.name, "") is not None for variable in part.parts(q.Variable))
+
+    def _where(self, query: q.Query, source: Located) -> int:
+        if not query.where:
+            return 1 << source.at
+        index = source.index
+        nodes = index.span(source.at) & index.everything
+        for match in query.where:
+            if isinstance(match.value, q.Constant) or self._asked(match):
+                wanted = self.value(match.value)
+                either = 0
+                for option in wanted if isinstance(wanted, list) else [wanted]:
+                    either |= index.matching(match.fact, match.op, spelled(option))
+                nodes &= either
+        return index.innermost(nodes)
+
+    def _extremes(self, query: q.Query, index: Index, nodes: int) -> list[int]:
+        keys = self._where(query.by, self._source(query.source)) if query.by else 0
+        sizes = {}
+        for at in members(nodes):
+            own = list(members(keys & index.span(at) or index.beside(keys, 1 << at))) if query.by else [at]
+            if len(own) != 1 or (size := magnitude(spelled(to_json(index.nodes[own[0]])))) is None:
+                raise Unresolved(f"Could not compare the candidates for {phrase(query, self.shown)}.")
+            sizes[at] = size
+        best = (min if query.pick == "least" else max)(sizes.values(), default=0)
+        tied = [at for at, size in sizes.items() if size == best]
+        return tied if query.by else tied[:1]  # equal values are one answer
+
+    def _count(self, value: q.Value) -> int:
+        number = TRANSFORMS["number"](spelled(self.value(value)), "")
+        if not isinstance(number, int) or number < 1:
+            raise Unresolved(f"Expected a whole number from 1 for {phrase(value, self.shown)}.")
+        return number
+
+    def _read(self, read: q.Read) -> Any:
+        if read.take == "count":
+            return self.matches(read.query)[1].bit_count()
+        found: list[Any] = self.find(read.query)
+        if read.take == "kind":
+            found = [kind_of(each.node) for each in found]
+        return found if read.query.pick == "all" else found[0]
+
+    def _transform(self, transform: q.Transform) -> Any:
+        change = TRANSFORMS.get(transform.name)
+        changed = change and change(spelled(self.value(transform.of)), transform.option)
+        if changed is None:
+            raise Unresolved(f"Could not work out {phrase(transform, self.shown)}.")
+        return changed

@@ -1,0 +1,130 @@
+"""What a query can ask about a node. Facts are worked out from the tree alone, so recordings and live runs agree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from trodden.core.colours import exact_names, hue_names
+from trodden.core.tree import LIST, TEXT, Node
+
+if TYPE_CHECKING:
+    from trodden.core.index import Index
+
+FIELDS = ("input", "textarea", "select")
+_ROLES = {"a": "link", "textarea": "textbox", "select": "combobox", "li": "listitem", "tr": "row", "td": "cell"}
+_ROLES |= {"button": "button", "option": "option", "img": "image", "th": "cell", "summary": "button"}
+_ROLES |= {f"h{level}": "heading" for level in range(1, 7)}
+_INPUT_ROLES = {"checkbox": "checkbox", "radio": "radio", "range": "slider", "file": "button"}
+_INPUT_ROLES |= dict.fromkeys(("submit", "button", "reset", "image"), "button")
+
+
+def role_of(node: Node) -> str:
+    """The role that the element has by its tag, else the one that it declares."""
+    if node.tag == "input":
+        return _INPUT_ROLES.get(node.attrs.get("type", ""), "textbox")
+    return _ROLES.get(node.tag) or node.attrs.get("role", "")
+
+
+def kind_of(node: Node) -> str:
+    """What sort of thing a node is, whatever it says."""
+    text = node.full_text
+    return f"{node.tag} of {'digits' if text.isdigit() else 'letters'}" if text else node.tag
+
+
+def _marks(node: Node) -> list[str]:
+    named = [f"#{node.attrs['id']}"] if "id" in node.attrs else []
+    return [node.tag, *named, *(f".{name}" for name in node.attrs.get("class", "").split())]
+
+
+def _text(index: Index, at: int) -> list[str]:
+    node = index.nodes[at]
+    return [node.attrs.get("value", "") if node.tag == "input" and role_of(node) == "button" else index.texts[at]]
+
+
+def _label(index: Index, at: int) -> list[str]:
+    """The declared label, and for a field the text that stands next to it."""
+    node = index.nodes[at]
+    labels = [node.attrs.get("label", "")]
+    if node.tag not in FIELDS or role_of(node) == "button":
+        return labels
+    for branch, parent in zip([at, *index.ancestors(at)[:3]], index.ancestors(at), strict=False):
+        siblings = index.children(parent)
+        place = siblings.index(branch)
+        before, after = siblings[:place][::-1], siblings[place + 1 :]
+        alone = (index.span(parent) & index.fields).bit_count() == 1
+        for side in (after, before) if role_of(node) in ("checkbox", "radio") else (before, after * alone):
+            for other in side:
+                if index.span(other) & index.fields:
+                    break
+                if index.texts[other] and role_of(index.nodes[other]) != "button":
+                    return [*labels, index.texts[other]]
+        if not alone:
+            break
+    return labels
+
+
+def _called(index: Index, at: int) -> list[str]:
+    """Anything that a person might call it. An icon often has no name but its class."""
+    attrs = index.nodes[at].attrs
+    shown = [*_text(index, at), *index.fact("label", at), attrs.get("title", ""), attrs.get("placeholder", "")]
+    return shown if any(shown) else attrs.get("class", "").split()
+
+
+def _column(index: Index, at: int) -> list[str]:
+    """The heading of the table column that it is in."""
+    cell = next((up for up in (at, *index.ancestors(at)) if index.nodes[up].tag in ("td", "th")), None)
+    table = next((up for up in index.ancestors(at) if index.nodes[up].tag == "table"), None)
+    if cell is None or table is None:
+        return []
+    row = index.parents[cell]
+    first = next((below for below in range(table, index.ends[table]) if index.nodes[below].tag == "tr"), row)
+    headings, cells = index.children(first), index.children(row)
+    if first == row or len(headings) != len(cells) or index.nodes[headings[-1]].tag != "th":
+        return []
+    return [index.texts[headings[cells.index(cell)]]]
+
+
+def _path(index: Index, at: int) -> list[str]:
+    """Where it stands in a result, as in results[].id."""
+    parent = index.parents[at]
+    if parent < 0 or not index.nodes[at].tag.startswith("#") or index.nodes[at].tag == TEXT:
+        return []
+    above = "".join(index.fact("path", parent))
+    if index.nodes[parent].tag == LIST:
+        return [f"{above}[]"]
+    key = index.nodes[at].attrs.get("key", "")
+    key = "*" if sum(map(str.isdigit, key)) > 2 or "@" in key else key  # an id or a date used as a key is data
+    return [f"{above}.{key}" if above else key]
+
+
+def _place(index: Index, at: int) -> list[str]:
+    tag, parent = index.nodes[at].tag, index.parents[at]
+    return [str(index.places(parent, tag)[at])] if parent >= 0 else []
+
+
+def _attribute(name: str) -> Callable[[Index, int], Iterable[str]]:
+    return lambda index, at: [index.nodes[at].attrs.get(name, "")]
+
+
+_ATTRIBUTES = ("id", "type", "name", "placeholder", "title", "href", "value", "key", "url", "checked", "selected")
+
+FACTS: dict[str, Callable[[Index, int], Iterable[str]]] = {
+    **{name: _attribute(name) for name in _ATTRIBUTES},
+    "tag": lambda index, at: [index.nodes[at].tag],
+    "role": lambda index, at: [role_of(index.nodes[at]), index.nodes[at].attrs.get("role", "")],
+    "sort": lambda index, at: [index.nodes[at].attrs.get("type") or index.nodes[at].tag],
+    "class": lambda index, at: index.nodes[at].attrs.get("class", "").split(),
+    "text": _text,
+    "label": _label,
+    "called": _called,
+    "column": _column,
+    "path": _path,
+    "place": _place,
+    "parent": lambda index, at: _marks(index.nodes[index.parents[at]]) if at else [],
+    "within": lambda index, at: (
+        [*index.fact("within", index.parents[at]), *_marks(index.nodes[index.parents[at]])] if at else []
+    ),
+    "colour": lambda index, at: exact_names(index.nodes[at].attrs.get("background", "")),
+    "hue": lambda index, at: hue_names(index.nodes[at].attrs.get("background", "")),
+}

@@ -1,0 +1,140 @@
+"""Puts a value, a query or a condition into words."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from trodden.core import query as q
+
+_VERBS = {"is": "is", "like": "is", "has": "includes", "starts": "starts with", "ends": "ends with"}
+_VERBS |= {"not": "is not", "above": "is above", "below": "is below"}
+_NOUNS = {"a": "link", "li": "list item", "listitem": "list item", "td": "cell", "tr": "row", "textbox": "field"}
+_NOUNS |= {"input": "field", "textarea": "text area", "select": "list", "combobox": "list", "radio": "radio button"}
+_NOUNS |= {"div": "element", "span": "element", "p": "paragraph", "#text": "text"}
+_NAMING = {"text": "{}", "called": "called {}", "label": "labelled {}", "id": "with the id {}", "name": "named {}"}
+_NAMING |= {"class": "of class {}", "within": "in {}", "parent": "directly in {}", "column": "in the column {}"}
+_NAMING |= {"place": "at position {}", "hue": "in a shade of {}", "colour": "coloured {}", "sort": "of the sort {}"}
+_TRANSFORMS = {"upper": "{} in upper case", "lower": "{} in lower case", "title": "{} capitalised", "text": "{}"}
+_TRANSFORMS |= {"date": "{} written as {}", "time": "{} written as {}", "number": "the number in {}"}
+_TRANSFORMS |= {"plus": "{} plus {}", "times": "{} times {}", "word": "word {1} of {0}", "split": "the items of {}"}
+_TRANSFORMS |= {"page": "the page of item {}, at {} a page", "place": "the place of item {} on its page of {}"}
+_TRANSFORMS |= {"before": '{} up to "{}"', "after": '{} after "{}"', "joined": '{} in lower case, joined by "{}"'}
+
+
+def phrase(part: q.Value | q.Query | q.Condition, known: Mapping[str, Any] | None = None) -> str:
+    """Variables read as {name}, or as their value where `known` has it."""
+    return _Phrases(known or {}).of(part)
+
+
+class _Phrases:
+    def __init__(self, known: Mapping[str, Any]) -> None:
+        self.known = known
+
+    def of(self, part: q.Value | q.Query | q.Condition) -> str:
+        match part:
+            case q.Constant(value=list() as options) if options:
+                return " or ".join(map(_quoted, options))
+            case q.Constant():
+                return _quoted(part.value)
+            case q.Variable():
+                return _quoted(self.known[part.name]) if part.name in self.known else f"{{{part.name}}}"
+            case q.Read(take="count"):
+                return f"the count of {self.query(part.query.but(pick='all'))}"
+            case q.Read():
+                return ("the kind of " if part.take == "kind" else "") + self.query(part.query)
+            case q.Transform():
+                return _TRANSFORMS.get(part.name, "{}").format(self.of(part.of), part.option.rpartition(": ")[2])
+            case q.Lookup():
+                pairs = ", ".join(f"{key} → {_quoted(value)}" for key, value in part.pairs.items())
+                return f"what goes with {self.of(part.of)} ({pairs})"
+            case q.Join():
+                return " + ".join(map(self.of, part.pieces))
+            case q.Record():
+                return "(" + ", ".join(f"{name}: {self.of(value)}" for name, value in part.fields.items()) + ")"
+            case q.Items():
+                return "[" + ", ".join(map(self.of, part.items)) + "]"
+            case q.Collect():
+                return f"{self.of(part.value)} for each {{{part.item}}} of {self.of(part.over)}"
+            case q.Query():
+                return self.query(part)
+            case q.Exists():
+                return f"there is {self.query(part.query, 'a')}"
+            case q.Compare():
+                return f"{self.of(part.left)} {_VERBS[part.op]} {self.of(part.right)}"
+            case q.Given():
+                return f"{{{part.name}}} is given"
+            case q.Not(condition=q.Exists() as exists):
+                return f"there is {self.query(exists.query, 'no')}"
+            case q.Not(condition=q.Compare(op="is" | "like") as compare):
+                return self.of(compare.but(op="not"))
+            case q.Not():
+                return f"it is not so that {self.of(part.condition)}"
+            case q.Every():
+                return " and ".join(map(self.of, part.conditions))
+
+    def query(self, query: q.Query, article: str = "the") -> str:
+        if not query.where:
+            return "the page" if query.source == q.PAGE else f"{{{query.source}}}"
+        noun, rest = self._noun(query)
+        words = [noun, *map(self._demand, rest)]
+        if query.source != q.PAGE:
+            words.append(f"in {{{query.source}}}")
+        if query.beside:
+            words.append(" and ".join(map(self._anchor, query.beside)))
+        text = self._picked(query, " ".join(words), article)
+        return f"{text}, or else {self.query(query.otherwise, article)}" if query.otherwise else text
+
+    def _picked(self, query: q.Query, text: str, article: str) -> str:
+        if article != "the":
+            return f"{'an' if article == 'a' and text[0] in 'aeio' else article} {text}"
+        number = self.of(query.number) if query.number else ""
+        if query.pick == "all":
+            return f"the first {number} of every {text}" if number else f"every {text}"
+        if query.pick == "nth":
+            return f"the {text}, number {number}"
+        if query.pick in ("least", "greatest"):
+            measure = self._measure(query.by or query)
+            dated = any(word in measure.lower().split() for word in ("date", "time", "at", "on", "day"))
+            extreme = {"least": "earliest", "greatest": "latest"}[query.pick] if dated else query.pick
+            return f"the {text}, with the {extreme} {measure}" if query.by else f"the {extreme} {text}"
+        return {"one": "the", "any": "any"}.get(query.pick, f"the {query.pick}") + f" {text}"
+
+    def _measure(self, query: q.Query) -> str:
+        noun, rest = self._noun(query)
+        named = [match.value.value for match in rest if isinstance(match.value, q.Constant)]
+        return str(named[0]) if named and noun == "element" else noun
+
+    def _noun(self, query: q.Query) -> tuple[str, list[q.Match]]:
+        for fact in ("path", "key", "role", "tag"):
+            for match in query.where:
+                if match.fact == fact and isinstance(match.value, q.Constant) and match.op == "is":
+                    rest = [other for other in query.where if other.fact not in ("path", "key", "role", "tag")]
+                    name = str(match.value.value)
+                    if fact in ("role", "tag"):
+                        return _NOUNS.get(name, name), rest
+                    last = name.replace(".*", "[]").split(".")[-1].replace("_", " ")
+                    return f"item of {last.rstrip('[]') or 'the list'}" if last.endswith("[]") else last, rest
+        return "element" if query.source == q.PAGE else "value", list(query.where)
+
+    def _demand(self, match: q.Match) -> str:
+        value = self.of(match.value)
+        if match.op in ("is", "like") and match.fact in _NAMING:
+            return _NAMING[match.fact].format(value.strip('"') if match.fact in ("within", "parent") else value)
+        return f"whose {'name' if match.fact == 'called' else match.fact} {_VERBS[match.op]} {value}"
+
+    def _anchor(self, anchor: q.Query) -> str:
+        noun, rest = self._noun(anchor)
+        said = [match for match in rest if match.fact == "text"]
+        if not said:
+            return f"beside {self.query(anchor, 'a')}"
+        if any(match.fact in ("path", "key") for match in anchor.where):
+            return f"where {noun} {_VERBS[said[0].op]} {self.of(said[0].value)}"
+        if said[0].op in ("is", "like"):
+            return f"in the row of {self.of(said[0].value)}"
+        return f"in the row that {_VERBS[said[0].op]} {self.of(said[0].value)}"
+
+
+def _quoted(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,112 @@
+"""What can be told from a turn of a conversation without a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+_WORD = re.compile(r"[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
+_STEM_LENGTH = 6
+
+_YES = re.compile(
+    r"\b(?:yes|yeah|yep|sure|ok|okay|alright|confirm(?:ed)?|go ahead|proceed|please do|do it|sounds good|correct"
+    r"|let's|да|подтверждаю|хорошо|oui|ja|sí|sim)\b",
+    re.IGNORECASE,
+)
+_NO = re.compile(
+    r"^\W*(?:no|nope|wait|stop|hold on|нет|non|nein|não)\b"
+    r"|\b(?:not|never|cannot|\w+n't|before (?:I|we|you))\s+(?:\w+\s+){0,3}?(?:sure|ok|okay|confirm|go ahead|proceed|do it|correct)\b"
+    r"|\b(?:don't|do not) (?:do|want|cancel|change)\b|\bchanged my mind\b|\bnot yet\b",
+    re.IGNORECASE,
+)
+_REQUEST = re.compile(r"\?|\b(?:confirm|let me know|please (?:provide|tell|give|specify|reply))\b", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"\b(?:cannot|can't|can not|unable to|not able to|not (?:eligible|allowed|possible|permitted)|won't be able"
+    r"|нельзя|не могу|невозможно)\b",
+    re.IGNORECASE,
+)
+_COMMON = """a about after again all also am an and any anything are as at be because been before being both but by can
+could d did do does don each else few for from get give go got had has have he hello help her here hi his how i if in
+into is it its just know let like ll m make may me might more most much must my need no not now of off ok okay on once
+one only or other our out over please re s see she should since so some such sure t than thank thanks that the their
+them then there these they this those to too up us use ve very want was we well were what when where which while who why
+will with would yes you your"""
+COMMON_WORDS = frozenset(_COMMON.split())
+
+
+def words(text: str) -> list[str]:
+    """The words of a text or of a name such as `findCard`, in lower case."""
+    return _WORD.findall(_HUMP.sub(" ", text).lower())
+
+
+def stem(word: str) -> str:
+    """Roughly what `cancel`, `cancelled` and `cancellation` share."""
+    return _ENDING.sub("", word)[:_STEM_LENGTH]
+
+
+@lru_cache(maxsize=4096)
+def stems(text: str) -> frozenset[str]:
+    """What a text is about: the stems of all but its commonest words."""
+    return frozenset(stem(word) for word in words(text) if word not in COMMON_WORDS)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
+
+
+def asks(text: str) -> bool:
+    return bool(_REQUEST.search(text))
+
+
+def agrees(text: str) -> bool:
+    text = text.replace("’", "'")
+    return bool(_YES.search(text)) and not _NO.search(text)
+
+
+def refuses(text: str) -> bool:
+    return bool(_REFUSAL.search(text.replace("’", "'")))
+
+
+def occurrences(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """Where the text has a whole value of that form, rather than a piece of a longer one."""
+    return re.finditer(rf"(?<![\w@-])(?<!\w\.)(?:{pattern})(?![\w@]|[.-]\w)", text)
+
+
+def spelling(value: Any) -> str:
+    """A pattern for the ways in which people write a value: `on_hold` as "On hold", and 1200.0 as "1,200.00"."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        whole, _, fraction = f"{value:,f}".rstrip("0").partition(".")
+        return whole.replace(",", ",?") + (rf"\.{fraction}0*" if fraction else r"(?:\.0+)?")
+    return "(?i:" + "[ _-]".join(map(re.escape, re.split("[ _]", str(value)))) + ")"
+
+
+def mentions(text: str, value: Any) -> bool:
+    """Whether the text gives the value; of a list or a record, every part of it."""
+    if isinstance(value, dict | list):
+        parts = list(value.values() if isinstance(value, dict) else value)
+        return bool(parts) and all(mentions(text, part) for part in parts)
+    return value not in ("", None) and any(occurrences(spelling(value), text))
+
+
+def is_identifier(value: Any) -> bool:
+    """Whether a value looks like a code for one thing, rather than a word, an amount or a date."""
+    if not isinstance(value, str) or len(value) < 3 or " " in value or re.match(r"\d{4}-\d\d-\d\d", value):
+        return False
+    return "@" in value or any(map(str.isdigit, value)) or (value.isupper() and len(value) > 4)
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """The plain values in a JSON value, each with the nearest key above it."""
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield from leaves(part, name)
+    elif isinstance(value, list):
+        for part in value:
+            yield from leaves(part, key)
+    else:
+        yield key, value

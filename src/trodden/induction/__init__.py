@@ -1,0 +1,1 @@
+"""Turns verified recordings into drafts of workflows."""

@@ -1,0 +1,26 @@
+"""Runs workflows: the executor, its working memory, and the worlds that it acts on."""
+
+from trodden.runtime.browser import Browser
+from trodden.runtime.dispatch import attempt
+from trodden.runtime.executor import execute
+from trodden.runtime.flow import Flow, drive, drive_async
+from trodden.runtime.memory import WorkingMemory
+from trodden.runtime.outcome import Outcome, Question
+from trodden.runtime.tools import Tools
+from trodden.runtime.world import Action, Failed, World
+
+__all__ = [
+    "Action",
+    "Browser",
+    "Failed",
+    "Flow",
+    "Outcome",
+    "Question",
+    "Tools",
+    "WorkingMemory",
+    "World",
+    "attempt",
+    "drive",
+    "drive_async",
+    "execute",
+]

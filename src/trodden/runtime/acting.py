@@ -1,0 +1,138 @@
+"""The part of a run that touches the world: it waits, checks and keeps the record."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from trodden.core import query as q
+from trodden.core.evaluate import Located, Missing, Scope, Unresolved
+from trodden.core.index import Index
+from trodden.core.phrases import phrase
+from trodden.core.text import spelled, whole_words
+from trodden.core.workflow import Act
+from trodden.runtime.flow import Flow
+from trodden.runtime.memory import WorkingMemory
+from trodden.runtime.world import Action, Failed, NotReady, World
+
+T = TypeVar("T")
+Confirm = Callable[[Action], Any]  # true lets a write go ahead; it may be async
+MOST_ACTIONS = 2000
+HIDDEN = "[secret]"
+
+
+class NotYet(Unresolved):
+    """A condition does not hold. On a page, that may still change."""
+
+
+class Hands:
+    """Shared by a workflow and those that it calls."""
+
+    def __init__(self, world: World, instruction: str, confirm: Confirm | None) -> None:
+        self.world, self.instruction, self.confirm = world, instruction, confirm
+        self.memory = WorkingMemory()
+        self.actions: list[dict[str, Any]] = []
+        self.secrets: list[str] = []
+        self.page: Index | None = None
+        self._stale = True
+        self._confirmed: Action | None = None
+
+    def look(self) -> Flow[Index | None]:
+        if self._stale:
+            page = yield from self.world.look()
+            self.page, self._stale = page and Index(page, self.instruction), False
+        return self.page
+
+    def forget_page(self) -> None:
+        self._stale = True
+
+    def eventually(self, attempt: Callable[[], Flow[T]]) -> Flow[T]:
+        """Tries again for as long as the page may still be on its way."""
+        since = time.monotonic()
+        while True:
+            try:
+                return (yield from attempt())
+            except (Missing, NotYet, NotReady):
+                if not (yield from self.world.wait(since)):
+                    raise
+                self.forget_page()
+
+    def perform(self, action: Action) -> Flow[Any]:
+        if len(self.actions) >= MOST_ACTIONS:
+            raise Failed(f"Gave up after {MOST_ACTIONS} actions.")
+        if action.writes and self.confirm and action != self._confirmed:
+            if not (yield self.confirm(replace(action, locate=None))):
+                raise Failed(f"The caller did not confirm this step: {action.kind} {action.name}.")
+        entry = {"kind": action.kind, "name": action.name, "writes": action.writes}
+        entry |= {"arguments": action.arguments} if action.kind == "call" else {"value": action.value}
+        self.actions.append(self.hidden(entry))
+        self._stale, self._confirmed = True, None
+        try:
+            return (yield from self.world.perform(action))
+        except NotReady:
+            self.actions.pop()
+            self._confirmed = action  # nothing was done, so trying again needs no second yes
+            raise
+
+    def act(self, step: Act, scope: Scope, searching: bool) -> Flow[None]:
+        """One try at an action on the page as `scope` sees it."""
+        value = scope.value(step.value) if step.value else None
+        action = Action(step.action, value=value, writes=step.writes, searching=searching)
+        if step.target:
+            node = _current(scope.find(step.target)[0], scope).node
+            name = phrase(step.target, scope.shown) if step.target.where else f'"{node.full_text or node.tag}"'
+            if "disabled" in node.attrs:
+                raise NotReady(f"Could not {step.action} {name}: it is disabled.")
+            action = replace(action, name=name, target=node.ref, locate=_locator(step.target, scope, node.ref))
+            if step.action == "check" and ("checked" in node.attrs) == (value is not False) and self.world.live:
+                return
+        yield from self.perform(action)
+        if step.action in ("type", "check") and self.world.live:
+            yield from self._verify(action)
+
+    def hidden(self, value: Any) -> Any:
+        """The value without any secret parameter's."""
+        if isinstance(value, dict):
+            return {key: self.hidden(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.hidden(item) for item in value]
+        for secret in self.secrets if isinstance(value, str) else ():
+            value = whole_words(secret).sub(HIDDEN, value)
+        return value
+
+    def _verify(self, action: Action) -> Flow[None]:
+        """A field may be reformatted by its page, but one that stayed empty or unticked did not take the action."""
+        page = yield from self.look()
+        if page is None or action.target not in page.positions:
+            return
+        node = page.nodes[page.positions[action.target]]
+        if action.kind == "check":
+            if node.tag == "input" and ("checked" in node.attrs) != (action.value is not False):
+                raise Failed(f"Clicking {action.name} did not change it.")
+        elif spelled(action.value).strip() and not (node.attrs.get("value") or node.full_text):
+            raise (Failed if action.writes else NotReady)(f"The text did not stay in {action.name}.")
+
+
+def _current(found: Located, scope: Scope) -> Located:
+    """A loop's item was found on an earlier page. It must still be there."""
+    if scope.page is None or found.index is scope.page:
+        return found
+    at = scope.page.positions.get(found.node.ref)
+    if at is None or scope.page.nodes[at].tag != found.node.tag:
+        raise Unresolved("The page was rebuilt in the middle of a list, so the next item could not be told again.")
+    return Located(scope.page, at)
+
+
+def _locator(query: q.Query, scope: Scope, ref: int) -> Callable[[Index], int]:
+    variables = dict(scope.variables)
+
+    def locate(page: Index) -> int:
+        if query.source != q.PAGE:
+            return 1 << page.positions[ref] if ref in page.positions else 0
+        there = Scope(variables, page)
+        try:
+            return there.matches(query)[1] if query.pick == "any" else 1 << there.find(query)[0].at
+        except Unresolved:
+            return 0
+
+    return locate

@@ -1,0 +1,164 @@
+"""The caller's own Playwright page as a world."""
+
+import time
+from collections.abc import Callable, Mapping
+from importlib import resources
+from typing import Any
+from urllib.parse import urljoin
+
+import msgspec
+
+from trodden.core.text import folded, spelled
+from trodden.core.tree import Node
+from trodden.runtime.flow import Flow
+from trodden.runtime.tools import Tools
+from trodden.runtime.world import Action, Failed, NotReady, World
+
+PAGE_SCRIPT = resources.files("trodden.runtime").joinpath("page.js").read_text(encoding="utf-8")
+FRAME_REFS = 10_000_000  # each frame's refs are moved up by a multiple of this
+QUIET_MS = 35  # how long a page must stay unchanged to count as settled
+RESTLESS_MS = 1500  # a page that keeps changing is taken as it is after this long
+
+_INSTALLED = 'window[Symbol.for("trodden.page")]'
+_SETTLED_TREE = "await page.settled(...argument), JSON.stringify(page.tree())"
+_decoder = msgspec.json.Decoder(Node)
+
+
+class Browser(World):
+    """A sync or async Playwright page. A step waits up to `timeout` seconds for what it needs.
+
+    `tools` are for workflows that call a tool between their actions on the page.
+    """
+
+    def __init__(self, page: Any, timeout: float = 5, tools: Mapping[str, Callable[..., Any]] | None = None) -> None:
+        self.page, self.timeout, self.tools = page, timeout, Tools(tools or {})
+        self._frames: list[Any] = []
+
+    def look(self) -> Flow[Node | None]:
+        since = time.monotonic()
+        while True:
+            try:
+                return (yield from self._tree(self.page.main_frame))
+            except Exception as error:  # a navigation took the document away
+                if self.page.is_closed() or time.monotonic() - since > self.timeout + RESTLESS_MS / 1000:
+                    raise Failed(f"The page could not be read: {_first_line(error)}") from error
+                yield self.page.wait_for_timeout(20)
+
+    def wait(self, since: float) -> Flow[bool]:
+        if time.monotonic() - since >= self.timeout:
+            return False
+        yield self.page.wait_for_timeout(50)
+        return True
+
+    def perform(self, action: Action) -> Flow[Any]:
+        if action.kind == "call":
+            return (yield from self.tools.perform(action))
+        page, loading, opened = self.page, set(), []
+        listeners = {
+            "request": lambda request: request.resource_type in ("xhr", "fetch", "document") and loading.add(request),
+            "requestfinished": lambda request: loading.discard(request),
+            "requestfailed": lambda request: loading.discard(request),
+            "popup": lambda popup: opened.append(popup),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+        try:
+            yield from self._act(action)
+            since = time.monotonic()
+            yield page.wait_for_timeout(5)
+            while loading and time.monotonic() - since < self.timeout:
+                yield page.wait_for_timeout(10)
+        except Failed:
+            raise
+        except Exception as error:
+            raise Failed(f"Could not {action.kind} {action.name}: {_first_line(error)}") from error
+        finally:
+            for event, listener in listeners.items():
+                page.remove_listener(event, listener)
+        if opened:  # the work goes on in the tab that the action opened
+            self.page = opened[-1]
+        return None
+
+    def _act(self, action: Action) -> Flow[None]:
+        text, limit = spelled(action.value), max(self.timeout, 5) * 1000
+        if action.kind == "navigate":
+            yield self.page.goto(urljoin(self.page.url, text))
+        elif action.kind == "reload":
+            yield self.page.reload()
+        elif action.target is None:
+            yield self.page.keyboard.press(text)
+        elif action.kind in ("click", "check", "hover"):
+            x, y = yield from self._point(action)
+            yield self.page.mouse.move(x, y) if action.kind == "hover" else self.page.mouse.click(x, y)
+        else:
+            element = yield from self._element(action)
+            if action.kind == "press":
+                yield element.press(text, timeout=limit)
+            elif action.kind == "select":
+                yield element.select_option(index=(yield from self._option(element, action)), timeout=limit)
+            else:
+                yield from self._type(element, action, limit)
+
+    def _type(self, element: Any, action: Action, limit: float) -> Flow[None]:
+        state = yield element.evaluate("field => (field.focus(), [field.disabled, field.readOnly, field.type])")
+        if state[0] or state[1]:
+            raise NotReady(f"Could not type into {action.name}: it is {'disabled' if state[0] else 'read-only'}.")
+        yield element.fill(spelled(action.value), timeout=limit)
+        if state[2] in ("text", "search", "textarea"):
+            yield self.page.keyboard.press("End")  # suggestion lists and validators wait for a key
+
+    def _option(self, element: Any, action: Action) -> Flow[int]:
+        labels: list[str] = yield element.evaluate("list => [...list.options].map(option => option.label.trim())")
+        wanted = spelled(action.value)
+        found = [at for at, label in enumerate(labels) if label == wanted]
+        found = found or [at for at, label in enumerate(labels) if folded(label) == folded(wanted)]
+        if not found:
+            raise NotReady(f'There is no option "{wanted}" in {action.name}.')
+        if len(found) > 1:
+            raise Failed(f'There are {len(found)} options "{wanted}" in {action.name}. Which one is meant?')
+        return found[0]
+
+    def _element(self, action: Action) -> Flow[Any]:
+        frame, ref = self._place(action)
+        handle = yield frame.evaluate_handle(f"ref => {_INSTALLED}?.element(ref)", ref)
+        if (element := handle.as_element()) is None:
+            raise NotReady(f"Could not {action.kind} {action.name}: it has gone.")
+        return element
+
+    def _point(self, action: Action) -> Flow[tuple[float, float]]:
+        frame, ref = self._place(action)
+        point = yield frame.evaluate(f"ref => {_INSTALLED}?.point(ref)", ref)
+        if not point:
+            raise NotReady(f"Could not {action.kind} {action.name}: it is covered, or has gone.")
+        if frame.parent_frame is None:
+            return point[0], point[1]
+        holder = yield frame.frame_element()
+        yield holder.scroll_into_view_if_needed()
+        box = yield holder.bounding_box()
+        left, top = yield holder.evaluate("frame => [frame.clientLeft, frame.clientTop]")
+        return box["x"] + left + point[0], box["y"] + top + point[1]
+
+    def _place(self, action: Action) -> tuple[Any, int]:
+        number, ref = divmod(action.target or 0, FRAME_REFS)
+        return self._frames[number - 1] if number else self.page.main_frame, ref
+
+    def _tree(self, frame: Any) -> Flow[Node]:
+        script = f"async argument => {{ const page = {_INSTALLED}; return page && ({_SETTLED_TREE}) }}"
+        while not (encoded := (yield frame.evaluate(script, [QUIET_MS, RESTLESS_MS]))):
+            yield frame.evaluate(f"void {PAGE_SCRIPT[PAGE_SCRIPT.index('(() =>') :]}")
+        root = _decoder.decode(encoded.encode("utf-8", "replace"))
+        holders = [node for node in root.walk() if node.tag == "iframe"] if frame.child_frames else []
+        for holder in holders:
+            handle = yield frame.evaluate_handle(f"ref => {_INSTALLED}.element(ref)", holder.ref)
+            if inner := (yield handle.as_element().content_frame()):
+                if inner not in self._frames:
+                    self._frames.append(inner)
+                holder.children = [(yield from self._tree(inner))]
+        if frame.parent_frame is not None:
+            for node in root.walk():
+                node.ref += (self._frames.index(frame) + 1) * FRAME_REFS * (node.ref < FRAME_REFS)
+        return root
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

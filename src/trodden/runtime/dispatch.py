@@ -1,0 +1,34 @@
+"""From an instruction to an outcome."""
+
+from collections.abc import Sequence
+
+from trodden.core.workflow import Workflow
+from trodden.runtime.acting import Confirm
+from trodden.runtime.binding import Unsure, choose
+from trodden.runtime.executor import Library, execute
+from trodden.runtime.flow import Flow
+from trodden.runtime.memory import WorkingMemory
+from trodden.runtime.outcome import Outcome
+from trodden.runtime.world import Failed, World
+
+
+def attempt(
+    instruction: str,
+    workflows: Sequence[Workflow],
+    world: World,
+    library: Library | None = None,
+    confirm: Confirm | None = None,
+) -> Flow[Outcome]:
+    """Runs the one workflow that the instruction asks for, or stops without acting."""
+    try:
+        page = yield from world.look()
+    except Failed as failure:
+        return _stopped(instruction, str(failure))
+    chosen = choose(instruction, workflows, page)
+    if isinstance(chosen, Unsure):
+        return _stopped(instruction, chosen.reason)
+    return (yield from execute(chosen.workflow, chosen.arguments, world, library, confirm, instruction))
+
+
+def _stopped(instruction: str, reason: str) -> Outcome:
+    return Outcome("stopped", reason, working_memory=WorkingMemory(goal=instruction, errors=[reason]))

@@ -1,0 +1,271 @@
+"""The one executor. It does what a workflow says, or stops before the next action and says why."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+from urllib.parse import urljoin, urlsplit
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.evaluate import Ambiguous, Located, Scope, Unresolved, located, plain
+from trodden.core.phrases import phrase
+from trodden.core.text import folded, spelled
+from trodden.runtime.acting import Confirm, Hands, NotYet
+from trodden.runtime.arguments import checked
+from trodden.runtime.flow import Flow, Pause
+from trodden.runtime.narration import narrate
+from trodden.runtime.outcome import Outcome, Question
+from trodden.runtime.world import Action, Failed, World
+
+T = TypeVar("T")
+Library = Mapping[str, w.Workflow]  # by behaviour
+LONGEST_SEARCH = 200
+LARGEST_FINDING = 600  # characters of a result that the working memory keeps
+
+
+def execute(
+    workflow: w.Workflow,
+    arguments: Mapping[str, Any],
+    world: World,
+    library: Library | None = None,
+    confirm: Confirm | None = None,
+    instruction: str = "",
+) -> Flow[Outcome]:
+    return _Run(workflow, Hands(world, instruction, confirm), library or {}).outcome(arguments)
+
+
+class _Ended(Exception):
+    def __init__(self, step: w.End) -> None:
+        self.step = step
+
+
+class _Run:
+    def __init__(self, workflow: w.Workflow, hands: Hands, library: Library, caller: _Run | None = None) -> None:
+        self.workflow, self.hands, self.library, self.memory = workflow, hands, library, hands.memory
+        self.name: str = caller.name if caller else workflow.name
+        self.scope = Scope({}, secrets=[parameter.name for parameter in workflow.parameters if parameter.secret])
+        self.searching = self.interrupted = False
+
+    def outcome(self, arguments: Mapping[str, Any]) -> Flow[Outcome]:
+        try:
+            result = yield from self.run(arguments, outermost=True)
+        except _Ended as ended:
+            return self._outcome("done", ended.step.why, ending=ended.step.ending)
+        except (Unresolved, Failed) as stop:
+            self.memory.errors.append(self.hands.hidden(str(stop)))
+            return self._outcome("stopped", str(stop))
+        return self._outcome("done", result=plain(result), ending="completed")
+
+    def run(self, arguments: Mapping[str, Any], outermost: bool = False) -> Flow[Any]:
+        hide, workflow = self.hands.hidden, self.workflow
+        self.hands.secrets += [spelled(arguments[name]) for name in self.scope.secrets if arguments.get(name)]
+        if outermost:
+            self.memory.goal = hide(self.hands.instruction) or workflow.goal
+        self.scope.variables = checked(workflow, arguments)
+        if outermost:
+            given = self.scope.variables.items()
+            self.memory.constraints = [hide(f"{name}: {spelled(value)}") for name, value in given if value is not None]
+            self.memory.plan = []
+        self.memory.plan[:1] = [narrate(step, self.scope.shown, self.library) for step in workflow.steps]
+        yield from self._go_to_start()
+        try:
+            for step in workflow.steps:
+                self.memory.next_action = self.memory.plan[0]
+                yield from self._step(step)
+                if not isinstance(step, w.Call):
+                    self.memory.completed.append(self.memory.plan.pop(0))
+                self.memory.next_action = "".join(self.memory.plan[:1])
+                if self.hands.actions:
+                    self.hands.actions[-1]["working_memory"] = self.memory.model_dump()
+        except _Ended as ended:
+            if ended.step.ending != "completed":
+                raise
+        for sign in workflow.done_when:
+            yield from self._require(sign, "The steps were done, but there is no sign that they worked: expected that")
+        return (yield from self._value(workflow.returns)) if workflow.returns else None
+
+    def _outcome(self, status: Any, reason: str = "", **more: Any) -> Outcome:
+        memory, actions = self.memory.model_copy(deep=True), list(self.hands.actions)
+        return Outcome(
+            status, self.hands.hidden(reason), actions=actions, working_memory=memory, workflow=self.name, **more
+        )
+
+    def _steps(self, steps: Sequence[w.WorkflowStep]) -> Flow[None]:
+        for step in steps:
+            yield from self._step(step)
+
+    def _step(self, step: w.WorkflowStep) -> Flow[None]:
+        if step.when:
+            yield from self._require(step.when, "The situation is not the recorded one: expected that")
+        match step:
+            case w.Act():
+                yield from self._patiently(lambda: self.hands.act(step, self.scope, self.searching))
+            case w.UseTool():
+                action = Action("call", step.tool, (yield from self._arguments(step)), writes=step.writes)
+                self._keep(step.into, located((yield from self.hands.perform(action))))
+            case w.Note():
+                self._keep(step.into, (yield from self._value(step.value)))
+            case w.If():
+                holds = yield from self._ask_page(lambda: self.scope.holds(step.condition))
+                yield from self._steps(step.then if holds else step.otherwise)
+            case w.Each():
+                yield from self._search(step, step.until) if step.until else self._each(step)
+            case w.Until():
+                yield from self._until(step)
+            case w.Call():
+                yield from self._call(step)
+            case w.Ask() | w.Open():
+                yield from self._question(step)
+            case w.End():
+                raise _Ended(step)
+        if step.expect:
+            yield from self._require(step.expect, "The step did not lead where it should: expected that")
+
+    def _patiently(self, attempt: Callable[[], Flow[T]]) -> Flow[T]:
+        """Runs `attempt` on the current page, with interruptions out of the way, until it works or time is up."""
+
+        def fresh() -> Flow[T]:
+            self.scope.page = yield from self.hands.look()
+            for interruption in () if self.interrupted else self.workflow.interruptions:
+                if self.scope.holds(interruption.condition):
+                    before, self.interrupted, self.searching = self.searching, True, True
+                    yield from self._steps(interruption.then)
+                    self.searching, self.interrupted = before, False
+                    self.scope.page = yield from self.hands.look()
+            return (yield from attempt())
+
+        while True:
+            try:
+                return (yield from self.hands.eventually(fresh))
+            except Ambiguous as ambiguous:
+                unset = [v.name for v in ambiguous.query.parts(q.Variable) if self.scope.variables.get(v.name) is None]
+                if not unset:
+                    raise
+                text = f"{ambiguous} Please give the {unset[0].replace('_', ' ')}."
+                self.scope.variables[unset[0]] = yield from self._pause(Question("ask", text, unset[0]))
+
+    def _ask_page(self, question: Callable[[], T]) -> Flow[T]:
+        def attempt() -> Flow[T]:
+            return question()
+            yield
+
+        return self._patiently(attempt)
+
+    def _value(self, value: q.Value) -> Flow[Any]:
+        return self._ask_page(lambda: self.scope.held(value))
+
+    def _arguments(self, step: w.UseTool | w.Call) -> Flow[dict[str, Any]]:
+        arguments = {}
+        for name, value in step.arguments.items():
+            if not (isinstance(value, q.Variable) and self.scope.variables.get(value.name, "") is None):
+                arguments[name] = plain((yield from self._value(value)))
+        return arguments
+
+    def _require(self, condition: q.Condition, complaint: str) -> Flow[None]:
+        def check() -> None:
+            if not self.scope.holds(condition):
+                changed = self.scope.change_of_form(condition.query) if isinstance(condition, q.Exists) else ""
+                raise NotYet(f"{complaint} {phrase(condition, self.scope.shown)}{changed}.")
+
+        return self._ask_page(check)
+
+    def _keep(self, name: str, value: Any) -> None:
+        self.scope.variables[name] = value
+        finding = self.hands.hidden(plain(value))
+        text = spelled(finding)
+        self.memory.important[name] = finding if len(text) <= LARGEST_FINDING else f"{text[:LARGEST_FINDING]}…"
+
+    def _each(self, step: w.Each) -> Flow[None]:
+        for item in (yield from self._ask_page(lambda: self.scope.items(step.over))):
+            self.scope.variables[step.item] = item
+            yield from self._steps(step.steps)
+
+    def _search(self, step: w.Each, found: q.Condition) -> Flow[None]:
+        """Items are looked up again after each try, since a try may uncover more of them."""
+        tried: set[Any] = set()
+        before, self.searching = self.searching, True
+        while len(tried) < LONGEST_SEARCH and not (yield from self._ask_page(lambda: self._has_come(found))):
+            items = {_identity(item): item for item in self.scope.items(step.over)}
+            if (untried := next((key for key in items if key not in tried), None)) is None:
+                break
+            tried.add(untried)
+            self.scope.variables[step.item] = items[untried]
+            yield from self._steps(step.steps)
+        self.searching = before
+        yield from self._require(found, "Searched everywhere that the recordings did, and still expected that")
+
+    def _until(self, step: w.Until) -> Flow[None]:
+        before, self.searching = self.searching, True
+        for _ in range(step.limit):
+            if (yield from self._ask_page(lambda: self._has_come(step.condition, step.steps[0]))):
+                break
+            page = self.scope.page
+            yield from self._steps(step.steps)
+            if page and self.hands.world.live:
+                yield from self._ask_page(lambda: self._require_change(page, step.condition))  # noqa: B023
+        self.searching = before
+        yield from self._require(step.condition, f"After {step.limit} tries, still expected that")
+
+    def _has_come(self, condition: q.Condition, otherwise: w.WorkflowStep | None = None) -> bool:
+        """While neither the goal nor the way to it shows, the page may still be loading."""
+        if any(query.source not in (q.PAGE, *self.scope.variables) for query in condition.parts(q.Query)):
+            return False
+        if self.scope.holds(condition):
+            return True
+        if isinstance(otherwise, w.Act) and otherwise.target and not self.scope.matches(otherwise.target)[1]:
+            raise NotYet(f"There is nowhere further to look, and expected that {phrase(condition, self.scope.shown)}.")
+        return False
+
+    def _require_change(self, page: Any, goal: q.Condition) -> None:
+        """Going on before a slow page has answered would skip one."""
+        if self.scope.page and _content(self.scope.page) == _content(page):
+            raise NotYet(f"The page no longer changes, and expected that {phrase(goal, self.scope.shown)}.")
+
+    def _call(self, step: w.Call) -> Flow[None]:
+        if step.workflow not in self.library:
+            raise Unresolved("A workflow that this one calls is not served. Run the pipeline again.")
+        arguments = yield from self._arguments(step)
+        callee = _Run(self.library[step.workflow], self.hands, self.library, self)
+        rest = self.memory.plan[1:]
+        self._keep(step.into, (yield from callee.run(arguments)))
+        self.memory.plan = rest if step in self.workflow.steps else [self.memory.next_action, *rest]
+
+    def _question(self, step: w.Ask | w.Open) -> Flow[None]:
+        known = self.scope.shown
+        text = re.sub(r"\{(\w+)\}", lambda slot: spelled(known.get(slot[1], slot[0])), step.question)
+        rule = step.rule if isinstance(step, w.Open) else ""
+        answer = yield from self._pause(Question(step.do, text, step.into, rule))
+        if step.into:
+            self._keep(step.into, answer)
+        elif answer is not True and folded(str(answer)) not in ("yes", "y"):
+            raise Unresolved(f"The answer was not yes: {text}")
+
+    def _pause(self, question: Question) -> Flow[Any]:
+        answer = yield Pause(self._outcome("stopped", question.text, question=question))
+        self.hands.forget_page()
+        if answer is None:
+            raise Unresolved(f"No answer was given: {question.text}")
+        return answer
+
+    def _go_to_start(self) -> Flow[None]:
+        """Stays on the site that the page is on: the recorded host may have been another copy of the app."""
+        start = self.workflow.start
+        page = (yield from self.hands.look()) if start and self.hands.world.live else None
+        if page is None or start is None:
+            return
+        here = page.nodes[0].attrs.get("url", "")
+        recorded = urlsplit(start)
+        if here.startswith("http"):
+            start = urljoin(here, recorded._replace(scheme="", netloc="").geturl())
+        if urlsplit(here)[:4] != urlsplit(start)[:4]:
+            yield from self.hands.perform(Action("navigate", "the recorded start", value=start, writes=False))
+
+
+def _identity(item: Any) -> Any:
+    return item.node.ref if isinstance(item, Located) else spelled(item)
+
+
+def _content(page: Any) -> list[tuple[str, str, str | None]]:
+    return [(node.tag, node.text, node.attrs.get("value")) for node in page.nodes]

@@ -1,0 +1,59 @@
+"""One body of code for sync and async callers.
+
+A flow is a generator that yields the result of every call to the outside. The sync driver hands each straight back;
+the async driver awaits it first, where it needs that.
+"""
+
+import inspect
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from trodden.core.errors import UsageError
+
+T = TypeVar("T")
+Flow = Generator[Any, Any, T]
+
+
+@dataclass
+class Pause:
+    """Yielded to hand `outcome` to the caller, who may resume the flow later."""
+
+    outcome: Any
+
+
+def drive(flow: Flow[T], reply: Any = None) -> T:
+    try:
+        while not isinstance(reply := flow.send(reply), Pause):
+            if inspect.isawaitable(reply):
+                getattr(reply, "close", lambda: None)()
+                raise UsageError("An async tool or page was given to a sync call. Use the call's async form.")
+    except StopIteration as finished:
+        return finished.value  # type: ignore[no-any-return]
+    return _paused(flow, reply)  # type: ignore[no-any-return]
+
+
+async def drive_async(flow: Flow[T], reply: Any = None) -> T:
+    try:
+        asked = flow.send(reply)
+        while not isinstance(asked, Pause):
+            try:
+                reply = await asked if inspect.isawaitable(asked) else asked
+            except Exception as error:
+                asked = flow.throw(error)
+            else:
+                asked = flow.send(reply)
+    except StopIteration as finished:
+        return finished.value  # type: ignore[no-any-return]
+    return _paused(flow, asked)  # type: ignore[no-any-return]
+
+
+def _paused(flow: Flow[Any], pause: Pause) -> Any:
+    pause.outcome.hold(flow)
+    return pause.outcome
+
+
+def finished(value: T) -> Flow[T]:
+    """A flow that needs nothing from outside."""
+    return value
+    yield

@@ -1,0 +1,141 @@
+// The part of Browser that lives in the page. Evaluating this file gives {tree, refOf, element, point, settled}.
+(() => {
+  const KEY = Symbol.for("trodden.page");
+  if (window[KEY]) return window[KEY];
+
+  const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "defs", "title", "br"]);
+  const COPIED = ["id", "class", "name", "role", "placeholder", "title", "href"];
+  const DEEPEST = 150;
+  const refs = new WeakMap();
+  const elements = new Map();
+  let lastRef = 0;
+  let leaving = false;
+  addEventListener("beforeunload", () => { leaving = true; });
+
+  const squeezed = (text) => (text || "").replace(/\s+/g, " ").trim();
+
+  function refOf(node) {
+    if (!refs.has(node)) {
+      refs.set(node, ++lastRef);
+      elements.set(lastRef, new WeakRef(node));
+    }
+    return refs.get(node);
+  }
+
+  function labelOf(element) {
+    const named = (element.getAttribute("aria-labelledby") || "").split(" ")
+      .map((id) => id && element.ownerDocument.getElementById(id)?.textContent).join(" ");
+    const label = element.labels?.[0];
+    const own = label && [...label.childNodes].filter((part) => !part.contains(element)).map((part) => part.textContent);
+    return squeezed(element.getAttribute("aria-label") || named.trim() || own?.join(" ") || element.getAttribute("alt"));
+  }
+
+  function attributesOf(element, style) {
+    const attrs = {};
+    const put = (name, value) => { if (value) attrs[name] = String(value); };
+    for (const name of COPIED) put(name, element.getAttribute(name));
+    put("label", labelOf(element));
+    const boxed = element.type === "checkbox" || element.type === "radio";
+    if (element.localName === "input") put("type", element.type);
+    if (element.localName === "select") put("value", [...element.selectedOptions].map((o) => squeezed(o.label)).join(", "));
+    else if (element.localName === "textarea" || (element.localName === "input" && !boxed)) put("value", element.value);
+    put("checked", (boxed && element.checked) || element.getAttribute("aria-checked") === "true");
+    put("selected", element.selected === true || element.getAttribute("aria-selected") === "true");
+    put("disabled", element.matches(":disabled") || element.getAttribute("aria-disabled") === "true");
+    put("readonly", element.readOnly === true);
+    put("focused", element === element.ownerDocument.activeElement && element.localName !== "body");
+    if (style.backgroundColor !== "rgba(0, 0, 0, 0)") put("background", style.backgroundColor);
+    return attrs;
+  }
+
+  function contentOf(element) {
+    if (element.localName === "slot") return element.assignedNodes({ flatten: true });
+    return [...(element.shadowRoot || element).childNodes];
+  }
+
+  // A node is [tag, text, attrs, children, ref, box], as trodden.core.tree.Node.
+  function build(element, depth, listed) {
+    const tag = element.localName;
+    if (SKIPPED.has(tag)) return null;
+    const style = getComputedStyle(element);
+    if (style.display === "none" || (style.contentVisibility === "hidden")) return null;
+    const rect = element.getBoundingClientRect();
+    const empty = !listed && (rect.width === 0 || rect.height === 0) && style.display !== "contents";
+    if (empty && style.overflow !== "visible") return null;
+    const invisible = style.visibility !== "visible";
+    let content = tag === "textarea" || tag === "iframe" ? [] : contentOf(element);
+    if (tag === "details" && !element.open) content = content.filter((part) => part.localName === "summary");
+    const children = [];
+    let text = "";
+    if (depth >= DEEPEST || !content.some((part) => part.nodeType === Node.ELEMENT_NODE)) {
+      if (!invisible) text = squeezed(content.filter((part) => part.nodeType !== Node.COMMENT_NODE).map((part) => part.textContent).join(""));
+    } else {
+      for (const part of content) {
+        if (part.nodeType === Node.ELEMENT_NODE) {
+          const child = build(part, depth + 1, listed || tag === "select");
+          if (child) children.push(child);
+        } else if (part.nodeType === Node.TEXT_NODE && !invisible && squeezed(part.data)) {
+          children.push(["#text", squeezed(part.data), {}, [], refOf(part), null]);
+        }
+      }
+    }
+    if ((empty || invisible) && !children.length && depth) return null;
+    const box = [rect.left + scrollX, rect.top + scrollY, rect.width, rect.height].map(Math.round);
+    return [tag, text, attributesOf(element, style), children, refOf(element), box];
+  }
+
+  function tree() {
+    const root = (document.body && build(document.body, 0, false)) || ["body", "", {}, [], 0, null];
+    root[2].url = location.href;
+    return root;
+  }
+
+  function element(ref) {
+    const node = elements.get(ref)?.deref();
+    if (!node?.isConnected) return null;
+    return node.nodeType === Node.TEXT_NODE ? node.parentElement : node;
+  }
+
+  // Where a click reaches the element: on its first words, so as to miss the buttons in a row, else anywhere uncovered.
+  function point(ref) {
+    const target = element(ref);
+    if (!target) return null;
+    const reaches = ([x, y]) => {
+      const hit = target.getRootNode().elementFromPoint(x, y);
+      return hit && (target.contains(hit) || [...(target.labels || [])].some((label) => label.contains(hit)));
+    };
+    const spots = () => {
+      const words = document.createTreeWalker(target, NodeFilter.SHOW_TEXT, (text) => squeezed(text.data) ? 1 : 3);
+      const range = document.createRange();
+      if (words.nextNode()) range.selectNodeContents(words.currentNode);
+      const shares = [0.5, 0.25, 0.75, 0.08, 0.92];
+      return [...range.getClientRects(), ...target.getClientRects()].flatMap((rect) =>
+        shares.flatMap((across) => shares.map((down) => [rect.left + rect.width * across, rect.top + rect.height * down])));
+    };
+    const found = spots().find(reaches);
+    if (found) return found;
+    target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    const drawn = target.ownerSVGElement && spots()[0];  // in a drawing, a label lets clicks through to its shape
+    return spots().find(reaches) || (drawn && target.ownerSVGElement.contains(document.elementFromPoint(...drawn)) ? drawn : null);
+  }
+
+  // Resolves once the document has not changed for `quiet` ms: true, or false if `limit` ms passed first.
+  function settled(quiet, limit) {
+    return new Promise((resolve) => {
+      const began = performance.now();
+      let changed = began;
+      const observer = new MutationObserver(() => { changed = performance.now(); });
+      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+      (function check() {
+        const now = performance.now();
+        const calm = now - changed >= quiet && document.readyState !== "loading" && !leaving;
+        if (!calm && now - began < limit) return void setTimeout(check, Math.max(quiet - (now - changed), 5));
+        observer.disconnect();
+        leaving = false;  // a download, or a refused navigation
+        resolve(calm);
+      })();
+    });
+  }
+
+  return (window[KEY] = { tree, refOf, element, point, settled });
+})()
