@@ -22,6 +22,7 @@ class Case(Data):
     task: str  # its `Identity.task`
     arguments: dict[str, JsonValue] = {}  # its values for the parameters
     span: tuple[int, int] | None = None  # the first step, and the one after the last
+    steps: tuple[int, ...] = ()  # where other work is mixed into the span, the steps that are its own
 
 
 class Explanation(Data):

@@ -1,17 +1,28 @@
 """Chooses the workflow that an instruction asks for, and its arguments."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.index import Index
+from trodden.core.query import Exists, Read, Variable
+from trodden.core.text import folded
+from trodden.core.transforms import split_list
 from trodden.core.tree import Node
-from trodden.core.workflow import Workflow
+from trodden.core.wording import CODE, LONGEST_INSTRUCTION, WORD, fill, literal_text, unquoted
+from trodden.core.workflow import Act, Parameter, Workflow
+from trodden.runtime.arguments import converted
+from trodden.runtime.intent import asks_for
+from trodden.runtime.tagging import tag
 
 
 @dataclass(frozen=True)
 class Binding:
     workflow: Workflow
     arguments: dict[str, Any]
+    exact: bool = True  # the instruction has one of the recorded wordings
 
 
 @dataclass(frozen=True)
@@ -20,4 +31,77 @@ class Unsure:
 
 
 def choose(instruction: str, workflows: Sequence[Workflow], page: Node | None = None) -> Binding | Unsure:
-    raise NotImplementedError
+    """A recorded wording wins, the most literal first. Failing that, the request is read word by word."""
+    if len(instruction) > LONGEST_INSTRUCTION:
+        return Unsure(f"The instruction is over {LONGEST_INSTRUCTION} characters long. Give the request alone.")
+    index = page and Index(page, instruction)
+    shown = set(index.holders("text")) if index else set()
+    ranked = [found for workflow in workflows if (found := _by_wording(instruction, workflow, shown))]
+    ranked = ranked or [found for each in workflows if (found := _freely(instruction, each, workflows, index, shown))]
+    if index and len(ranked) > 1:
+        ranked = [found for found in ranked if _can_begin(found[1].workflow, index)] or ranked
+    if not ranked:
+        return Unsure("No workflow is known to do what this instruction asks.")
+    best = max(score for score, _ in ranked)
+    leaders = [binding for score, binding in ranked if score == best]
+    if len({binding.workflow.but(app="").behaviour for binding in leaders} if leaders[1:] else {0}) > 1:
+        names = " and ".join(sorted(binding.workflow.name for binding in leaders))
+        return Unsure(f"The instruction fits {names} equally well. Name the app, or call one of them.")
+    return leaders[0]
+
+
+def _by_wording(instruction: str, workflow: Workflow, shown: set[str]) -> tuple[float, Binding] | None:
+    parameters = {parameter.name: parameter for parameter in workflow.parameters}
+    for wording in sorted(workflow.wordings, key=lambda wording: -len(literal_text(wording))):
+        found = fill(wording, instruction)
+        if found is not None and all(_fits(parameters.get(name), text, shown) for name, text in found.items()):
+            values = {n: text if parameters[n].type == "list" else unquoted(text) for n, text in found.items()}
+            return len(literal_text(wording)), Binding(workflow, values)
+    return None
+
+
+def _fits(parameter: Parameter | None, text: str, shown: set[str]) -> bool:
+    """A value must look like the recorded ones, so that it cannot swallow a further demand of the instruction."""
+    if parameter is None:
+        return False
+    try:
+        converted(parameter, unquoted(text))
+    except Unresolved:
+        return False
+    if parameter.type not in ("text", "list") or parameter.choices:
+        return True
+    return all(
+        unquoted(item) != item
+        or item in shown
+        or re.fullmatch(parameter.pattern or r"(?:(?![.!?;] ).)+", item)
+        or (parameter.pattern != CODE and re.fullmatch(WORD, item))
+        for item in (split_list(text) if parameter.type == "list" and '"' not in text else [text])
+    ) or (parameter.type == "list" and split_list(text) == re.findall(r'"([^"]*)"', text))
+
+
+def _freely(
+    instruction: str, workflow: Workflow, workflows: Sequence[Workflow], page: Index | None, shown: set[str]
+) -> tuple[float, Binding] | None:
+    if not workflow.wordings or not (tagged := tag(instruction, workflow, _listed(workflow, page))):
+        return None
+    rivals = [other for other in workflows if other is not workflow and other.app == workflow.app and other.wordings]
+    score = asks_for(workflow, tagged[1], rivals, (text for text in shown if len(text) < 30))
+    return (score, Binding(workflow, dict(tagged[0]), exact=False)) if score else None
+
+
+def _listed(workflow: Workflow, page: Index | None) -> dict[str, set[str]]:
+    scope = Scope({}, page)
+    shown = ((p.name, p.shown_at) for p in workflow.parameters if p.shown_at and page)
+    return {name: {folded(text) for text in scope.value(Read(query=query))} for name, query in shown}
+
+
+def _can_begin(workflow: Workflow, page: Index) -> bool:
+    """Whether its first target is on this page, as far as that can be told without arguments."""
+    first = next(workflow.parts(Act), None)
+    if workflow.start or first is None or first.target is None:
+        return True
+    unset = dict.fromkeys(variable.name for variable in first.parts(Variable))
+    try:
+        return Scope(unset, page).holds(Exists(query=first.target))
+    except Unresolved:
+        return True

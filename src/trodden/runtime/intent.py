@@ -1,0 +1,69 @@
+"""Whether a request in new words asks for what a workflow does. A word that it cannot place means no."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from trodden.core.speech import COMMON_WORDS, stem, words
+from trodden.core.wording import literal_text
+from trodden.core.workflow import Workflow
+
+VARIED = 12  # with this many wordings seen, one more new word is to be expected
+
+# Each of these changes what is asked for, however ordinary it is.
+_QUALIFIERS = frozenset(
+    """not no never don t without except unless if but all every each both other before after first last next previous
+    former latest oldest earliest newest only off undo how why where when who не нет кроме если все без""".split()
+)
+# None of these says which task is meant.
+_NEUTRAL = (COMMON_WORDS - _QUALIFIERS) | frozenset(
+    """find locate look search show tell check see pull open click press hit select choose pick enter type use using
+    kindly wish named called labelled labeled titled say says saying said text message word words following item entry
+    record one button icon link page field list received sent written wrote mine myself along simply needs wants
+    пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен""".split()
+)
+_ALIKE = (
+    "delete remove erase trash discard",
+    "create add new register",
+    "change edit update set modify",
+    "reply respond response answer",
+    "last latest recent newest",
+    "owner owns own owned",
+    "mark flag",
+)
+_SENSES = {stem(word): stem(group.split()[0]) for group in _ALIKE for word in group.split()}
+
+
+@lru_cache(maxsize=65536)
+def senses(text: str) -> frozenset[str]:
+    """The words that say what is wanted, without their endings."""
+    stems = (stem(word) if word.isascii() else word[:5] for word in words(text) if word not in _NEUTRAL)
+    return frozenset(_SENSES.get(each, each) for each in stems)
+
+
+_CHANGING = senses(" ".join(_QUALIFIERS))
+
+
+def vocabulary(workflow: Workflow) -> frozenset[str]:
+    return frozenset().union(*map(senses, [*map(literal_text, workflow.wordings), *workflow.keywords]))
+
+
+def asks_for(workflow: Workflow, rest: str, rivals: Sequence[Workflow], shown: Iterable[str]) -> float:
+    """From 0, for no, to 1. `rest` is the request without its values, and `shown` the texts on the page."""
+    said, known = senses(rest), vocabulary(workflow)
+    theirs = [vocabulary(rival) for rival in rivals]
+    if strange := said - known:
+        taken = _CHANGING.union(*theirs, *map(senses, shown))
+        if len(workflow.wordings) < VARIED or len(strange) > 1 or strange & taken:
+            return 0
+    best = 0.0
+    for wording in filter(None, (senses(literal_text(wording)) for wording in workflow.wordings)):
+        shared = said & wording
+        own = shared.difference(_CHANGING, *theirs) if theirs else frozenset()
+        if shared == wording or own or (len(shared - _CHANGING) > 1 and len(shared) * 2 >= len(wording)):
+            best = max(best, len(shared) / len(wording))
+    return best
+
+
+def is_plain(word: str, workflow: Workflow) -> bool:
+    """A word of the request's own, and so no value."""
+    return word.casefold() in _NEUTRAL | _QUALIFIERS or senses(word) <= vocabulary(workflow)
