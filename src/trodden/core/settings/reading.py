@@ -12,9 +12,9 @@ class ReadingSettings(Data):
     split_by: tuple[str, ...] = ()  # recorded fields, such as the tenant, whose values get a memory each
     timezone: str = "UTC"  # of times that were recorded without one
     score: str | None = None  # the recorded score, feedback or field that is the reward
-    settle_minutes: float = Field(30, ge=0)  # a conversation in several parts waits until it has been quiet this long
+    settle_minutes: float = Field(0, ge=0)  # a conversation in several parts waits until it has been quiet this long
     max_megabytes: int = Field(256, ge=1)  # of one line, one item of an array, or one document
-    max_expansion: int = Field(2000, ge=1)  # unpacked size over packed size
+    max_expansion: int = Field(500, ge=1)  # unpacked size over packed size
 
     @field_validator("timezone")
     @classmethod

@@ -1,0 +1,124 @@
+"""Builds a trajectory from what was said, called and returned."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from trodden.core.hashing import digest
+from trodden.core.trajectory import Step, Trajectory, Turn
+from trodden.readers.messages import Event
+from trodden.readers.source import Source
+from trodden.readers.values import Json, dig, first, mapping, outcome, string
+
+_ERROR = re.compile(r"\s*(error\b|<tool_use_error>|traceback \(most recent)|\s*(?-i:[A-Z]\w*Error: )", re.IGNORECASE)
+_TIMES = ("time", "timestamp", "created_at", "created", "start_time", "started_at", "date")
+_GROUND_TRUTH = re.compile(r"expected|gold|ground_?truth|reference|solution|^(answer|label|target)s?$", re.IGNORECASE)
+_LONGEST_FIELD = 1000
+
+
+def conversation(events: Iterable[Event]) -> Trajectory:
+    recording = Trajectory(id="", app="", instruction="")
+    steps, turns, system = recording.steps, recording.turns, []
+    waiting = _Waiting()
+    for event in events:
+        recording.time = recording.time or event.time
+        if event.kind == "call":
+            steps.append(Step("call" if event.name else "unknown", event.name, event.value, None, False))
+            steps[-1].time = event.time
+            waiting.add(event, steps[-1])
+        elif event.kind == "result":
+            if step := waiting.answered_by(event):
+                step.result, step.answered, step.error = event.value, True, error_of(event.value, event.failed)
+        elif event.kind == "system":
+            system.append(event.value)
+        else:
+            turns.append(Turn(event.kind, event.value, len(steps)))
+    recording.system = "\n\n".join(dict.fromkeys(system))
+    recording.instruction = next((turn.text for turn in turns if turn.role == "user"), "")
+    last_words = next((turn for turn in reversed(turns) if turn.role == "assistant"), None)
+    if last_words and last_words.position == len(steps):
+        recording.answer = last_words.text
+    return recording
+
+
+class _Waiting:
+    """Calls with no result yet. Ids may be missing or used twice, so the name and then the order decide."""
+
+    def __init__(self) -> None:
+        self.calls: defaultdict[tuple[str, str], deque[Step]] = defaultdict(deque)
+
+    def add(self, call: Event, step: Step) -> None:
+        for key in {(call.id, ""), ("", call.name), ("", "")} | (set() if call.id else {("?", "?")}):
+            self.calls[key].append(step)
+
+    def answered_by(self, result: Event) -> Step | None:
+        for key in [(result.id, ""), ("?", "?")] if result.id else [("", result.name), ("", "")]:
+            calls = self.calls[key]
+            while calls:
+                if not (step := calls.popleft()).answered:
+                    return step
+        return None
+
+
+def error_of(result: Any, failed: bool = False) -> str | None:
+    if isinstance(result, dict):
+        if result.get("error") and (len(result) <= 3 or failed):  # a longer one is a record that has such a member
+            return string(result["error"]) if result["error"] is not True else string(result)
+        failed = failed or first(result, "isError", "is_error") is True
+    if failed or (isinstance(result, str) and _ERROR.match(result)):
+        return string(result) or "Error"
+    return None
+
+
+class History:
+    """Lets each event through once, however many later requests repeat it."""
+
+    def __init__(self) -> None:
+        self.seen: Counter[str] = Counter()
+
+    def new(self, events: Iterable[Event]) -> Iterator[Event]:
+        here: Counter[str] = Counter()
+        for event in events:
+            key = digest(event.kind, event.id, event.name if event.kind == "call" else "", _gist(event))
+            here[key] += 1
+            if here[key] > self.seen[key]:
+                self.seen[key] += 1
+                yield event
+
+
+def _gist(event: Event) -> Any:
+    if event.kind == "result" and event.id:
+        return None  # later requests may shorten it
+    return event.value.strip() if isinstance(event.value, str) else event.value
+
+
+def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
+    """Adds what may stand beside any format's own keys, or in its `metadata`: id, app, time, reward and the like."""
+    known = mapping(record.get("metadata")) | {key: value for key, value in record.items() if value is not None}
+    score = source.settings.score
+    reward = dig(known, *score.split(".")) if score and score not in known else known.get(score or "reward")
+    recording.id = string(known.get("id")) or recording.id
+    recording.app = string(first(known, "app", "site", "website", "task_name")).strip() or recording.app
+    recording.task = string(known.get("task_id")) or recording.task
+    recording.time = source.time(first(known, *_TIMES)) or recording.time
+    if (reward := known.get("reward") if reward is None else reward) is not None:
+        recording.reward = outcome(reward)
+    recording.replayed = recording.replayed or known.get("replayed") is True
+    recording.fields |= fields_of(known, "id", "app", "reward", "task_id", "replayed", *_TIMES, *_CONTENT)
+    return recording
+
+
+_CONTENT = ("messages", "system", "instructions", "input", "output", "output_text", "tools", "metadata")
+
+
+def fields_of(record: Json, *but: str) -> Json:
+    """The short, plain values of a record, without what looks like the task's ground truth."""
+    return {
+        key: value
+        for key, value in record.items()
+        if isinstance(value, str | int | float)
+        and key not in but
+        and len(str(value)) <= _LONGEST_FIELD
+        and not _GROUND_TRUTH.search(key)
+    }

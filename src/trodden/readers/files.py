@@ -1,0 +1,111 @@
+"""Finds the JSON text in a folder, a file or an archive."""
+
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from trodden.readers import unpacking
+from trodden.readers.problems import Unreadable
+from trodden.readers.records import looks_like_json
+from trodden.readers.source import Source
+from trodden.readers.unpacking import Budget, Chunks
+
+Text = tuple[Source, Chunks | Unreadable]
+
+MAX_MEMBERS = 200_000
+_CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+_MEDIA = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|\x1a\x45\xdf\xa3|....ftyp", re.DOTALL)
+_OTHERS = {
+    b"\x80": "a Python pickle, which would run code if it were opened. Export it as JSON",
+    b"PAR1": "Parquet. Export recordings as JSON Lines; name a file of labels in an evaluator",
+    b"BZh": "packed with bzip2. Unpack it, or use gzip, zstd or zip",
+    b"\xfd7zXZ": "packed with xz. Unpack it, or use gzip, zstd or zip",
+    b"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with `git lfs pull`",
+}
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name is the system's or an editor's, not the user's."""
+    return name.startswith((".", "~$")) or name.endswith("~") or name in _CLUTTER
+
+
+def files_under(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        files = (Path(folder, name) for name in sorted(names) if not is_clutter(name))
+        yield from filter(Path.is_file, files)
+
+
+def texts(source: Source, stream: BinaryIO, stack: ExitStack) -> Iterator[Text]:
+    """The file's text in UTF-8, or that of each member. Frames and video are their recordings' to read."""
+    budget = Budget(source.settings.max_expansion)
+    return _texts(source, budget.earning(unpacking.chunks_of(stream.read)), budget, stack, unpacking.MAX_LAYERS)
+
+
+def _texts(source: Source, chunks: Chunks, budget: Budget, stack: ExitStack, layers: int) -> Iterator[Text]:
+    try:
+        if not layers:
+            raise unpacking.too_many_layers()
+        head, chunks = unpacking.decompressed(chunks, budget)
+        if head.startswith(unpacking.ZIP):
+            for member, content in _members(source, chunks, stack):
+                yield from _texts(member, budget.spending(content), budget, stack, layers - 1)
+        elif not _MEDIA.match(head):
+            yield source, _json(head, chunks)
+    except Unreadable as error:
+        yield source, error
+
+
+def _json(head: bytes, chunks: Chunks) -> Chunks:
+    for magic, what in _OTHERS.items():
+        if head.startswith(magic):
+            raise Unreadable(f"It is {what}.", "unrecognised")
+    if head[257:262] == b"ustar":
+        raise Unreadable("It is a tar archive. Unpack it, or use zip.", "unrecognised")
+    head, chunks = unpacking.peek(unpacking.as_utf8(head, chunks))
+    if len(head) < unpacking.HEAD and not head.strip():
+        raise Unreadable("It is empty. If it is still being written, the next run reads it.", "empty")
+    if head.strip() and not looks_like_json(head):
+        remedy = "If it is meant to be a recording, export it as JSON or JSON Lines."
+        raise Unreadable(f"It is not JSON. {remedy}", "unrecognised")
+    return chunks
+
+
+def _members(source: Source, chunks: Chunks, stack: ExitStack) -> Iterator[tuple[Source, Chunks]]:
+    copy = stack.enter_context(tempfile.SpooledTemporaryFile(16 << 20))  # noqa: SIM115  # the index is at the end
+    for chunk in chunks:
+        copy.write(chunk)
+    try:
+        archive = zipfile.ZipFile(copy)
+    except (*unpacking.DAMAGE, ValueError, NotImplementedError):
+        raise Unreadable("The zip archive is damaged or cut short. Copy the file again.") from None
+    names = sorted({name for name in archive.namelist() if not name.endswith("/")})
+    if len(names) > MAX_MEMBERS:
+        raise Unreadable(f"The archive has more than {MAX_MEMBERS:,} files. Unpack it first.", "too_large")
+    if "[Content_Types].xml" in names:
+        raise Unreadable("It is an Office document. Export recordings as JSON Lines.", "unrecognised")
+
+    def opener(name: str) -> BinaryIO:
+        try:
+            return cast(BinaryIO, archive.open(name.removeprefix(f"{source.name}/")))
+        except (RuntimeError, ValueError) as error:
+            raise Unreadable("It is encrypted, or packed by a rare method. Unpack it first.") from error
+
+    def content(name: str) -> Chunks:
+        with opener(name) as member:
+            yield from unpacking.chunks_of(member.read)
+
+    traces = [
+        name for name in names if name.endswith(".trace")
+    ]  # the rest of Playwright's archive is what pages loaded
+    for name in traces or names:
+        if not any(map(is_clutter, name.removeprefix("./").split("/"))):
+            yield replace(source, name=f"{source.name}/{name}", opener=opener, notes={}), content(name)

@@ -1,0 +1,196 @@
+"""Gives each secret of one recording a pseudonym, and puts it in the secret's place."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from trodden.core.settings.reading import PrivacySettings
+from trodden.core.trajectory import PSEUDONYM
+from trodden.readers.masking.patterns import Pattern, is_random, is_wordlike, kind_named, patterns
+from trodden.readers.problems import MAX_DEPTH, too_deep
+
+_WORD = re.compile(r"[^\W_]+")
+_EVERYDAY = {"password", "admin", "secret", "test", "user", "login", "pass", "root", "guest", "demo", "true", "none"}
+_NAMES_THE_VALUE = ("name", "key", "selector", "element", "label", "field", "id", "placeholder")
+_ID = re.compile(r"(?!.*(card|cc|pan|payment))(.*(id|order|tracking|serial|invoice|imei|sku|barcode).*)", re.IGNORECASE)
+_SMALLEST_CARD = 10**13
+
+
+class Masker:
+    """First `learn` from everything, then `replace`: a value is often mentioned before anything shows it is secret."""
+
+    def __init__(self, privacy: PrivacySettings) -> None:
+        self.privacy = privacy
+        self.pseudonyms: dict[str, str] = {}  # by the value they stand for
+        self.texts: dict[str, None] = {}  # met, but not yet searched
+        self._named: list[tuple[str, str, bool]] = []  # likewise: kind, value, and whether to mask its mentions
+        self._counts: Counter[str] = Counter()
+        self._matched: dict[Pattern, None] = {}
+        self._by_first_word: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._anywhere: dict[str, str] = {}  # passwords so odd that they are masked within words too
+        self._weak: set[str] = set()  # secrets that could be ordinary words or numbers, with no mention found yet
+        self._ids: set[str] = set()
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        """The value that each pseudonym stands for."""
+        return {pseudonym: value for value, pseudonym in self.pseudonyms.items()}
+
+    def value(self, value: Any) -> Any:
+        """Masks one JSON value or text as it arrives, with the pseudonyms given so far."""
+        self.learn(value)
+        self.settle()
+        return self.replace(value)
+
+    def text(self, text: str) -> str:
+        return str(self.value(text))
+
+    def kind_of(self, name: str) -> str | None:
+        kind = kind_named(name, self.privacy.fields)
+        if kind in ("email", "phone") and not getattr(self.privacy, f"{kind}s"):
+            return kind if kind != kind_named(name, ()) or self._is_listed(name) else None
+        return kind
+
+    def _is_listed(self, name: str) -> bool:
+        return any(kind_named(field, ()) == kind_named(name, ()) for field in self.privacy.fields)
+
+    def _members(self, record: dict[Any, Any], kind: str | None) -> Iterator[tuple[Any, Any, str | None]]:
+        """Each member with what it holds; `{"name": "password", "value": ...}` names a value too."""
+        inherited = None if kind in ("password", "token", "card") else kind  # those name a schema or a stored card
+        for key, item in record.items():
+            own = self.kind_of(str(key))
+            if key in ("value", "text") and not own:
+                names = (record.get(name) for name in _NAMES_THE_VALUE)
+                own = next(filter(None, (self.kind_of(name) for name in names if isinstance(name, str))), None)
+            yield key, item, own or inherited
+
+    def learn(self, value: Any, kind: str | None = None, depth: int = 0) -> None:
+        if isinstance(value, str):
+            self.texts[value] = None
+        elif isinstance(value, dict | list | tuple):
+            if depth >= MAX_DEPTH:
+                raise too_deep()
+            members = self._members(value, kind) if isinstance(value, dict) else (("", item, kind) for item in value)
+            for key, item, own in members:
+                self.texts[str(key)] = None
+                self.learn(item, own, depth + 1)
+                if type(item) in (str, int) and len(text := str(item)) in (14, 15, 16, 19) and _ID.fullmatch(str(key)):
+                    self._ids.add(text)
+            return
+        elif type(value) is not int:
+            kind = kind if type(value) is float else None
+        elif value >= _SMALLEST_CARD:
+            self.texts[str(value)] = None
+        if kind:
+            self.learn_secret(kind, str(value))
+
+    def learn_secret(self, kind: str, value: str, mentions: bool = True) -> None:
+        if kind == "token":
+            value = re.sub(r"(?i)^(bearer|basic|token) ", "", value)
+        if value.strip() and not PSEUDONYM.fullmatch(value) and not (kind == "token" and _is_a_symbol(value)):
+            self._named.append((kind, value, mentions))
+
+    def settle(self) -> None:
+        """Searches all that was learned at once, which is much quicker than text by text."""
+        text = "\0".join(self.texts)
+        for pseudonym in PSEUDONYM.findall(text):  # masked before, or by the recorder
+            kind, _, number = pseudonym[1:-1].rpartition("-")
+            self._counts[kind] = max(self._counts[kind], int(number[:9]))
+        for kind, value, mentions in sorted(self._named, key=lambda named: not named[2]):
+            self._name(kind, value, mentions)
+        lower = text.lower()
+        for pattern in patterns(self.privacy):
+            for match in pattern.regex.finditer(text) if any(needle in lower for needle in pattern.needles) else ():
+                value = match[match.lastindex or 0]
+                if (value in self._weak or pattern.accepts(value)) and not PSEUDONYM.search(value):
+                    if pattern.kind == "card" and value in self._ids:
+                        continue
+                    self._matched[pattern] = None
+                    self._name(pattern.kind, value, bool(match.lastindex) and not is_wordlike(value))
+                    self._weak.discard(value)
+        self.texts, self._named = {}, []
+
+    def _name(self, kind: str, value: str, mentions: bool) -> None:
+        same = _canonical(kind, value)
+        if same not in self.pseudonyms:
+            self._counts[kind] += 1
+            self.pseudonyms[same] = f"[{kind}-{self._counts[kind]}]"
+        pseudonym = self.pseudonyms.setdefault(value, self.pseudonyms[same])
+        if not mentions:
+            return
+        if len(value) <= 3 or (value.isdigit() and len(value) == 4) or value.lower() in _EVERYDAY:
+            self._weak.add(value)
+            return
+        for spelling in {value, quote(value, safe=""), quote_plus(value)}:
+            if not (word := _WORD.search(spelling)) or (
+                kind == "password" and is_random(value) and not value.isdigit()
+            ):
+                self._anywhere[spelling] = pseudonym
+            else:
+                self._by_first_word[word[0]][spelling] = pseudonym
+
+    def replace(self, value: Any, kind: str | None = None) -> Any:
+        if isinstance(value, dict):
+            return {self._key(key): self.replace(item, own) for key, item, own in self._members(value, kind)}
+        if isinstance(value, list | tuple):
+            return [self.replace(item, kind) for item in value]
+        if type(value) not in (str, int, float):
+            return value
+        if (text := str(value)) in self.pseudonyms and (kind or (type(value) is int and value >= _SMALLEST_CARD)):
+            return self.pseudonyms[text]
+        return self.replace_in(value) if isinstance(value, str) else value
+
+    def _key(self, key: Any) -> Any:
+        return self.replace_in(key) if isinstance(key, str) and not is_wordlike(key) else key
+
+    def replace_in(self, text: str, spoken: bool = False) -> str:
+        """A secret that could be an ordinary word is masked only in speech, and only if nothing marked its mention."""
+        spans = [(*match.span(), match[0]) for match in PSEUDONYM.finditer(text)]
+        for pattern in self._matched:
+            for match in pattern.regex.finditer(text):
+                if pseudonym := self.pseudonyms.get(match[group := match.lastindex or 0]):
+                    spans.append((*match.span(group), pseudonym))
+        for word in _WORD.finditer(text) if self._by_first_word else ():
+            for value, pseudonym in self._by_first_word.get(word[0], {}).items():
+                start = word.start() - value.index(word[0])
+                if start >= 0 and text.startswith(value, start) and _stands_alone(text, start, start + len(value)):
+                    spans.append((start, start + len(value), pseudonym))
+        for value, pseudonym in self._anywhere.items():
+            spans += [(*span, pseudonym) for span in _occurrences(text, value)]
+        for value in self._weak if spoken else ():
+            alone = [span for span in _occurrences(text, value) if _stands_alone(text, *span, ".-/:'")]
+            quoted = [span for span in alone if text[span[0] - 1 : span[0]] in tuple("\"'“«`")]
+            spans += [(*span, self.pseudonyms[value]) for span in quoted or alone]
+        return _spliced(text, spans)
+
+
+def _is_a_symbol(value: str) -> bool:
+    """A `token` may be a currency's or a parser's."""
+    return len(value) < 6 or value.lower() in ("bearer", "required", "string", "granted", "denied", "approved")
+
+
+def _canonical(kind: str, value: str) -> str:
+    """One card or address, however it is spaced or cased."""
+    if kind in ("card", "phone"):
+        return re.sub(r"[ ().-]", "", value) or value
+    return value.lower() if kind == "email" else value
+
+
+def _occurrences(text: str, value: str) -> list[tuple[int, int]]:
+    return [match.span() for match in re.finditer(re.escape(value), text)] if value in text else []
+
+
+def _stands_alone(text: str, start: int, end: int, joiners: str = "") -> bool:
+    before, after = text[max(start - 2, 0) : start][::-1], text[end : end + 2]
+    return not any(side[:1].isalnum() or (side[1:].isalnum() and side[0] in joiners) for side in (before, after))
+
+
+def _spliced(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
+    pieces, done = [], 0
+    for start, end, pseudonym in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= done:
+            pieces += [text[done:start], pseudonym]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]

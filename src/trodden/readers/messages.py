@@ -1,0 +1,170 @@
+"""Chat messages of any provider or framework, as a list of events."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from trodden.core.trajectory import Tool
+from trodden.readers.values import Json, decoded, dig, first, mapping, objects, string
+
+Role = Literal["system", "user", "assistant", "result"]
+
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "chatbot", "gpt", "tool-call"), "assistant"),
+    **dict.fromkeys(("tool", "function", "ipython", "tool-response"), "result"),
+}
+_TEXTS = (None, "text", "input_text", "output_text", "refusal")
+_CALLS = ("tool_use", "tool_call", "tool-call", "toolCall", "function", "server_tool_call")
+_RESULTS = ("tool_result", "tool-result", "tool_call_response", "tool-return", "server_tool_call_response")
+_ATTACHMENTS = ("image", "input_image", "image_url", "document", "input_file", "audio")
+
+
+class Event(msgspec.Struct):
+    kind: Role | Literal["call"]
+    value: Any = None  # the text, the arguments or the result
+    id: str = ""  # pairs a result with its call
+    name: str = ""
+    failed: bool = False
+    time: datetime | None = None
+
+
+def events(messages: Any, time: datetime | None = None) -> list[Event]:
+    """From a message or a list of them."""
+    if isinstance(messages, list):
+        return [event for message in messages for event in events(message, time)]
+    found = list(_message(messages)) if isinstance(messages, dict) else []
+    for event in found:
+        event.time = time
+    return found
+
+
+def role_of(message: Json) -> Role | None:
+    name = first(message, "role", "type")
+    return _ROLES.get(name.lower().removeprefix("messagerole.").removesuffix("message")) if type(name) is str else None
+
+
+def _message(message: Json) -> Iterator[Event]:
+    if "lc" in message and isinstance(message.get("id"), list):  # as LangChain serialises it
+        message = {"type": string(message["id"][-1]).removesuffix("Chunk"), **mapping(message.get("kwargs"))}
+    elif isinstance(message.get("data"), dict) and "content" in message["data"]:
+        message = {"type": message.get("type"), **message["data"]}
+    role = role_of(message)
+    if role is None:
+        yield from _item(message)
+        return
+    content = first(message, "content", "parts", "contents", "refusal")
+    blocks = [block if isinstance(block, dict) else {"text": block} for block in content] if _is_blocks(content) else []
+    acts = [event for block in blocks for event in _block(block)]
+    if role == "result" and not acts:
+        failed = bool(first(message, "is_error", "isError", "error")) or message.get("status") == "error"
+        answered = string(first(message, "tool_call_id", "toolCallId", "call_id", "id"))
+        yield Event("result", result_of(message.get("content", content)), answered, _name(message), failed)
+        return
+    yield from (event for event in acts if event.kind == "result" and role != "assistant")
+    if role != "result" and (text := text_of(content)):
+        yield Event(role, text)
+    yield from (event for event in acts if event.kind == "call" or role == "assistant")
+    if not any(event.kind == "call" for event in acts):  # frameworks list the provider's calls a second time
+        listed = first(message, "tool_calls", "toolCalls") or dig(message, "additional_kwargs", "tool_calls")
+        yield from map(call, objects(listed) or objects([message.get("function_call")]))
+
+
+def _is_blocks(content: Any) -> bool:
+    return isinstance(content, list) and all(isinstance(block, dict | str) for block in content)
+
+
+def _name(record: Json) -> str:
+    return string(first(record, "name", "toolName", "tool_name", "function_name"))
+
+
+def call(record: Json) -> Event:
+    inner = mapping(record.get("function") or record.get("custom")) or record
+    arguments = arguments_of(first(inner, "arguments", "args", "input", "parameters"))
+    return Event("call", arguments, string(first(record, "call_id", "tool_call_id", "toolCallId", "id")), _name(inner))
+
+
+def _block(block: Json) -> Iterator[Event]:
+    kind = string(block.get("type"))
+    if kind in _CALLS or kind.endswith("_tool_use"):
+        yield call(block)
+    elif kind in _RESULTS or kind.endswith("_tool_result"):
+        answered = string(first(block, "tool_use_id", "toolCallId", "tool_call_id", "id"))
+        value = result_of(first(block, "content", "response", "result", "output"))
+        yield Event("result", value, answered, _name(block), bool(first(block, "is_error", "isError")))
+    elif inner := mapping(first(block, "function_call", "functionCall", "toolUse")):
+        yield call({"id": inner.get("toolUseId"), **inner})
+    elif inner := mapping(first(block, "function_response", "functionResponse", "toolResult")):
+        value, answered = result_of(first(inner, "response", "content")), string(first(inner, "id", "toolUseId"))
+        yield Event("result", value, answered, _name(inner), inner.get("status") == "error")
+
+
+def _item(item: Json) -> Iterator[Event]:
+    """An item of OpenAI's Responses API."""
+    kind, paired = string(item.get("type")), string(first(item, "call_id", "id"))
+    if kind.endswith(("_call_output", "_search_output")):
+        value = result_of(first(item, "output", "tools"))
+        yield Event("result", value, paired, failed=item.get("status") == "failed")
+    elif kind in ("function_call", "custom_tool_call"):
+        yield call(item)
+    elif kind.endswith("_call"):  # a built-in tool
+        given = first(item, "arguments", "action", "operation")
+        arguments = arguments_of(given or {key: item[key] for key in ("queries", "code", "actions") if key in item})
+        yield Event("call", arguments, paired, _name(item) or kind.removesuffix("_call"))
+        if "call_id" not in item:  # the provider ran it, so no output follows
+            value = result_of(first(item, "error", "output", "outputs", "results"))
+            yield Event("result", value, paired, failed=bool(item.get("error")) or item.get("status") == "failed")
+
+
+def text_of(content: Any) -> str:
+    """What was said, without reasoning and attachments."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    if isinstance(content, dict):
+        if content.get("type") not in _TEXTS or content.get("thought"):
+            return ""
+        return text_of(first(content, "text", "content", "refusal", "value"))
+    return string(content)
+
+
+def arguments_of(value: Any) -> Json:
+    """Input that is no object, such as a patch or broken JSON, is kept as the argument `input`."""
+    if isinstance(value, str) and value.startswith('"{'):  # encoded twice
+        value = next(iter(objects([decoded(item) for item in decoded(f"[{value}]")])), value)
+    value = decoded(value)
+    return value if isinstance(value, dict) else {} if value in (None, "") else {"input": value}
+
+
+def result_of(value: Any) -> Any:
+    """A tool's result, out of the content blocks that carry it."""
+    value = decoded(value)
+    if isinstance(value, list) and value and all(map(_is_content, value)):
+        if len(value) == 1 and "json" in value[0]:
+            return value[0]["json"]
+        return decoded("\n".join(text_of(block) or f"({block.get('type', 'empty')})" for block in value))
+    return value
+
+
+def _is_content(block: Any) -> bool:
+    if not isinstance(block, dict):
+        return False
+    if block.get("type") in _ATTACHMENTS:
+        return bool(block.keys() & {"source", "image_url", "data", "file_data", "file_id"})
+    return bool(block.keys() & {"text", "json"}) and block.get("type") in _TEXTS and block.keys() <= _BLOCK_KEYS
+
+
+_BLOCK_KEYS = {"type", "text", "json", "annotations", "cache_control", "citations", "meta", "_meta"}
+
+
+def tools_of(listed: Any) -> list[Tool]:
+    tools = {}
+    for entry in objects(listed):
+        inner = mapping(entry.get("function") or entry.get("custom")) or entry
+        hint = dig(inner, "annotations", "readOnlyHint") if "annotations" in inner else inner.get("read_only")
+        schema = mapping(first(inner, "parameters", "input_schema", "inputSchema", "parameters_json_schema"))
+        if name := _name(inner) or string(entry.get("type")):
+            tools[name] = Tool(name, string(inner.get("description")), schema, hint if type(hint) is bool else None)
+    return list(tools.values())
