@@ -1,0 +1,5 @@
+"""Records a person or an agent at work, on pages and with tools, in Trodden's own format."""
+
+from trodden.recording.recorder import Recorder
+
+__all__ = ["Recorder"]
