@@ -1,0 +1,1 @@
+"""Django's admin over a small catalogue: eight procedures, judged in its database."""

@@ -1,0 +1,1 @@
+"""The Django app: four models, registered with the stock admin."""

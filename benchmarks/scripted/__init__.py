@@ -1,0 +1,1 @@
+"""What the benchmarks on real web apps share: a scripted person, the episodes and the measurement."""
