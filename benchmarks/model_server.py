@@ -67,7 +67,7 @@ def _weights(cache: Path) -> Path:
 
 
 def _convert(folder: Path, target: Path) -> None:
-    """Writes a Llama-style model with bfloat16 weights as GGUF, its matrices in 8 bits."""
+    """Writes a Llama-style model with bfloat16 weights as GGUF, in the 32 bits that BLAS reads directly."""
     import gguf
     import numpy as np
 
@@ -104,8 +104,7 @@ def _convert(folder: Path, target: Path) -> None:
                 # Hugging Face keeps the halves of each rotary pair apart; llama.cpp wants them side by side.
                 halves = np.arange(len(values)).reshape(count, 2, -1)
                 values = values[halves.transpose(0, 2, 1).ravel()]
-            kind = gguf.GGMLQuantizationType.Q8_0 if values.ndim == 2 else gguf.GGMLQuantizationType.F32
-            writer.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
+            writer.add_tensor(name, values)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -1,0 +1,46 @@
+"""Keeps a recording of all that is done in a world, by the agent or by a workflow that it runs."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from trodden.core.text import spelled
+from trodden.core.trajectory import Step
+from trodden.core.tree import Node
+from trodden.runtime import Action, Failed, Flow, World
+from trodden.runtime.world import NotReady
+
+INPUTS = {"type": "text", "select": "text", "press": "key", "navigate": "url"}  # what a recording calls the value
+
+
+class Watched(World):
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.steps: list[Step] = []
+        self.page: Node | None = None
+
+    def look(self) -> Flow[Node | None]:
+        self.page = yield from self.world.look()
+        return self.page
+
+    def wait(self, since: float) -> Flow[bool]:
+        return self.world.wait(since)
+
+    def perform(self, action: Action) -> Flow[Any]:
+        self.steps.append(step := self._step(action))
+        try:
+            step.result = yield from self.world.perform(action)
+        except NotReady:  # nothing was done
+            self.steps.pop()
+            raise
+        except Failed as failure:
+            step.error = str(failure)
+            raise
+        return step.result
+
+    def _step(self, action: Action) -> Step:
+        now = datetime.now(UTC)
+        if action.kind == "call":
+            return Step("call", action.name, action.arguments, time=now)
+        kind: Any = "click" if action.kind == "check" else action.kind
+        arguments = {INPUTS[kind]: spelled(action.value)} if kind in INPUTS else {}
+        return Step(kind, arguments=arguments, page=self.page, target=action.target, time=now)
