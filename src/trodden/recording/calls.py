@@ -15,9 +15,10 @@ from trodden.core.tree import decoded
 from trodden.runtime.tools import error_in
 
 Function = Callable[..., Any]
+DEEPEST = 100  # levels of a value that are recorded
 
 
-def described(name: str, function: Function) -> Tool:
+def described(name: str, function: Any) -> Tool:
     try:
         schema = TypeAdapter(function).json_schema()
     except (PydanticUserError, NameError, TypeError, ValueError):  # its annotations have no form in JSON Schema
@@ -34,7 +35,7 @@ def recorded(name: str, function: Function, keep: Callable[[Step], None]) -> Fun
         try:
             yield step
         except Exception as error:
-            step.error, step.answered = f"{type(error).__name__}: {error}", True
+            step.error, step.answered = _plain(f"{type(error).__name__}: {error}"), True
             raise
         finally:
             keep(step)
@@ -62,19 +63,23 @@ def _by_name(function: Function, args: tuple[Any, ...]) -> dict[str, Any]:
 
 
 def _answer(step: Step, result: Any) -> Any:
-    step.result, step.answered = decoded(_plain(result)), True
+    step.result, step.answered = _plain(decoded(result)), True
     step.error = error_in(step.result) or None
     return result
 
 
-def _plain(value: Any) -> Any:
-    """A copy in JSON's types, since the caller may go on to change the value."""
+def _plain(value: Any, depth: int = 0) -> Any:
+    """A copy in JSON's types, since the caller may go on to change the value. No value may break the call."""
+    if depth > DEEPEST:
+        return "…"
+    if isinstance(value, str):
+        return value.encode("utf-8", "replace").decode()
     if isinstance(value, Iterator):  # reading it would leave the caller nothing
         return repr(value)
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {_plain(str(key)): _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_plain(item, depth + 1) for item in value]
     try:
         return to_jsonable_python(value, fallback=str, bytes_mode="base64")
     except ValueError:

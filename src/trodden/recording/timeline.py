@@ -41,11 +41,11 @@ class Tab:
 
     def ref(self, path: FramePath, ref: int) -> int:
         """As in `Browser`, each frame has its own range of refs."""
-        return ref + (1 + sorted(self.views).index(path)) * FRAME_REFS if path else ref
+        return ref + (1 + [*filter(None, self.views)].index(path)) * FRAME_REFS if path else ref
 
     def tree(self, path: FramePath = ()) -> Node | None:
         if (view := self.views.get(path)) is None or (not path and len(self.views) == 1):
-            return view and view.tree
+            return view.tree if view else None
 
         def copy(node: Node) -> Node:
             inner = self.tree((*path, view.frames[node.ref])) if node.ref in view.frames else None
@@ -89,7 +89,7 @@ class Timeline:
         self.flush()
         if event.kind != "follow" and not tab.leaving and self._acted:
             step = Step("reload") if event.kind == "reload" else Step("navigate", arguments={"url": event.text})
-            step.page = tab.tree() or (self.tab and self.tab.tree())
+            step.page = tab.tree() or (self.tab or tab).tree()
             self.tab = tab
             self._start(step)
             self._keep(step)
@@ -112,7 +112,7 @@ class Timeline:
         tab.views[event.path], tab.leaving = view, False
         step = Step("unknown", name=event.kind, target=tab.ref(event.path, target.ref))
         if event.kind in ("type", "select"):
-            _undo_input(target, earlier and earlier.tree.find(target.ref))
+            _undo_input(target, earlier.tree.find(target.ref) if earlier else None)
             step.kind, step.name, step.arguments = event.kind, "", {"text": event.text}
         elif event.kind in ("click", "press"):
             step.kind, step.name, step.arguments = event.kind, "", {"key": event.text} if event.text else {}
@@ -142,6 +142,6 @@ class Timeline:
 def _undo_input(field: Node, earlier: Node | None) -> None:
     """A field is first seen with the input already in it."""
     field.attrs.pop("value", None)
-    if earlier:
+    if earlier and earlier.tag == field.tag:
         field.attrs.update({name: value for name, value in earlier.attrs.items() if name == "value"})
         field.text, field.children = earlier.text, earlier.children
