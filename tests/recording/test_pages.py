@@ -104,6 +104,7 @@ def test_only_navigation_that_no_click_caused_is_a_step(record, page, site):
     def work():
         page.click("#link")
         page.wait_for_url("**/second")
+        page.keyboard.press("Control+l")
         page.goto(other)
         page.reload()
 

@@ -7,6 +7,7 @@
   const NOT_TYPED = new Set(["checkbox", "radio", "button", "submit", "reset", "image", "file"]);
   const MODIFIERS = { ctrlKey: "Control", altKey: "Alt", metaKey: "Meta" };
   const EDITING = /^(Backspace|Delete|Home|End|Insert|ArrowLeft|ArrowRight|[acvxyz])$/i;
+  const BROWSERS_OWN = /^(F(5|11|12)|Alt\+Arrow(Left|Right)|(Control|Meta)\+(Shift\+)?([flnrtw0=+-]|Tab))$/i;
   const DRAG_PIXELS = 12;
   const LOOK_MS = 200;
 
@@ -107,9 +108,11 @@
       return;  // a letter that misses its field may belong to a password
     }
     const names = [...held.map((flag) => MODIFIERS[flag]), ...(event.shiftKey && !letter ? ["Shift"] : [])];
+    const text = [...names, event.key === " " ? "Space" : event.key].join("+");
+    if (BROWSERS_OWN.test(text)) return;
     pressed = event;
     editing = null;
-    act("press", element, { view: view(), text: [...names, event.key === " " ? "Space" : event.key].join("+") });
+    act("press", element, { view: view(), text });
   });
 
   on("input", (event) => {
