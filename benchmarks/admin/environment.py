@@ -20,6 +20,7 @@ class Admin:
     name = "admin"
     start = f"http://{site.HOST}/admin/"
     procedures: Sequence[str] = tuple(PROCEDURES)
+    changes: Sequence[str] = (DUPLICATE, DENIAL, LAYOUT)
 
     def serve(self) -> AbstractContextManager[int]:
         return serving(site.application())

@@ -41,6 +41,7 @@ class App(Protocol):
     name: str
     start: str  # on a .localhost name, so that recordings do not depend on a port
     procedures: Sequence[str]
+    changes: Sequence[str]  # the hostile ones that it can make
 
     def serve(self) -> AbstractContextManager[int]:
         """Serve on loopback, and give the port."""
@@ -99,6 +100,7 @@ def trial(app: App, name: str, seed: int) -> Iterator[Episode | None]:
         return
     turn, place = divmod(seed, len(app.procedures))
     change = ROUNDS[turn % len(ROUNDS)]
+    change = change if change in app.changes else NEW_VALUES
     with running(app) as browser:
         task = app.prepare(app.procedures[place], change, Random(f"episode {seed}"))
 

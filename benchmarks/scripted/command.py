@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser as Chromium
 
-from benchmarks.scripted.app import DENIAL, DUPLICATE, LAYOUT, NEW_VALUES, App, opened, running
+from benchmarks.scripted.app import DENIAL, DUPLICATE, NEW_VALUES, App, opened, running
 from benchmarks.scripted.person import Person
 from trodden.recording import Recorder
 
@@ -101,6 +101,6 @@ def main(app: App, environment: str) -> None:
             return
         learn(folder, environment)
         app.procedures = options.only or app.procedures
-        episodes = {NEW_VALUES: options.episodes} | dict.fromkeys((DUPLICATE, DENIAL, LAYOUT), options.hostile)
+        episodes = {NEW_VALUES: options.episodes} | dict.fromkeys(app.changes, options.hostile)
         counts = measure(app, folder / "store", episodes)
     print(json.dumps(counts) if options.json else table(counts))
