@@ -1,0 +1,41 @@
+"""Serve the memory to an agent over MCP, on stdin and stdout.
+
+It has tools to search and read workflows, and to report how one went. Given an upstream server or a
+browser, it also offers each callable workflow that these can run as a typed tool. For example:
+
+  trodden mcp --store /srv/memory --upstream "mcp-server-git --repository ."
+"""
+
+import argparse
+from contextlib import redirect_stdout
+from importlib.util import find_spec
+
+from trodden.cli.frame import location_of
+from trodden.core.errors import UsageError
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--upstream", metavar="SERVER", help="the command line or address of the tools' own server")
+    parser.add_argument("--browser", metavar="URL", help="run workflows in a browser, which starts at this address")
+    parser.add_argument("--cdp", metavar="URL", help="use the running Chromium that has this debugging address")
+    parser.add_argument("--app", metavar="A", help="serve only that app's workflows")
+    parser.add_argument(
+        "--min-level",
+        choices=("callable", "hint"),
+        default="callable",
+        help="what is offered as a tool (default: callable)",
+    )
+
+
+def main(args: argparse.Namespace) -> None:
+    if not find_spec("mcp"):
+        raise UsageError("The server needs the MCP SDK. Install it with: pip install 'trodden[mcp]'")
+    import anyio
+
+    from trodden.serving.mcp.server import serve
+    from trodden.serving.memory import Memory, shelf_of
+
+    memory = Memory.open(location_of(args))
+    shelf_of(memory).require(args.app)
+    with redirect_stdout(args.stdout):
+        anyio.run(serve, memory, args.app, args.min_level, args.upstream, args.browser, args.cdp)

@@ -1,0 +1,60 @@
+"""Workflows as typed tools."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from mcp.types import Tool, ToolAnnotations
+
+from trodden.core.hashing import digest
+from trodden.core.workflow import Act, Parameter, UseTool, Workflow
+from trodden.serving.outline import Library, sentence
+from trodden.serving.procedure import callees, layout, one_line, sections
+
+_TYPES: dict[str, dict[str, Any]] = {
+    "text": {"type": "string"},
+    "integer": {"type": "integer"},
+    "number": {"type": "number"},
+    "date": {"type": "string", "description": "A date, such as 2025-12-31."},
+    "time": {"type": "string", "description": "A time of day, such as 14:30."},
+    "list": {"type": "array", "items": {"type": "string"}},
+}
+_DESCRIBING = ("Use it for requests like", "Use it when", "Do not use it when", "The result is")
+
+
+def upstream_name(recorded: str, offered: Collection[str]) -> str | None:
+    """Some agents record a server's tool as mcp__server__tool."""
+    names = (recorded, re.sub(r"^mcp__.+?__", "", recorded))
+    return next((name for name in names if name in offered), None)
+
+
+def tools_needed(workflow: Workflow, library: Library) -> set[str]:
+    return {step.tool for each in (workflow, *callees(workflow, library)) for step in each.parts(UseTool)}
+
+
+def needs_page(workflow: Workflow, library: Library) -> bool:
+    return any(any(each.parts(Act)) for each in (workflow, *callees(workflow, library)))
+
+
+def as_tool(workflow: Workflow, library: Library, reserved: Collection[str]) -> Tool:
+    name = re.sub(r"[^A-Za-z0-9_-]", "", workflow.name)[:64]
+    if name != workflow.name or name in reserved:  # models take no other names for tools
+        name = f"{name[:55].strip('-_') or 'workflow'}-{digest(workflow.name)[:8]}"
+    about = [layout(section) for section in sections(workflow, library) if section.title in _DESCRIBING]
+    return Tool(
+        name=name,
+        title=workflow.name,
+        description="\n".join([one_line(f"{sentence(workflow.goal)} For {workflow.app}."), *about]),
+        input_schema={
+            "type": "object",
+            "properties": {parameter.name: _property(parameter) for parameter in workflow.parameters},
+            "required": [parameter.name for parameter in workflow.parameters if parameter.required],
+            "additionalProperties": False,
+        },
+        annotations=ToolAnnotations(read_only_hint=not any(e.writes for e in (workflow, *callees(workflow, library)))),
+    )
+
+
+def _property(parameter: Parameter) -> dict[str, Any]:
+    choices = {"enum": list(parameter.choices)} if parameter.choices and parameter.type == "text" else {}
+    return _TYPES[parameter.type] | choices | ({"writeOnly": True} if parameter.secret else {})

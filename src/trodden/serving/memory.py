@@ -1,0 +1,119 @@
+"""What an agent holds: the served workflows of one snapshot."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from trodden.core.errors import UsageError
+from trodden.core.evidence import Entry
+from trodden.runtime import Outcome, World, drive, drive_async
+from trodden.runtime.acting import Confirm
+from trodden.serving.matching import Matches, Request, matches
+from trodden.serving.prompt import Prompt, compose
+from trodden.serving.running import by_instruction, by_name
+from trodden.serving.shelf import Shelf
+from trodden.storage import Store
+
+Served = Literal["callable", "hint"]
+
+
+class Memory:
+    """Threads and tasks may share one. Only `open`, `refresh` and `report` touch the store."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self._shelf = Shelf.of(entries)
+        self._store: Store | None = None
+        self._file: str | None = None  # the table that was read; None if the memory does not follow its store
+
+    @classmethod
+    def open(cls, store: str | os.PathLike[str] | Store = ".trodden", snapshot: int | None = None) -> Memory:
+        """The memory that a folder or an s3:// prefix serves now, or as of a snapshot."""
+        memory = cls()
+        memory._store = Store.open(store)
+        if snapshot is None:
+            memory._file = ""
+            memory.refresh()
+        else:
+            memory._shelf = Shelf.read(memory._store, snapshot)
+        return memory
+
+    @property
+    def snapshot(self) -> int | None:
+        return self._shelf.snapshot
+
+    def refresh(self) -> bool:
+        """Moves on to what the store serves now, and says whether the workflows changed."""
+        if self._store is None or self._file is None:
+            return False
+        newest = self._store.snapshot()
+        if newest.served == self._file:
+            self._shelf.snapshot = newest.pinned or newest.number
+            return False
+        self._shelf, self._file = Shelf.read(self._store), newest.served
+        return True
+
+    def search(self, instruction: Request, app: str | None = None, k: int = 3) -> Matches:
+        """Up to `k` workflows that fit an instruction or a list of chat messages, best first."""
+        return matches(self._shelf, instruction, app, k)
+
+    def prompt(self, instruction: Request, app: str | None = None, k: int = 3, budget: int = 2000) -> Prompt:
+        """Those workflows as text of at most `budget` tokens; "" where nothing fits."""
+        shelf = self._shelf
+        return compose(matches(shelf, instruction, app, k), shelf, budget)
+
+    def run(
+        self,
+        instruction: str,
+        world: World,
+        app: str | None = None,
+        min_level: Served = "callable",
+        confirm: Confirm | None = None,
+    ) -> Outcome:
+        """Does what the instruction asks, or stops and says why. `confirm` is asked before each step that writes."""
+        return drive(by_instruction(self._shelf, instruction, world, app, min_level, confirm))
+
+    def call(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        world: World,
+        min_level: Served = "callable",
+        confirm: Confirm | None = None,
+    ) -> Outcome:
+        """Runs that workflow with those arguments."""
+        return drive(by_name(self._shelf, name, arguments, world, min_level, confirm))
+
+    async def run_async(
+        self,
+        instruction: str,
+        world: World,
+        app: str | None = None,
+        min_level: Served = "callable",
+        confirm: Confirm | None = None,
+    ) -> Outcome:
+        """`run`, where the page, the tools and `confirm` may be async."""
+        return await drive_async(by_instruction(self._shelf, instruction, world, app, min_level, confirm))
+
+    async def call_async(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        world: World,
+        min_level: Served = "callable",
+        confirm: Confirm | None = None,
+    ) -> Outcome:
+        """`call`, where the page, the tools and `confirm` may be async."""
+        return await drive_async(by_name(self._shelf, name, arguments, world, min_level, confirm))
+
+    def report(self, name: str, result: Literal["right", "stopped", "wrong"]) -> None:
+        """Tells the pipeline how a workflow did in use. Repeated failures force a retest."""
+        if self._store is None:
+            raise UsageError("This memory has no store to report to. Get one from Memory.open.")
+        self._store.add_outcome(self._shelf.named(name).workflow.behaviour, result)
+
+
+def shelf_of(memory: Memory) -> Shelf:
+    """For Trodden's own modules; no part of the public API."""
+    return memory._shelf

@@ -1,0 +1,125 @@
+"""A workflow's steps as sentences, for the text, the skills and the report's diagram alike."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.phrases import phrase
+
+Library = Mapping[str, w.Workflow]  # by behaviour
+Kind = Literal["text", "read", "write", "note", "branch", "loop", "call", "ask", "open", "end"]
+
+_ACTS = {
+    "click": "Click {target}",
+    "check": "Set {target} to {value}",
+    "type": "Type {value} into {target}",
+    "select": "Choose {value} in {target}",
+    "press": "Press {value} in {target}",
+    "hover": "Hover over {target}",
+    "navigate": "Go to {value}",
+    "reload": "Reload the page",
+}
+_ENDINGS = {
+    "completed": "Finish here.",
+    "refused": "Refuse the request, and say why.",
+    "handed_over": "Hand over to a person.",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    kind: Kind = "text"
+    remarks: tuple[tuple[str, str], ...] = ()  # each with its label
+    inner: tuple["Line", ...] = ()
+    otherwise: tuple["Line", ...] = ()
+
+
+def outline(steps: Iterable[w.WorkflowStep], workflow: w.Workflow, library: Library) -> tuple[Line, ...]:
+    used = {variable.name for variable in workflow.parts(q.Variable)} | {
+        each.source for each in workflow.parts(q.Query)
+    }
+    used |= {parameter.name for parameter in workflow.parameters}
+    return _Outliner(library, used).lines(steps)
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text if text.rstrip('"')[-1:] in ".?!:。" else f"{text}."
+
+
+@dataclass
+class _Outliner:
+    library: Library
+    used: set[str]  # a result needs a name only if a later step refers to it
+
+    def lines(self, steps: Iterable[w.WorkflowStep]) -> tuple[Line, ...]:
+        return tuple(map(self._remarked, steps))
+
+    def _remarked(self, step: w.WorkflowStep) -> Line:
+        line = self._line(step)
+        remarks = [
+            ("Only when", step.when and phrase(step.when)),
+            *line.remarks,
+            ("Expect", step.expect and phrase(step.expect)),
+            ("Why", step.why),
+        ]
+        return replace(line, remarks=tuple((label, sentence(text)) for label, text in remarks if text))
+
+    def _line(self, step: w.WorkflowStep) -> Line:
+        match step:
+            case w.Act():
+                return Line(_act(step), "write" if step.writes else "read")
+            case w.UseTool():
+                return self._call(f"Call {step.tool}", step, "write" if step.writes else "read")
+            case w.Call():
+                callee = self.library.get(step.workflow)
+                return self._call(f"Follow {callee.name if callee else 'a withdrawn workflow'}", step, "call")
+            case w.Note():
+                return Line(f"Take {phrase(step.value)} as {{{step.into}}}.", "note")
+            case w.If(then=()):
+                return Line(f"Unless {phrase(step.condition)}:", "branch", inner=self.lines(step.otherwise))
+            case w.If():
+                then, otherwise = self.lines(step.then), self.lines(step.otherwise)
+                return Line(f"If {phrase(step.condition)}:", "branch", inner=then, otherwise=otherwise)
+            case w.Each():
+                until = f", until {phrase(step.until)}" if step.until else ""
+                over = phrase(step.over)
+                each = (
+                    f"For {over}, as {{{step.item}}}"
+                    if over.startswith("every ")
+                    else f"For each {{{step.item}}} of {over}"
+                )
+                return Line(f"{each}{until}:", "loop", inner=self.lines(step.steps))
+            case w.Until():
+                text = f"Repeat until {phrase(step.condition)}, at most {step.limit} times:"
+                return Line(text, "loop", inner=self.lines(step.steps))
+            case w.Ask():
+                return Line(f"Ask the user: {sentence(step.question)} {_answer(step)}", "ask")
+            case w.Open():
+                return Line(f"Decide: {sentence(step.question)} {_answer(step)}", "open", (("Rule", step.rule),))
+            case w.End():
+                return Line(_ENDINGS[step.ending], "end")
+
+    def _call(self, start: str, step: w.UseTool | w.Call, kind: Kind) -> Line:
+        """Arguments that need explaining get a line each."""
+        given = [(name, phrase(value)) for name, value in step.arguments.items()]
+        short = [text if text == f"{{{name}}}" else f"{name} = {text}" for name, text in given]
+        kept = f", and keep the result as {{{step.into}}}" if step.into in self.used else ""
+        if sum(map(len, short)) > 50:
+            return Line(f"{start}{kept}.", kind, tuple(given))
+        return Line(f"{start}{' with ' if short else ''}{', '.join(short)}{kept}.", kind)
+
+
+def _act(step: w.Act) -> str:
+    form = _ACTS[step.action]
+    if step.action == "check" and isinstance(step.value, q.Constant | None):
+        form = "Untick {target}" if step.value and step.value.value is False else "Tick {target}"
+    value, target = step.value and phrase(step.value), step.target and phrase(step.target)
+    return form.format(value=value or '""', target=target or "the page") + "."
+
+
+def _answer(step: w.Ask | w.Open) -> str:
+    return f"Keep the answer as {{{step.into}}}." if step.into else "Go on only if the answer is yes."

@@ -1,0 +1,137 @@
+"""A workflow as a procedure that a colleague might have written: its sections, and their layout as plain text."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from trodden.core.evidence import Entry
+from trodden.core.phrases import phrase
+from trodden.core.workflow import Call, Parameter, Workflow
+from trodden.serving.outline import Library, Line, outline, sentence
+
+EXAMPLES = 3  # wordings shown
+STEPS = "Steps"
+TESTS = {"held_out": "Held-out recordings", "perturbed": "Perturbed copies", "live": "Live trials"}
+
+_TYPES = {"integer": "a whole number", "number": "a number", "date": "a date", "time": "a time", "list": "a list"}
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: Sequence[Line]
+    essential: bool = True  # a prompt that is short of room leaves the others out
+
+
+def procedure(entry: Entry, library: Library, width: int | None = 100) -> str:
+    workflow = entry.workflow
+    title = f"{workflow.name} ({entry.level}, for {workflow.app})"
+    body = [layout(section, width) for section in (*sections(workflow, library), evidence(entry))]
+    return "\n\n".join([f"{one_line(title)}\n{_wrapped('', '', sentence(workflow.goal), width)}", *body])
+
+
+def sections(workflow: Workflow, library: Library) -> list[Section]:
+    examples = [f'"{wording}"' for wording in workflow.wordings[:EXAMPLES]]
+    if len(workflow.wordings) > EXAMPLES:
+        examples[-1] += f" (or one of {len(workflow.wordings) - EXAMPLES} more wordings)"
+    start = (Line(f"Start at {workflow.start}", "read"),) if workflow.start else ()
+    found = [
+        Section("Use it for requests like", _lines(examples), essential=False),
+        Section("Use it when", _sentences(workflow.applies)),
+        Section("Do not use it when", _sentences(exclusions(workflow))),
+        Section("You need", _lines(map(needed, workflow.parameters))),
+        Section(STEPS, start + outline(workflow.steps, workflow, library)),
+        Section("At any point", outline(workflow.interruptions, workflow, library)),
+        Section("The result is", _sentences([phrase(workflow.returns)] if workflow.returns else [])),
+        Section("It has worked when", _sentences(map(phrase, workflow.done_when))),
+        Section("Pitfalls", _sentences(workflow.pitfalls), essential=False),
+    ]
+    return [section for section in found if section.lines]
+
+
+def exclusions(workflow: Workflow) -> Sequence[str]:
+    return workflow.does_not_apply or ["The request asks for something else, or for more than these steps do"]
+
+
+def needed(parameter: Parameter) -> str:
+    facts = [
+        "one of " + ", ".join(parameter.choices) if parameter.choices else _TYPES.get(parameter.type, ""),
+        "" if parameter.required else "optional",
+        "a secret, never to be repeated" if parameter.secret else "",
+    ]
+    return f"{{{parameter.name}}}" + (f": {said}" if (said := "; ".join(filter(None, facts))) else "")
+
+
+def evidence(entry: Entry) -> Section:
+    lines = [
+        f"{entry.level.capitalize()}: {entry.reason}",
+        f"Backed by {counted(entry.support, 'successful recording')}",
+    ]
+    for kind, title in TESTS.items():
+        if results := Counter(test.result for test in entry.tests if test.kind == kind and not test.choosing):
+            tally = (f"{results[each]} {each}" for each in ("right", "stopped", "wrong", "untested") if results[each])
+            lines.append(f"{title}: {', '.join(tally)}")
+    if entry.aliases:
+        lines.append(f"Also known as {', '.join(entry.aliases)}")
+    return Section("Evidence", _sentences(lines), essential=False)
+
+
+def callees(workflow: Workflow, library: Library) -> list[Workflow]:
+    """The workflows that it calls, and those that they call, in the order of their mention."""
+    found: dict[str, Workflow] = {}
+    callers = [workflow]
+    for caller in callers:
+        for call in caller.parts(Call):
+            if call.workflow in library and call.workflow not in found:
+                found[call.workflow] = library[call.workflow]
+                callers.append(found[call.workflow])
+    return list(found.values())
+
+
+def layout(section: Section, width: int | None = None) -> str:
+    return "\n".join([f"{section.title}:", *listed(section.lines, "  ", section.title == STEPS, width)])
+
+
+def listed(lines: Sequence[Line], indent: str, numbered: bool, width: int | None = None) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        mark = f"{number}. " if numbered else "- "
+        below = indent + " " * len(mark)
+        yield _wrapped(indent + mark, below, line.text + (" [writes]" if line.kind == "write" else ""), width)
+        yield from (_wrapped(below, below + "  ", f"{label}: {text}", width) for label, text in line.remarks)
+        yield from listed(line.inner, below, numbered, width)
+        if line.otherwise:
+            yield f"{below}Otherwise:"
+            yield from listed(line.otherwise, below, numbered, width)
+
+
+def one_line(text: str) -> str:
+    """Recorded text cannot start a line, and so cannot pass for a heading or a step."""
+    return _UNPRINTABLE.sub(" ", text).strip()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _wrapped(first: str, rest: str, text: str, width: int | None) -> str:
+    if width is None:
+        return first + one_line(text)
+    return textwrap.fill(
+        one_line(text),
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _lines(texts: Iterable[str]) -> list[Line]:
+    return list(map(Line, texts))
+
+
+def _sentences(texts: Iterable[str]) -> list[Line]:
+    return _lines(map(sentence, texts))

@@ -1,0 +1,107 @@
+"""The workflows of one snapshot. Each is parsed when it is first needed, so a large memory opens at once."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from trodden.core.errors import TroddenError
+from trodden.core.evidence import LEVELS, Entry, Level
+from trodden.core.workflow import Workflow
+from trodden.serving.search import Head, SearchIndex
+
+if TYPE_CHECKING:
+    from trodden.storage import Store
+
+COLUMNS = ("name", "app", "level", "behaviour", "aliases", "support", "entry")
+
+
+class _Described(msgspec.Struct):
+    workflow: Head
+
+
+class Shelf(Mapping[str, Workflow]):
+    """As a mapping it is the library that workflows call each other through: all but the revoked, by behaviour.
+
+    A workflow's place is its number in `rows`, where the higher level and then the greater support come first.
+    """
+
+    def __init__(self, rows: Iterable[Mapping[str, Any]], snapshot: int | None = None) -> None:
+        self.snapshot = snapshot
+        self.rows = sorted(rows, key=lambda row: (-LEVELS.index(row["level"]), -row["support"], row["name"]))
+        self._entries: dict[int, Entry] = {}
+        self._levels = np.array([LEVELS.index(row["level"]) for row in self.rows])
+        self._apps: dict[str, list[int]] = {}
+        for place, row in enumerate(self.rows):
+            self._apps.setdefault(row["app"], []).append(place)
+        self._behaviours = {self.rows[place]["behaviour"]: place for place in self.places("candidate")[::-1].tolist()}
+
+    @classmethod
+    def read(cls, store: Store, snapshot: int | None = None) -> Shelf:
+        number, rows = store.memory(snapshot, COLUMNS)
+        return cls(rows, number)
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> Shelf:
+        return cls(
+            {"name": entry.workflow.name, "app": entry.workflow.app, "behaviour": entry.workflow.behaviour}
+            | {"level": entry.level, "aliases": entry.aliases, "support": entry.support}
+            | {"entry": entry.model_dump_json()}
+            for entry in entries
+        )
+
+    def __getitem__(self, behaviour: str) -> Workflow:
+        return self.entry(self._behaviours[behaviour]).workflow
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._behaviours)
+
+    def __len__(self) -> int:
+        return len(self._behaviours)
+
+    def entry(self, place: int) -> Entry:
+        if place not in self._entries:
+            self._entries[place] = Entry.model_validate_json(self.rows[place]["entry"])
+        return self._entries[place]
+
+    def places(self, floor: Level = "hint", app: str | None = None) -> NDArray[np.intp]:
+        among = np.arange(len(self.rows)) if app is None else np.array(self._apps.get(app, ()), np.intp)
+        return among[self._levels[among] >= LEVELS.index(floor)]
+
+    def entries(self, floor: Level = "hint", app: str | None = None) -> list[Entry]:
+        return [self.entry(place) for place in self.places(floor, app).tolist()]
+
+    def named(self, name: str) -> Entry:
+        """By its name, or by a former one."""
+        if name not in self._names:
+            close = difflib.get_close_matches(str(name), self._names, n=1)
+            remedy = f'Did you mean "{close[0]}"?' if close else "`trodden ls --all` lists them."
+            raise TroddenError(f'There is no workflow named "{name}". {remedy}')
+        return self.entry(self._names[name])
+
+    def require(self, app: str | None) -> None:
+        if app is not None and app not in self._apps:
+            close = difflib.get_close_matches(app, self._apps, n=1)
+            remedy = f'Did you mean "{close[0]}"?' if close else "`trodden ls --all` lists the apps."
+            raise TroddenError(f'The memory has no workflow for the app "{app}". {remedy}')
+
+    @cached_property
+    def index(self) -> SearchIndex:
+        decoder = msgspec.json.Decoder(_Described)
+        return SearchIndex([decoder.decode(row["entry"]).workflow for row in self.rows])
+
+    @cached_property
+    def _names(self) -> dict[str, int]:
+        """A present name wins over an alias, and either over the name of a revoked workflow."""
+        claims = [
+            (row["level"] != "revoked", name == row["name"], -place, name)
+            for place, row in enumerate(self.rows)
+            for name in (row["name"], *row["aliases"])
+        ]
+        return {name: -place for *_, place, name in sorted(claims)}

@@ -1,0 +1,109 @@
+"""The server as a process of its own, through the SDK's client."""
+
+import asyncio
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.serving.made import FIND_BOOK, GREET, GUEST_BOOK, LIBRARY, RENEW, entry, simple
+
+ROOT = Path(__file__).parents[2]
+OWN = {"search_workflows", "read_workflow", "report_outcome"}
+
+
+def python(*words):
+    return shlex.join([sys.executable, "-m", *map(str, words)])
+
+
+def with_server(store, work, *options, mode="auto"):
+    async def session():
+        words = ["-m", "trodden.cli", "mcp", "--store", store.location, *options]
+        server = StdioServerParameters(command=sys.executable, args=words, cwd=ROOT)
+        async with Client(server, mode=mode, read_timeout_seconds=120) as client:
+            await work(client)
+
+    asyncio.run(session())
+
+
+async def tools_of(client):
+    return {tool.name: tool for tool in (await client.list_tools()).tools}
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_search_read_report_and_revocation(store, mode):
+    async def work(client):
+        async def found(instruction):
+            result = await client.call_tool("search_workflows", {"instruction": instruction})
+            return [match["name"] for match in result.structured_content["matches"]]
+
+        assert set(await tools_of(client)) == OWN
+        assert await found("Renew the loan of B-7 for 2 weeks") == ["renew-loan"]
+        assert await found("What is the weather?") == []
+        text = (await client.call_tool("read_workflow", {"name": "renew-loan"})).content[0].text
+        assert "Call renew" in text and "Call find" in text
+        assert not (await client.call_tool("report_outcome", {"name": "renew-loan", "result": "wrong"})).is_error
+        refused = await client.call_tool("report_outcome", {"name": "renew-loan", "result": "meh"})
+        assert refused.is_error and "'right', 'stopped' or 'wrong'" in refused.content[0].text
+
+        store.publish([entry(FIND_BOOK), entry(RENEW, "revoked")])
+        assert await found("Renew the loan of B-7 for 2 weeks") == []
+        assert (await client.call_tool("read_workflow", {"name": "renew-loan"})).is_error
+
+    with_server(store, work, "--json", mode=mode)
+    assert [(each.behaviour, each.status) for each in store.outcomes()] == [(RENEW.behaviour, "wrong")]
+
+
+def test_callable_workflows_are_typed_tools_over_an_upstream_server(store):
+    prefixed = FIND_BOOK.but(name="найти книгу", steps=(FIND_BOOK.steps[0].but(tool="mcp__desk__find"),))
+    unrunnable = [entry(GREET), entry(simple("print")), entry(simple("find"), "hint")]
+    store.publish([*LIBRARY, entry(prefixed), *unrunnable])
+
+    async def work(client):
+        async def call(name, **arguments):
+            return (await client.call_tool(name, arguments)).structured_content
+
+        tools = await tools_of(client)
+        (odd,) = set(tools) - OWN - {"resume_workflow", *(each.workflow.name for each in LIBRARY)}
+        assert odd.isascii() and (await call(odd, code="A-1"))["result"]["borrower"] == "reader of A-1"
+        assert tools["renew-loan"].input_schema["properties"] == {
+            "code": {"type": "string"},
+            "weeks": {"type": "integer"},
+        }
+        assert [tools[name].annotations.read_only_hint for name in ("find-borrower", "renew-loan")] == [True, False]
+        assert (await call("renew-loan", code="B-7", weeks=4))["result"] == 4
+        assert "must be an integer" in (await call("renew-loan", code="B-7", weeks="4.5"))["reason"]
+
+        judging = await call("waive-fine", code="B-7")
+        assert judging["question"]["rule"] == "Only a first fine is waived."
+        asking = await call("resume_workflow", run=judging["run"], answer="yes")
+        assert (await call("resume_workflow", run=asking["run"], answer="illness"))["status"] == "done"
+        assert (await client.call_tool("resume_workflow", {"run": asking["run"], "answer": "again"})).is_error
+
+        store.publish([entry(FIND_BOOK), entry(RENEW, "revoked")])
+        assert (await client.call_tool("renew-loan", {"code": "B-7", "weeks": 4})).is_error
+        assert "renew-loan" not in await tools_of(client)
+
+    with_server(store, work, "--upstream", python("tests.serving.desk_server"))
+
+
+def test_a_workflow_runs_in_the_servers_browser(store):
+    store.publish([*LIBRARY, entry(GREET)])
+
+    async def work(client):
+        assert set(await tools_of(client)) - OWN == {"resume_workflow", "sign-guest-book"}
+        signed = await client.call_tool("sign-guest-book", {"guest": "Noor"})
+        assert signed.structured_content["result"] == "Welcome, Noor"
+
+    with_server(store, work, "--browser", f"data:text/html,{quote(GUEST_BOOK)}")
+
+
+@pytest.mark.parametrize("upstream", ["no-such-program", python("no_such_module")])
+def test_an_upstream_server_that_does_not_start_is_named(store, upstream):
+    words = [sys.executable, "-m", "trodden.cli", "mcp", "--store", store.location, "--upstream", upstream]
+    finished = subprocess.run(words, capture_output=True, text=True, input="", timeout=120)
+    assert finished.returncode == 1 and "Check --upstream" in finished.stderr and "Traceback" not in finished.stderr
