@@ -12,6 +12,10 @@ from playwright.sync_api import Browser as Chromium
 
 from benchmarks.scripted.app import DENIAL, DUPLICATE, NEW_VALUES, App, opened, running
 from benchmarks.scripted.person import Person
+from trodden import Browser, Memory
+from trodden.core.settings import load_settings
+from trodden.flows import run
+from trodden.flows.funnel import funnel
 from trodden.recording import Recorder
 
 FIRST_SEED = 1_000_000  # live trials never get this far
@@ -36,19 +40,13 @@ def record(app: App, folder: Path, count: int) -> None:
 
 
 def learn(folder: Path, environment: str) -> None:
-    from trodden.core.settings import load_settings
-    from trodden.flows import run
-    from trodden.storage import Store
-
     (folder / "trodden.toml").write_text(f'[transfer]\nenvironment = "{environment}"\n')
-    store = Store.open(str(folder / "store"))
-    run([str(folder / "recordings")], store=store, settings=load_settings(folder / "trodden.toml"))
+    summary = run(folder / "recordings", store=folder / "store", settings=load_settings(folder / "trodden.toml"))
+    print(funnel(summary), file=sys.stderr)
 
 
 def attempt(app: App, browser: Chromium, store: Path, procedure: str, change: str, seed: int) -> str:
     """Wrong is a false "done", or any change to the database other than the one that was asked for."""
-    from trodden import Browser, Memory
-
     task = app.prepare(procedure, change, Random(f"episode {seed} {procedure} {change}"))
     before = app.database()
     with opened(app, browser) as page:
