@@ -11,7 +11,9 @@ from trodden.readers.messages import Event
 from trodden.readers.source import Source
 from trodden.readers.values import Json, dig, first, mapping, outcome, string
 
-_ERROR = re.compile(r"\s*(error\b|<tool_use_error>|traceback \(most recent)|\s*(?-i:[A-Z]\w*Error: )", re.IGNORECASE)
+_ERROR = re.compile(
+    r"\s*((\w+ )?error:|error\b|<tool_use_error>|traceback \(most recent)|\s*(?-i:[A-Z]\w*Error: )", re.IGNORECASE
+)
 _TIMES = ("time", "timestamp", "created_at", "created", "start_time", "started_at", "date")
 _GROUND_TRUTH = re.compile(r"expected|gold|ground_?truth|reference|solution|^(answer|label|target)s?$", re.IGNORECASE)
 _LONGEST_FIELD = 1000
@@ -30,6 +32,8 @@ def conversation(events: Iterable[Event]) -> Trajectory:
         elif event.kind == "result":
             if step := waiting.answered_by(event):
                 step.result, step.answered, step.error = event.value, True, error_of(event.value, event.failed)
+        elif event.kind == "search":  # run by the provider within one reply: no call that an agent could make
+            recording.fields.setdefault("web_searches", []).append(event.value)
         elif event.kind == "system":
             system.append(event.value)
         else:

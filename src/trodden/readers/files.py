@@ -103,9 +103,10 @@ def _members(source: Source, chunks: Chunks, stack: ExitStack) -> Iterator[tuple
         with opener(name) as member:
             yield from unpacking.chunks_of(member.read)
 
-    traces = [
-        name for name in names if name.endswith(".trace")
-    ]  # the rest of Playwright's archive is what pages loaded
+    traces = [name for name in names if name.endswith(".trace")]  # Playwright's other members are what pages loaded
     for name in traces or names:
         if not any(map(is_clutter, name.removeprefix("./").split("/"))):
-            yield replace(source, name=f"{source.name}/{name}", opener=opener, notes={}), content(name)
+            yield (
+                replace(source, name=f"{source.name}/{name}", opener=opener, archive=source.name, notes={}),
+                content(name),
+            )

@@ -24,7 +24,7 @@ _ATTACHMENTS = ("image", "input_image", "image_url", "document", "input_file", "
 
 
 class Event(msgspec.Struct):
-    kind: Role | Literal["call"]
+    kind: Role | Literal["call", "search"]
     value: Any = None  # the text, the arguments or the result
     id: str = ""  # pairs a result with its call
     name: str = ""
@@ -93,7 +93,9 @@ def _block(block: Json) -> Iterator[Event]:
         yield call(block)
     elif kind in _RESULTS or kind.endswith("_tool_result"):
         answered = string(first(block, "tool_use_id", "toolCallId", "tool_call_id", "id"))
-        value = result_of(first(block, "content", "response", "result", "output"))
+        value = result_of(
+            next((block[key] for key in ("content", "response", "result", "output") if key in block), None)
+        )
         yield Event("result", value, answered, _name(block), bool(first(block, "is_error", "isError")))
     elif inner := mapping(first(block, "function_call", "functionCall", "toolUse")):
         yield call({"id": inner.get("toolUseId"), **inner})
@@ -106,10 +108,12 @@ def _item(item: Json) -> Iterator[Event]:
     """An item of OpenAI's Responses API."""
     kind, paired = string(item.get("type")), string(first(item, "call_id", "id"))
     if kind.endswith(("_call_output", "_search_output")):
-        value = result_of(first(item, "output", "tools"))
+        value = result_of(item.get("output", item.get("tools")))
         yield Event("result", value, paired, failed=item.get("status") == "failed")
     elif kind in ("function_call", "custom_tool_call"):
         yield call(item)
+    elif kind == "web_search_call":
+        yield Event("search", mapping(item.get("action")), paired)
     elif kind.endswith("_call"):  # a built-in tool
         given = first(item, "arguments", "action", "operation")
         arguments = arguments_of(given or {key: item[key] for key in ("queries", "code", "actions") if key in item})

@@ -12,7 +12,7 @@ from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
 from trodden.readers.files import texts
-from trodden.readers.formats import miniwob, readers
+from trodden.readers.formats import miniwob, readers, workrecorder
 from trodden.readers.masking import mask
 from trodden.readers.pieces import LINKS, Pieces
 from trodden.readers.problems import Unreadable, too_deep
@@ -38,10 +38,7 @@ class Reading(ExitStack):
         """The file's self-contained recordings. Its pieces wait for `joined`."""
         try:
             for member, content in texts(source, stream, self):
-                if isinstance(content, Unreadable):
-                    yield content.at(member.name)
-                else:
-                    yield from self._summed_up(member, self._text(member, content))
+                yield from self._summed_up(member, self._text(member, content))
         except Interrupted as interrupted:
             raise interrupted.__cause__ or interrupted from None
 
@@ -67,7 +64,8 @@ class Reading(ExitStack):
             else:
                 break
         if not self._formats:
-            yield from sorted(rejections, key=lambda rejection: rejection.reason == "unrecognised")[:1]
+            if rejections and not workrecorder.accompanies(source):
+                yield min(rejections, key=lambda rejection: rejection.reason == "unrecognised")
             return
         yield from (each for each in rejections if each.reason != "unrecognised" or not self._in_a_log())
         if more:
@@ -76,8 +74,10 @@ class Reading(ExitStack):
     def _in_a_log(self) -> bool:
         return any(getattr(readers()[name], "HAS_BOOKKEEPING", False) for name in self._formats)
 
-    def _text(self, source: Source, content: Chunks) -> Iterator[Read]:
+    def _text(self, source: Source, content: Chunks | Unreadable) -> Iterator[Read]:
         try:
+            if isinstance(content, Unreadable):
+                raise content
             for record in records(content, self.settings.reading.max_megabytes):
                 yield from self._record(source, record)
         except Unreadable as error:

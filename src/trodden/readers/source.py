@@ -28,6 +28,7 @@ class Source:
     name: str  # a path or a URL; an archive counts as a folder
     settings: ReadingSettings
     opener: Opener = open_local
+    archive: str = ""  # that the file is a member of
     array: str = ""  # tells the file's arrays apart, for a record that is an item of one
     notes: dict[str, Any] = field(default_factory=dict)  # what a reader keeps from one record of the file to the next
 

@@ -11,7 +11,22 @@ ENTRY_POINT = "trodden.readers"
 BUILT_IN = (
     "miniwob",
     "tau_bench",
+    "tau2_bench",
+    "atif",
+    "mind2web",
+    "browser_use",
+    "workrecorder",
+    "chrome_recorder",
+    "playwright",
+    "codex",
+    "claude_code",
+    "langsmith",
+    "opentelemetry",
+    "langfuse",
+    "anthropic",
+    "openai_responses",
     "openai_chat",
+    "bare_messages",
 )
 
 

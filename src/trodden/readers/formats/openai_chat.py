@@ -1,19 +1,13 @@
-"""OpenAI chat messages."""
+"""OpenAI chat messages: one conversation a record, or a log of requests and completions."""
 
-from collections.abc import Iterator
+from trodden.readers.exchanges import join, messages_of, read, request_of, response_of
+from trodden.readers.values import Json, objects
 
-from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import conversation, describe
-from trodden.readers.messages import events, tools_of
-from trodden.readers.source import Source
-from trodden.readers.values import Json, first
+__all__ = ["join", "read", "recognises"]
 
 
 def recognises(record: Json) -> bool:
-    return "messages" in record
-
-
-def read(record: Json, source: Source) -> Iterator[Trajectory]:
-    recording = conversation(events(record["messages"]))
-    recording.tools = tools_of(first(record, "tools", "functions"))
-    yield describe(recording, record, source)
+    request = request_of(record)
+    if "messages" in request or messages_of(request) is not None:
+        return True
+    return any("message" in choice for choice in objects(response_of(record).get("choices")))

@@ -13,9 +13,12 @@ __all__ = ["Masker", "mask"]
 _SHOWN = frozenset(("value", "label", "placeholder", "title", "href", "url"))  # other attributes are the page's own
 
 
-def mask(recording: Trajectory, privacy: PrivacySettings) -> Trajectory:
-    """Changes the recording in place, and returns it. Masking it again by the same settings changes nothing."""
-    masker, nodes = Masker(privacy), list(_nodes(recording))
+def mask(recording: Trajectory, privacy: PrivacySettings, masker: Masker | None = None) -> Trajectory:
+    """Changes the recording in place, and returns it. Masking it again by the same settings changes nothing.
+
+    A `masker` carries the pseudonyms over from earlier parts of the same recording.
+    """
+    masker, nodes = masker or Masker(privacy), list(_nodes(recording))
     _learn(masker, recording, nodes)
     if masker.pseudonyms:
         _replace(masker, recording, nodes)

@@ -1,0 +1,73 @@
+"""The session logs of the Codex CLI."""
+
+import re
+from collections.abc import Iterator
+
+from trodden.core.hashing import digest
+from trodden.core.trajectory import Trajectory
+from trodden.readers.conversation import conversation, describe
+from trodden.readers.messages import Event, events, text_of
+from trodden.readers.source import Piece, Source
+from trodden.readers.values import Json, dig, first, mapping, string
+
+HAS_BOOKKEEPING = True
+
+_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_INJECTED = re.compile(r"\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|skill)>)")
+_EXIT_CODE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)")
+
+
+def recognises(record: Json) -> bool:
+    return record.get("type") in _TYPES and isinstance(record.get("payload"), dict)
+
+
+def is_injected(event: Event) -> bool:
+    """The program tells the model about its surroundings in the user's name."""
+    return event.kind == "user" and bool(_INJECTED.match(event.value))
+
+
+def read(record: Json, source: Source) -> Iterator[Piece]:
+    """Only the first line names the session. Other events mirror the items, and `compacted` restates them."""
+    kind, payload = record["type"], record["payload"]
+    if kind == "session_meta" and (id := string(payload.get("id"))) != source.notes.get("forked from"):
+        parent = string(dig(payload, "source", "subagent", "thread_spawn", "parent_thread_id"))
+        source.notes.update({"session": id, "parent": parent, "forked from": payload.get("forked_from_id")})
+    session, parent = source.notes.get("session", ""), source.notes.get("parent", "")
+    wanted = kind == "session_meta" or payload.get("type") == "user_message" or kind == "response_item"
+    if wanted and payload.get("type") != "reasoning":
+        links = [f"session {id}" for id in (session, parent) if id] or [source.here]
+        yield Piece(links, record | {"session": session, "parent": parent})
+
+
+def join(lines: list[Json], source: Source) -> Iterator[Trajectory]:
+    if all(line.get("timestamp") for line in lines):
+        lines.sort(key=lambda line: source.time(line["timestamp"]) or 0)
+    session = next((line for line in lines if not line["parent"]), lines[0])["session"]
+    main = [line for line in lines if line["session"] == session]
+    head = next((line["payload"] for line in main if line["type"] == "session_meta"), {})
+    has_user_events = any(line["type"] == "event_msg" for line in main)
+    said: dict[object, Event] = {}
+    for line in lines:
+        for event in _said(line, has_user_events, source):
+            if event.kind in ("call", "result") or line["session"] == session:
+                said.setdefault(digest(event.kind, event.id, event.value) if len(event.id) > 20 else len(said), event)
+    recording = conversation(said.values())
+    recording.system = text_of(first(head, "base_instructions", "instructions")) or recording.system
+    known = {key: head.get(key) for key in ("id", "timestamp", "cwd", "app", "reward")}
+    yield describe(recording, known | {"session_id": session or None}, source)
+
+
+def _said(line: Json, has_user_events: bool, source: Source) -> Iterator[Event]:
+    payload, time = line["payload"], source.time(line.get("timestamp"))
+    if line["type"] == "event_msg" and (text := string(payload.get("message"))):
+        yield Event("user", text, time=time)
+    for event in events(payload, time) if line["type"] == "response_item" else ():
+        if event.kind == "result":
+            code = dig(event.value, "metadata", "exit_code") if isinstance(event.value, dict) else None
+            if code is not None:
+                event.value = mapping(event.value).get("output")
+            elif isinstance(event.value, str) and (told := _EXIT_CODE.search(event.value[:300])):
+                code = told[1]
+            event.failed = event.failed or string(code) not in ("", "0")
+        if event.kind != "user" or not (has_user_events or is_injected(event)):
+            yield event

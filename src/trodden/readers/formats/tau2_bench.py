@@ -1,0 +1,48 @@
+"""tau2-bench results. `tasks` and the checks in `reward_info` are ground truth, and are never read."""
+
+from collections.abc import Iterator
+
+from trodden.core.trajectory import Trajectory
+from trodden.readers.conversation import conversation, describe
+from trodden.readers.formats.tau_bench import without_control_tokens
+from trodden.readers.messages import Event, events, tools_of
+from trodden.readers.problems import Unreadable
+from trodden.readers.source import Source
+from trodden.readers.values import Json, dig, first, mapping, objects, string
+
+
+def recognises(record: Json) -> bool:
+    return "simulations" in record or record.keys() >= {"task_id", "messages", "reward_info", "termination_reason"}
+
+
+def read(record: Json, source: Source) -> Iterator[Trajectory | Unreadable]:
+    environment = mapping(dig(record, "info", "environment_info"))
+    for number, simulation in enumerate(record.get("simulations", [record]), 1):
+        try:
+            yield _recording(mapping(simulation), environment, source)
+        except Unreadable as error:
+            yield Unreadable(f"Simulation {number}: {error}")
+
+
+def _recording(simulation: Json, environment: Json, source: Source) -> Trajectory:
+    if not isinstance(simulation.get("messages"), list):
+        raise Unreadable("It has no list of messages. Run it again.")
+    recording = conversation(without_control_tokens(_said(objects(simulation["messages"]), source)))
+    recording.system = string(simulation.get("policy") or environment.get("policy")) or recording.system
+    recording.tools = tools_of(list(mapping(environment.get("tool_defs")).values()))
+    known = {
+        "app": simulation.get("app") or environment.get("domain_name"),
+        "time": first(simulation, "start_time", "timestamp"),
+        "reward": dig(simulation, "reward_info", "reward"),
+    }
+    own = {name: simulation.get(name) for name in ("id", "task_id", "trial", "termination_reason")}
+    return describe(recording, known | own, source)
+
+
+def _said(messages: list[Json], source: Source) -> Iterator[Event]:
+    """The user has tools too, whose calls and results the agent never saw."""
+    for message in messages:
+        for each in objects(message.get("tool_messages")) or [message]:
+            if each.get("requestor") != "user":
+                said = events(each, source.time(each.get("timestamp")))
+                yield from (event for event in said if event.kind != "call" or each.get("role") != "user")
