@@ -1,0 +1,77 @@
+"""What the page says of each workflow: what it does, what it rests on, and how its tests went."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from trodden.core.evidence import Entry, TestResult
+from trodden.serving.procedure import TESTS, Section, callees, sections
+from trodden.serving.shelf import Shelf
+from trodden.storage import Store
+from trodden.storage.artifacts import Row
+from trodden.storage.view import View
+
+MOST_WORKFLOWS = {"callable": 150, "hint": 150, "candidate": 60, "revoked": 40}
+EXAMPLES = 4  # of its sources, and of its failed tests
+
+
+@dataclass(frozen=True)
+class Sheet:
+    entry: Entry
+    sections: list[Section]
+    calls: list[str]
+    writes: bool
+    tests: dict[tuple[str, str], Counter[str]]  # by kind and change
+    failures: list[TestResult]
+    sources: list[Row]
+    reported: Counter[str]
+
+
+def sheets(store: Store, view: View, shelf: Shelf, first: Collection[str]) -> dict[str, Sheet]:
+    """By name. Of a large memory, those in `first` and then those with the most support."""
+    places = sorted(range(len(shelf.rows)), key=lambda place: shelf.rows[place]["name"] not in first)
+    entries = [
+        shelf.entry(place)
+        for level, most in MOST_WORKFLOWS.items()
+        for place in sorted([place for place in places if shelf.rows[place]["level"] == level][:most])
+    ]
+    keys: dict[str, set[str]] = {}
+    for entry in entries:
+        keys.setdefault(entry.workflow.app, set()).update(entry.sources[:EXAMPLES])
+    recordings = {key: row for app in keys for key, row in view.recordings(keys[app], app).items()}
+    reported: dict[str, Counter[str]] = {}
+    for outcome in store.outcomes():
+        reported.setdefault(outcome.behaviour, Counter())[outcome.status] += 1
+
+    found: dict[str, Sheet] = {}
+    for entry in entries:
+        workflow, parts = entry.workflow, callees(entry.workflow, shelf)
+        sheet = Sheet(
+            entry,
+            sections(workflow, shelf),
+            [part.name for part in parts],
+            any(each.writes for each in (workflow, *parts)),
+            _tally(entry),
+            _failures(entry),
+            [recordings[key] for key in entry.sources[:EXAMPLES] if key in recordings],
+            reported.get(workflow.behaviour, Counter()),
+        )
+        found.setdefault(workflow.name, sheet)
+    return found
+
+
+def _tally(entry: Entry) -> dict[tuple[str, str], Counter[str]]:
+    tally: dict[tuple[str, str], Counter[str]] = {}
+    for test in sorted(entry.tests, key=lambda test: list(TESTS).index(test.kind)):
+        change = f"{test.change} (to choose an explanation)" if test.choosing else test.change
+        tally.setdefault((TESTS[test.kind], change), Counter())[test.result] += 1
+    return tally
+
+
+def _failures(entry: Entry) -> list[TestResult]:
+    """The worst first, and each detail once."""
+    failed = [test for test in entry.tests if test.result != "right"]
+    distinct: dict[str, TestResult] = {}
+    for test in sorted(failed, key=lambda test: (test.result != "wrong", test.kind == "perturbed", test.choosing)):
+        distinct.setdefault(test.detail, test)
+    return list(distinct.values())[:EXAMPLES]
