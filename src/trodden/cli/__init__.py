@@ -16,7 +16,7 @@ from contextlib import redirect_stdout
 from trodden.cli.frame import add_common_options
 from trodden.core.errors import TroddenError, UsageError
 
-COMMANDS: tuple[str, ...] = ("demo", "inspect", "record", "show", "export", "mcp")
+COMMANDS: tuple[str, ...] = ("demo", "inspect", "record", "show", "report", "export", "mcp")
 
 ABOUT = """Turns recordings of work into tested workflows for agents.
 
