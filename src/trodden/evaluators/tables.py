@@ -10,9 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from trodden.readers import is_clutter, unpacking
+from trodden.readers import is_clutter
+from trodden.readers.files import unpacking
+from trodden.readers.files.records import records
 from trodden.readers.problems import Unreadable, too_deep
-from trodden.readers.records import records
 from trodden.readers.values import loads
 
 Row = dict[str, Any]

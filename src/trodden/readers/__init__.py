@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
-from trodden.readers.files import files_under, is_clutter
+from trodden.readers.files.texts import files_under, is_clutter
 from trodden.readers.masking import mask
 from trodden.readers.problems import Unreadable
 from trodden.readers.reading import Reading

@@ -24,3 +24,12 @@ def too_deep() -> Unreadable:
 def too_large(megabytes: int) -> Unreadable:
     remedy = "Write one recording a line, or raise reading.max_megabytes."
     return Unreadable(f"It is larger than {megabytes} MB. {remedy}", "too_large")
+
+
+def invalid(cause: str) -> Unreadable:
+    return Unreadable(f"It is not valid JSON: {cause}. Mend it, or export it again.")
+
+
+def cut_short() -> Unreadable:
+    remedy = "If the file is still being written, the next run reads the rest; otherwise export it again."
+    return Unreadable(f"The JSON is cut short. {remedy}")

@@ -11,14 +11,14 @@ from trodden.core.errors import UsageError
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
-from trodden.readers.files import texts
+from trodden.readers.files.records import Record, records, run_together
+from trodden.readers.files.texts import texts
+from trodden.readers.files.unpacking import Chunks, Interrupted
 from trodden.readers.formats import miniwob, readers, workrecorder
 from trodden.readers.masking import mask
 from trodden.readers.pieces import LINKS, Pieces
 from trodden.readers.problems import Unreadable, too_deep
-from trodden.readers.records import Record, records, run_together
 from trodden.readers.source import Piece, Source
-from trodden.readers.unpacking import Chunks, Interrupted
 from trodden.readers.values import loads, string
 
 Read = Trajectory | Rejection

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from trodden.core.settings.reading import ReadingSettings
 from trodden.core.trajectory import Trajectory
+from trodden.readers.files.unpacking import DAMAGE
 from trodden.readers.problems import Unreadable
-from trodden.readers.unpacking import DAMAGE
 from trodden.readers.values import Json, moment
 
 Opener = Callable[[str], BinaryIO]

@@ -11,8 +11,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from trodden.readers.problems import Unreadable
-from trodden.readers.records import cut_short, invalid
+from trodden.readers.problems import Unreadable, cut_short, invalid
 
 Json = dict[str, Any]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import conversation, describe
-from trodden.readers.messages import Event, call, result_of, text_of, tools_of
+from trodden.readers.chat.conversation import conversation, describe
+from trodden.readers.chat.messages import Event, call, result_of, text_of, tools_of
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, outcome, string
 

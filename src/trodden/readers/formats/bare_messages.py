@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import conversation, describe
+from trodden.readers.chat.conversation import conversation, describe
+from trodden.readers.chat.messages import events, role_of
+from trodden.readers.chat.spans import conversation_id
 from trodden.readers.formats.codex import is_injected
-from trodden.readers.messages import events, role_of
 from trodden.readers.source import Piece, Source
-from trodden.readers.spans import conversation_id
 from trodden.readers.values import Json, first, string
 
 

@@ -8,8 +8,8 @@ from itertools import zip_longest
 
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node
-from trodden.readers.conversation import describe
-from trodden.readers.pages import Refs, aimed, demonstration, node_of
+from trodden.readers.chat.conversation import describe
+from trodden.readers.screens.pages import Refs, aimed, demonstration, node_of
 from trodden.readers.source import Source
 from trodden.readers.values import Json, decoded, dig, first, mapping, objects, string
 

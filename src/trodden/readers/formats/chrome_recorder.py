@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from trodden.core.trajectory import Step, StepKind, Trajectory
 from trodden.core.tree import Node
-from trodden.readers.conversation import describe
-from trodden.readers.pages import Refs, aimed, demonstration
-from trodden.readers.selectors import element_of
+from trodden.readers.chat.conversation import describe
+from trodden.readers.screens.pages import Refs, aimed, demonstration
+from trodden.readers.screens.selectors import element_of
 from trodden.readers.source import Source
 from trodden.readers.values import Json, objects, string
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import conversation, describe
-from trodden.readers.messages import Event, events
+from trodden.readers.chat.conversation import conversation, describe
+from trodden.readers.chat.messages import Event, events
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, first, mapping, string
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers import spans
-from trodden.readers.attributes import fields_in, interpret
-from trodden.readers.payloads import unquoted
+from trodden.readers.chat import spans
+from trodden.readers.chat.attributes import fields_in, interpret
+from trodden.readers.chat.payloads import unquoted
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, first, mapping, objects, outcome, string
 

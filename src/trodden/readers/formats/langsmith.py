@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers import spans
-from trodden.readers.messages import Event, tools_of
-from trodden.readers.payloads import asked, replied, tool_input, tool_output
+from trodden.readers.chat import spans
+from trodden.readers.chat.messages import Event, tools_of
+from trodden.readers.chat.payloads import asked, replied, tool_input, tool_output
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 

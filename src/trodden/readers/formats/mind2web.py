@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from trodden.core.trajectory import Step, StepKind, Trajectory
-from trodden.readers.conversation import describe
-from trodden.readers.pages import Element, Refs, aimed, demonstration, node_of, page_of, parse_html
+from trodden.readers.chat.conversation import describe
+from trodden.readers.screens.pages import Element, Refs, aimed, demonstration, node_of, page_of, parse_html
 from trodden.readers.source import Source
 from trodden.readers.values import Json, first, mapping, objects, string
 

@@ -1,6 +1,6 @@
 """OpenAI chat messages: one conversation a record, or a log of requests and completions."""
 
-from trodden.readers.exchanges import join, messages_of, read, request_of, response_of
+from trodden.readers.chat.exchanges import join, messages_of, read, request_of, response_of
 from trodden.readers.values import Json, objects
 
 __all__ = ["join", "read", "recognises"]

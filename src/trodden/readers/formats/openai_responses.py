@@ -1,6 +1,6 @@
 """OpenAI's Responses API: requests, responses, or both."""
 
-from trodden.readers.exchanges import join, read, request_of, response_of
+from trodden.readers.chat.exchanges import join, read, request_of, response_of
 from trodden.readers.values import Json, objects
 
 __all__ = ["join", "read", "recognises"]

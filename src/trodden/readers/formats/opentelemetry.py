@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers import spans
-from trodden.readers.attributes import interpret
+from trodden.readers.chat import spans
+from trodden.readers.chat.attributes import interpret
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, decoded, dig, first, mapping, objects, string
 

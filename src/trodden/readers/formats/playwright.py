@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from trodden.core.trajectory import Step, Trajectory
 from trodden.readers.formats.playwright_pages import Snapshots
-from trodden.readers.pages import Refs, aimed, demonstration
-from trodden.readers.selectors import element_of
+from trodden.readers.screens.pages import Refs, aimed, demonstration
+from trodden.readers.screens.selectors import element_of
 from trodden.readers.source import LOCAL, Piece, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from trodden.core.tree import Node
-from trodden.readers.pages import Element, Refs, body_of, page_of
+from trodden.readers.screens.pages import Element, Refs, body_of, page_of
 from trodden.readers.values import Json, string
 
 _TARGET = "__playwright_target__"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import conversation, describe
+from trodden.readers.chat.conversation import conversation, describe
+from trodden.readers.chat.messages import Event, events, tools_of
 from trodden.readers.formats.tau_bench import without_control_tokens
-from trodden.readers.messages import Event, events, tools_of
 from trodden.readers.problems import Unreadable
 from trodden.readers.source import Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import conversation, describe
-from trodden.readers.messages import Event, events
+from trodden.readers.chat.conversation import conversation, describe
+from trodden.readers.chat.messages import Event, events
 from trodden.readers.source import Source
 from trodden.readers.values import Json, string
 

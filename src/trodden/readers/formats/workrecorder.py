@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node
-from trodden.readers.conversation import describe
-from trodden.readers.pages import Refs, aimed, demonstration, node_of
+from trodden.readers.chat.conversation import describe
 from trodden.readers.problems import Unreadable
+from trodden.readers.screens.pages import Refs, aimed, demonstration, node_of
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trodden.readers.problems import Unreadable, too_deep, too_large
-from trodden.readers.unpacking import Chunks, peek
+from trodden.readers.files.unpacking import Chunks, peek
+from trodden.readers.problems import Unreadable, cut_short, invalid, too_deep, too_large
 
 _BETWEEN = re.compile(r"(?:[\s,\x1e]|\xef\xbb\xbf)*")
 _STARTS_A_RECORD = re.compile(rb'(?m)^[\s\x1e]*(\{\s*["\'}]|\[\s*([\[\]{]|\Z))')
@@ -139,12 +139,3 @@ class _Documents:
                 break
         self.text, self.at = "".join(pieces), 0
         return len(pieces) > 1
-
-
-def invalid(cause: str) -> Unreadable:
-    return Unreadable(f"It is not valid JSON: {cause}. Mend it, or export it again.")
-
-
-def cut_short() -> Unreadable:
-    remedy = "If the file is still being written, the next run reads the rest; otherwise export it again."
-    return Unreadable(f"The JSON is cut short. {remedy}")

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from trodden.readers import unpacking
+from trodden.readers.files import unpacking
+from trodden.readers.files.records import looks_like_json
+from trodden.readers.files.unpacking import Budget, Chunks
 from trodden.readers.problems import Unreadable
-from trodden.readers.records import looks_like_json
 from trodden.readers.source import Source
-from trodden.readers.unpacking import Budget, Chunks
 
 Text = tuple[Source, Chunks | Unreadable]
 

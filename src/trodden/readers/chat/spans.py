@@ -10,8 +10,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from trodden.core.trajectory import Tool, Trajectory
-from trodden.readers.conversation import History, conversation, describe
-from trodden.readers.messages import Event
+from trodden.readers.chat.conversation import History, conversation, describe
+from trodden.readers.chat.messages import Event
 from trodden.readers.source import Source
 from trodden.readers.values import Json, first, string
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
-from trodden.readers.conversation import History, conversation, describe
-from trodden.readers.messages import Event, events, text_of, tools_of
-from trodden.readers.payloads import replied
+from trodden.readers.chat.conversation import History, conversation, describe
+from trodden.readers.chat.messages import Event, events, text_of, tools_of
+from trodden.readers.chat.payloads import replied
 from trodden.readers.problems import Unreadable
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, decoded, first, mapping, objects, string

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from trodden.readers.messages import Event, events, text_of, tools_of
-from trodden.readers.payloads import asked, replied, tool_input, tool_output, unquoted
-from trodden.readers.spans import Span, as_tool
+from trodden.readers.chat.messages import Event, events, text_of, tools_of
+from trodden.readers.chat.payloads import asked, replied, tool_input, tool_output, unquoted
+from trodden.readers.chat.spans import Span, as_tool
 from trodden.readers.values import Json, first, mapping, objects, string
 
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langsmith.span.kind", "langfuse.observation.type")

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from trodden.readers.messages import Event, arguments_of, events, result_of, role_of, text_of
+from trodden.readers.chat.messages import Event, arguments_of, events, result_of, role_of, text_of
 from trodden.readers.problems import Unreadable
 from trodden.readers.values import Json, decoded, dig, first, loads, mapping, objects
 

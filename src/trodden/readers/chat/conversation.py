@@ -7,7 +7,7 @@ from typing import Any
 
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Step, Trajectory, Turn
-from trodden.readers.messages import Event
+from trodden.readers.chat.messages import Event
 from trodden.readers.source import Source
 from trodden.readers.values import Json, dig, first, mapping, outcome, string
 

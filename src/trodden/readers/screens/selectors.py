@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from trodden.core.tree import Node
-from trodden.readers.pages import node_of
+from trodden.readers.screens.pages import node_of
 from trodden.readers.values import Json
 
 _STRING = r"""(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\]"']*))"""

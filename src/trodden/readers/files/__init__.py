@@ -1,0 +1,1 @@
+"""From a folder, an archive or a packed file to records of JSON."""

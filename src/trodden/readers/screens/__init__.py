@@ -1,0 +1,1 @@
+"""What the formats of interface actions share: markup and selectors become pages."""
