@@ -13,8 +13,9 @@ from trodden.readers import read_path
 
 
 def measure(model: Model, recordings: Path, sample: int) -> dict:
-    """The sample is the successes and the failures of lowest hash, half of each."""
+    """The sample is half successes and half failures, each of another task, chosen by hash."""
     read = sorted((r for r in read_path(recordings) if isinstance(r, Trajectory)), key=lambda r: r.ids.key)
+    read = list({recording.ids.task: recording for recording in read}.values())
     chosen = [
         r for succeeded in (True, False) for r in [r for r in read if (r.reward == 1) == succeeded][: sample // 2]
     ]

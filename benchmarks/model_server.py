@@ -24,6 +24,7 @@ def local_server(cache: Path, threads: int = 1) -> Iterator[str]:
         port = probe.getsockname()[1]
     command = [_program(cache), "-m", _weights(cache), "--host", "127.0.0.1", "--port", port, "-c", CONTEXT]
     command += ["-t", threads, "--parallel", 1, "--offline", "--no-ui"]
+    command += ["-fa", "off", "-ctk", "f32", "-ctv", "f32"]  # twice as quick in a build with no 16-bit arithmetic
     with (cache / "server.log").open("w") as log:
         server = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
     try:

@@ -1,9 +1,18 @@
 """The memory as an agent gets it for one task."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from trodden.core.evidence import Level, at_least
+from trodden.core.speech import stems
+from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
+from trodden.llm.describe import action_text, observation_text
+from trodden.llm.tokens import count
+from trodden.serving.memory import Memory, shelf_of
+
+FORMS = ("none", "text", "actions", "both")
+OFFERED = 3  # workflows or recordings, at most
 
 
 @dataclass(frozen=True)
@@ -12,3 +21,45 @@ class Advice:
     workflows: tuple[Workflow, ...] = ()  # offered as actions
     library: Mapping[str, Workflow] = field(default_factory=dict)  # what those call, by behaviour
     first: bool = False  # a workflow that fits the instruction runs before the model is asked
+
+
+def from_memory(
+    memory: Memory,
+    instruction: str,
+    app: str | None = None,
+    form: str = "both",
+    min_level: Level = "callable",
+    first: bool = False,
+    budget: int = 2000,
+) -> Advice:
+    """`form` is one of FORMS, and `budget` the tokens that the text may take."""
+    shelf = shelf_of(memory)
+    if not len(shelf.places("hint", app)):
+        return Advice()
+    text = memory.prompt(instruction, app, OFFERED, budget) if form in ("text", "both") else ""
+    matches = memory.search(instruction, app, OFFERED) if form in ("actions", "both") else ()
+    return Advice(text, tuple(match.workflow for match in matches if at_least(match.level, min_level)), shelf, first)
+
+
+def from_recordings(recordings: Sequence[Trajectory], instruction: str, budget: int = 2000) -> Advice:
+    """The baseline: the successes whose requests are most alike, as they were recorded."""
+    wanted = stems(instruction)
+
+    def likeness(recording: Trajectory) -> float:
+        own = stems(recording.instruction)
+        return len(own & wanted) / (len(own | wanted) or 1)
+
+    blocks = ["Earlier tasks that succeeded, with other values:"]
+    for recording in sorted(filter(likeness, recordings), key=likeness, reverse=True):
+        if count("\n".join([*blocks, block := _told(recording)])) <= budget:
+            blocks.append(block)
+        if len(blocks) > OFFERED:
+            break
+    return Advice("\n".join(blocks) if blocks[1:] else "")
+
+
+def _told(recording: Trajectory) -> str:
+    lines = [f"Request: {recording.instruction}"]
+    for number, step in enumerate(recording.steps, 1):
+        lines.append(action_text(step) + (f" -> {observation_text(recording, number)}" if step.kind == "call" else ""))
+    return "\n".join([*lines, f"Answer: {recording.answer or ''}"])

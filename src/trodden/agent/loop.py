@@ -33,6 +33,7 @@ _CIRCLES = 3  # turns that are alike in every way
 class Attempt:
     outcome: Outcome
     recording: Trajectory  # not yet masked
+    tokens: int  # stored replies included
     postponed: Postponed | None = None  # why the model could not go on, if it could not
 
 
@@ -42,6 +43,7 @@ class Agent:
     settings: Settings
     confirm: Confirm | None = None  # may refuse a step that writes
     ask_user: Callable[[str], str] | None = None  # without it, a question for the user stops the task
+    allowance: int | None = None  # tokens for one task, stored replies included; it ends with the turn that passes it
 
     def do(
         self, instruction: str, world: World, advice: Advice | None = None, stopped: Outcome | None = None
@@ -56,7 +58,7 @@ class Agent:
         except (NoAnswer, Failed, Postponed) as error:
             end, postponed = _End("stopped", str(error)), error if isinstance(error, Postponed) else None
         outcome = task.outcome(end)
-        return Attempt(outcome, task.recording(outcome), postponed)
+        return Attempt(outcome, task.recording(outcome), task.tokens, postponed)
 
 
 @dataclass
@@ -77,10 +79,15 @@ class _Task:
         self.not_again: list[tuple[str, Any]] = []  # writes that may already have taken effect
         self.refusal = ""  # of a write, by the caller; it is final
         self.replayed = False
+        self._tokens_before = agent.model.usage.worth
         tools = world.tools if isinstance(world, Browser) else world
         functions = tools.functions if isinstance(tools, Tools) else {}
         self.tools = [options.for_tool(name, function) for name, function in functions.items()]
         self.moves: dict[str, tuple[Option, Callable[[dict[str, Any]], bool]]] = {}
+
+    @property
+    def tokens(self) -> int:
+        return self.agent.model.usage.worth - self._tokens_before
 
     def work(self, stopped: Outcome | None) -> None:
         page = drive(self.world.look())
@@ -92,6 +99,8 @@ class _Task:
         self._gather_moves(on_a_page=page is not None)
         history: list[Any] = []
         for _ in range(self.agent.model.settings.turns):
+            if self.agent.allowance is not None and self.tokens >= self.agent.allowance:
+                raise _End("stopped", f"The task's {self.agent.allowance:,} tokens are spent.")
             history.append(self._turn())
             if history[-_CIRCLES:].count(history[-1]) == _CIRCLES:
                 raise _End("stopped", "The agent kept repeating itself.")
@@ -197,7 +206,6 @@ class _Task:
         return self._follow(f"{workflow.name}({value_text(arguments)})", outcome).status == "done"
 
     def _execute(self, workflow: Workflow, arguments: dict[str, Any]) -> Outcome:
-        self.replayed = True
         return drive(execute(workflow, arguments, self.world, self.advice.library, self._permit, self.instruction))
 
     def _follow(self, action: str, outcome: Outcome) -> Outcome:
@@ -211,6 +219,7 @@ class _Task:
             told = self.veil.cover({"reason": outcome.reason, "result": outcome.result})
             self.journal.ran(action, replace(outcome, working_memory=WorkingMemory(**memory), **told))
             self.journal.begin_turn()
+        self.replayed |= outcome.status == "done"  # work that had to be taken over is new evidence
         if self.refusal:
             raise _End("stopped", self.refusal, source=outcome)
         if outcome.ending in ("refused", "handed_over"):

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from trodden.core.index import Index
 from trodden.core.text import spelled
 from trodden.core.trajectory import Step
 from trodden.core.tree import Node
@@ -19,7 +20,8 @@ class Watched(World):
         self.page: Node | None = None
 
     def look(self) -> Flow[Node | None]:
-        self.page = yield from self.world.look()
+        page = yield from self.world.look()
+        self.page = page.nodes[0] if isinstance(page, Index) else page
         return self.page
 
     def wait(self, since: float) -> Flow[bool]:

@@ -1,17 +1,17 @@
 """The judge: a model sets out a task's criteria, then checks each against what was observed."""
 
+import copy
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from trodden.core.errors import UsageError
-from trodden.core.hashing import digest
 from trodden.core.settings.evaluators import JudgeSettings
 from trodden.core.settings.model import ModelSettings
 from trodden.core.trajectory import Trajectory
 from trodden.core.verdict import Status, Verdict
+from trodden.evaluators.base import Evaluator
 from trodden.llm import VERSION, Model, NoAnswer, Postponed, Prompt, Reply, Section
 from trodden.llm.describe import action_text, frame_after, observation_text, occurs, request_text
 
@@ -26,7 +26,7 @@ Then say whether the criterion is met."""
 
 
 class Criteria(Reply):
-    criteria: list[str] = Field(min_length=1, max_length=5)
+    criteria: list[Annotated[str, Field(max_length=120)]] = Field(min_length=1, max_length=5)
 
 
 class Finding(Reply):
@@ -35,52 +35,48 @@ class Finding(Reply):
     met: Literal["yes", "no", "unclear"]
 
 
-class Judge:
+class Judge(Evaluator):
     def __init__(self, own: JudgeSettings, settings: ModelSettings | None) -> None:
         if settings is None:
             raise UsageError('An evaluator has kind = "model", but no model is set. Add [model] with its name.')
-        self.name = own.name or own.kind
-        self.version = digest(VERSION, own.apps, own.criteria, settings.identity)[:12]
-        self._own = own
+        super().__init__(own.kind, own, VERSION, settings.identity)
+        self._criterion = own.criteria
+        self._can_wait = False
         self._model = Model(settings)
 
-    def __call__(self, trajectory: Trajectory) -> Verdict:
+    def judge(self, recording: Trajectory) -> tuple[Status, str]:
         try:
-            return self._judge(trajectory, self._model)
-        except Postponed as error:
-            return self._verdict("unknown", str(error))
+            return self._weigh(recording)
+        except (NoAnswer, Postponed) as error:
+            if self._can_wait and isinstance(error, Postponed):
+                raise
+            return "unknown", str(error)
 
     def verdicts(self, trajectories: Sequence[Trajectory], model: Model) -> list[Verdict]:
-        """Raises Postponed on an outage or a spent budget, so that neither is stored as a verdict."""
-        return model.map(lambda trajectory: self._judge(trajectory, model), trajectories)
+        """For the pipeline. Raises Postponed on an outage or a spent budget, so that neither is stored as a verdict."""
+        judge = copy.copy(self)
+        judge._model, judge._can_wait = model, True
+        return model.map(judge, trajectories)
 
-    def _judge(self, recording: Trajectory, model: Model) -> Verdict:
-        if self._own.apps and not any(fnmatchcase(recording.app, app) for app in self._own.apps):
-            return self._verdict("unknown", "not one of this evaluator's apps")
-        case = _Case(recording, model.settings.vision)
+    def _weigh(self, recording: Trajectory) -> tuple[Status, str]:
+        case = _Case(recording, self._model.settings.vision)
         if not case.frames and not any(case.observations.values()):
-            return self._verdict("unknown", "nothing was observed, so there is no evidence")
+            return "unknown", "nothing was observed, so there is no evidence"
         met: list[str] = []
         undecided: list[str] = []
-        try:
-            for criterion in self._criteria(recording, model):
-                status, basis = case.check(criterion, model)
-                if status == "fail":
-                    return self._verdict("fail", basis)
-                (met if status == "pass" else undecided).append(basis)
-        except NoAnswer as error:
-            return self._verdict("unknown", str(error))
-        return self._verdict("unknown" if undecided else "pass", "; ".join(undecided or met))
+        for criterion in self._criteria(recording):
+            status, basis = case.check(criterion, self._model)
+            if status == "fail":
+                return status, basis
+            (met if status == "pass" else undecided).append(basis)
+        return "unknown" if undecided else "pass", "; ".join(undecided or met)
 
-    def _criteria(self, recording: Trajectory, model: Model) -> list[str]:
+    def _criteria(self, recording: Trajectory) -> list[str]:
         """Set out before the model has seen what the agent did, so that they cannot be fitted to it."""
         sections = [Section("policy", recording.system), Section("request", request_text(recording))]
         prompt = Prompt(_SET_OUT, sections, "List the criteria.", [recording.ids.key])
-        criteria = [self._own.criteria, *model.ask(prompt, Criteria, _says_something).criteria]
+        criteria = [self._criterion, *self._model.ask(prompt, Criteria, _says_something).criteria]
         return list(dict.fromkeys(filter(None, map(str.strip, criteria))))
-
-    def _verdict(self, status: Status, basis: str) -> Verdict:
-        return Verdict(status, basis, self.name, self.version)
 
 
 def _says_something(reply: Criteria) -> None:

@@ -23,8 +23,7 @@ _ECHO = 600  # characters of an unusable reply that a repair shows again
 
 
 def _tidy(schema: Schema) -> None:
-    """Strict mode wants every field required and no defaults; titles and docstrings only cost tokens."""
-    schema["required"] = list(schema["properties"])
+    """Strict mode takes no defaults, and titles and docstrings only cost tokens."""
     schema["additionalProperties"] = False
     del schema["title"]
     schema.pop("description", None)
@@ -81,7 +80,10 @@ class Model:
                 check(reply)
             return reply
 
-        return self._converse(prompt, _bound_to(shape.__name__, shape.model_json_schema(), strict=True), read)
+        schema = shape.model_json_schema()
+        for part in (schema, *schema.get("$defs", {}).values()):
+            part["required"] = list(part["properties"])  # as strict mode demands
+        return self._converse(prompt, _bound_to(shape.__name__, schema, strict=True), read)
 
     def choose(self, prompt: Prompt, options: Sequence[Option]) -> list[Choice]:
         """One or more of the options, with valid arguments."""

@@ -24,6 +24,11 @@ class Usage:
     reused: int = 0  # replies that were already stored
     reused_tokens: int = 0  # what those once cost
 
+    @property
+    def worth(self) -> int:
+        """What the work would have cost with nothing stored."""
+        return self.tokens + self.reused_tokens
+
 
 class Meter:
     """Admits a request when there is a free slot, and room in the budget for the most that it can cost."""

@@ -1,0 +1,46 @@
+"""Online mode: each attempt goes through the pipeline, so what succeeded is in the memory for the next task."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from trodden.core.settings import Settings
+from trodden.core.trajectory import Trajectory
+from trodden.flows import run
+from trodden.readers import mask, native
+from trodden.serving.memory import Memory
+from trodden.storage import Store
+
+
+@dataclass(frozen=True)
+class Learned:
+    verdict: str  # pass, fail, unknown or dropped
+    recording: Trajectory  # as it was stored
+    summary: dict[str, Any]
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in(self.summary)
+
+
+def learn(recording: Trajectory, store: Store, settings: Settings) -> Learned:
+    """The settings' evaluators judge the attempt, and the usual stages follow."""
+    line = native.dumps(recording)
+    masked = mask(msgspec.json.decode(line, type=Trajectory), settings.privacy)  # a copy, masked before it is written
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, f"{recording.id}.jsonl")).write_bytes(native.dumps(masked) + b"\n")
+        summary = run([str(file)], store=store, settings=settings.but(sources=()))
+    rows = store.view().find("id", [recording.id], recording.app) if store.log.newest() else ()
+    return Learned(next((row["status"] for row in rows), "unknown"), masked, summary)
+
+
+def memory_of(store: Store) -> Memory:
+    """Empty, before the first task."""
+    return Memory.open(store) if store.log.newest() else Memory()
+
+
+def tokens_in(summary: dict[str, Any]) -> int:
+    return sum(stage.get("tokens", 0) for stage in summary["stages"].values())
