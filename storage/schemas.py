@@ -18,6 +18,7 @@ _RECORDING = {
     "actions": _whole,
     "reward": pa.float64(),
     "replayed": _flag,
+    "origin": _text,  # shared with its later forms, in a file that is written again
     "task_id": _text,  # as recorded
     "fields": _text,  # JSON
     "links": pa.list_(_text),  # shared with its other parts, where it may go on in another file
@@ -26,7 +27,15 @@ _RECORDING = {
     "pages": pa.large_string(),
     "media": pa.map_(_text, pa.large_binary()),
 }
-_PICK = {"key": _text, "content": _text, "task": _text, "body": _text, "shape": _text, "status": _text}
+_PICK = {
+    "key": _text,
+    "content": _text,
+    "task": _text,
+    "body": _text,
+    "shape": _text,
+    "status": _text,
+    "actions": _whole,
+}
 _PLACE = {"part": _text, "row": _whole}
 _ENTRY = {
     "name": _text,
@@ -46,7 +55,7 @@ _COLUMNS = {
     "verdicts": dict.fromkeys(("key", "id", "app", "day", "evaluator", "version", "status", "basis"), _text),
     "ledger": _PICK
     | dict.fromkeys(("id", "app", "day", "reason", "basis", "instruction"), _text)
-    | {"actions": _whole, "replayed": _flag}
+    | {"replayed": _flag}
     | _PLACE,
     "picks": _PICK | _PLACE,
     "samples": _RECORDING | {"status": _text},

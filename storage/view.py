@@ -39,7 +39,7 @@ def losses(catalogue: Catalogue) -> dict[str, Counter[str]]:
 
 class View:
     def __init__(self, store: Store, snapshot: Snapshot) -> None:
-        self.artifacts, self.snapshot = store.artifacts, snapshot
+        self.store, self.artifacts, self.snapshot = store, store.artifacts, snapshot
         self.catalogue = store.read_catalogue(snapshot)
 
     def apps(self) -> dict[str, Counter[str]]:

@@ -1,1 +1,1 @@
-"""The seven stages, as thin Prefect tasks."""
+"""The seven stages as Prefect tasks. Each takes a job of references; `trodden.stages` does the work."""

@@ -16,7 +16,34 @@ from contextlib import redirect_stdout
 from trodden.cli.frame import add_common_options
 from trodden.core.errors import TroddenError, UsageError
 
-COMMANDS: tuple[str, ...] = ("demo", "inspect", "record", "show", "report", "export", "mcp")
+COMMANDS = (
+    "demo",
+    "init",
+    "record",
+    "inspect",
+    "run",
+    "plan",
+    "ls",
+    "show",
+    "why",
+    "report",
+    "export",
+    "mcp",
+    "do",
+    "schedule",
+    "rerun",
+    "backfill",
+    "calibrate",
+    "log",
+    "diff",
+    "rollback",
+    "block",
+    "approve",
+    "check",
+    "sql",
+    "gc",
+    "forget",
+)
 
 ABOUT = """Turns recordings of work into tested workflows for agents.
 

@@ -17,6 +17,7 @@ class Source(msgspec.Struct, omit_defaults=True):
     digest: str = ""  # of its bytes
     recordings: int = 0  # or parts of recordings
     rejected: dict[str, int] = {}  # by reason
+    limits: str = ""  # a hash of the readers and limits that refused it; others may not
 
 
 class Part(msgspec.Struct, omit_defaults=True):
@@ -27,19 +28,22 @@ class Part(msgspec.Struct, omit_defaults=True):
     day: str
     rows: int
     actions: int
-    withdrawn: list[str] = []  # keys of recordings that a later form of their source replaced
+    privacy: dict[str, Any] = {}  # the masking that its rows have had, beyond the default
+    screened: str = ""  # a hash of what had been forgotten when it was written
+    linked: bool = False  # some of its recordings may go on in other files
+    withdrawn: list[str] = []  # keys of recordings that a later form of their file replaced
+    replaced: list[str] = []  # and of those that became a piece of a joined one
     judges: list[str] = []  # versions of the evaluators whose verdicts count
-    judged: bool = False  # a verdict of each has been stored
 
 
 class Batch(msgspec.Struct, omit_defaults=True):
-    """Files that were read together, and what came of them."""
+    """Files that were read together, and what came of them. Without sources, it holds joined recordings."""
 
+    id: str
     sources: list[Source]
     parts: list[Part]
     reading: str  # a hash of the readers' version and settings
-    privacy: dict[str, Any]  # the masking that its rows have had
-    files: dict[str, str] = {}  # its rejections and fragments
+    files: dict[str, str] = {}  # its rejections
 
 
 class Receipt(msgspec.Struct, omit_defaults=True):
@@ -50,6 +54,7 @@ class Receipt(msgspec.Struct, omit_defaults=True):
     digest: str = ""  # of its result, which is all that later work depends on
     facts: dict[str, Any] = {}
     batch: Batch | None = None
+    provisional: bool = False  # something was out of reach, so the next run tries again
 
 
 class Tested(msgspec.Struct, omit_defaults=True):
@@ -57,6 +62,7 @@ class Tested(msgspec.Struct, omit_defaults=True):
 
     on: str = ""
     retests: int = 0
+    trials: str = ""  # the file of live trials, which need not run again
     failures: dict[str, int] = {}  # reported failures already answered by a retest, by behaviour
 
 
@@ -71,8 +77,8 @@ class Decision(msgspec.Struct):
 class Forgotten(msgspec.Struct, omit_defaults=True):
     """Hashes of what must never be stored again."""
 
-    contents: set[str] = set()  # recordings, with their copies
-    values: dict[str, set[str]] = {}  # of the recorded id or another field, by its name
+    marks: set[str] = set()  # of recordings, their copies, their later forms and their other pieces
+    values: dict[str, set[str]] = {}  # of a recorded field, by its name
 
 
 class Catalogue(msgspec.Struct, omit_defaults=True):
@@ -100,6 +106,10 @@ class Catalogue(msgspec.Struct, omit_defaults=True):
             apps.setdefault(part.app, {}).setdefault(part.day, []).append(part)
         return apps
 
+    def verdicts(self, part: Part) -> list[str]:
+        """The files of the verdicts that count."""
+        return [self.done[slot("verify", part.file, version)].files["verdicts"] for version in part.judges]
+
     @property
     def receipts(self) -> list[Receipt]:
         return [*self.done.values(), *(receipt for kinds in self.earned.values() for receipt in kinds.values())]
@@ -108,7 +118,8 @@ class Catalogue(msgspec.Struct, omit_defaults=True):
     def files(self) -> set[str]:
         """Every artifact that it refers to."""
         named = [*(receipt.files for receipt in self.receipts), *(batch.files for batch in self.batches)]
-        return {file for files in named for file in files.values()} | {part.file for part in self.parts}
+        trials = {tested.trials for tested in self.tested.values() if tested.trials}
+        return {file for files in named for file in files.values()} | {part.file for part in self.parts} | trials
 
 
 def slot(kind: str, *subject: str) -> str:

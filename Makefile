@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff django types-jsonschema types-python-dateutil
+
+.PHONY: demo test lint format tools speed constraints
+
+demo: .venv/.product
+	$(BIN)/trodden demo build/demo
+
+test: .venv/.development tools
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.development
+	$(BIN)/ruff check --fix --quiet .
+	$(BIN)/ruff format .
+
+tools:
+	bash .ci/tools
+
+# DATA is a folder of MiniWoB++ demonstrations; docs/benchmarks/speed.md says which.
+speed: .venv/.development
+	$(BIN)/python -m benchmarks.speed $(DATA)
+
+constraints: .venv/.development
+	$(BIN)/python -m pip list --format freeze --exclude trodden --exclude pip --exclude setuptools > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Trodden needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.development: pyproject.toml constraints.txt Makefile | $(BIN)/python
+	$(INSTALL) --editable '.[all]' $(DEVELOPMENT)
+	@touch $@ .venv/.product

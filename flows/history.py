@@ -1,0 +1,118 @@
+"""What people do to a store between nights: roll back, block, approve, forget, and collect garbage."""
+
+import difflib
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+
+from trodden.core.catalogue import Decision, Forgotten
+from trodden.core.errors import TroddenError, UsageError
+from trodden.core.evidence import Entry
+from trodden.core.settings import Settings
+from trodden.flows import snapshots
+from trodden.flows.driver import RACES, Driver, in_process
+from trodden.flows.summary import Summary, Tally, describe
+from trodden.planning.request import Request
+from trodden.storage import Snapshot, Store, leases, upkeep
+from trodden.storage.log import Conflict
+
+
+def rollback(store: Store, number: int | None) -> Summary:
+    """Serves that snapshot until further notice; with None, the newest memory again."""
+
+    def changes(head: Snapshot) -> dict[str, Any]:
+        if number is None:
+            return {"pinned": None, "served": head.memory}
+        store.artifacts.verified(store.snapshot(number).memory)
+        return {"pinned": number, "served": snapshots.served_under(store, number, store.read_catalogue(head))}
+
+    store.snapshot()
+    with leases.writing(store.blobs):
+        return _amend(store, "rollback", changes)
+
+
+def decide(store: Store, kind: Literal["block", "approve"], name: str, reason: str = "", undo: bool = False) -> Summary:
+    head = store.snapshot()
+    entry = named([*(store.entries() if head.pinned and kind == "block" else ()), *store.entries(head.number)], name)
+    workflow, known = entry.workflow, {entry.workflow.name, *entry.aliases}
+    decisions = store.read_catalogue(head).decisions
+    earlier = next(
+        (d for d in decisions if d.name in known or d.behaviour in (workflow.behaviour, *entry.merged)), None
+    )
+    if undo and not (earlier and earlier.kind == kind):
+        raise UsageError(
+            f"There is no {kind} of {workflow.name} to undo. `trodden why {workflow.name}` gives its state."
+        )
+    if kind == "approve" and not undo and entry.level == "revoked":
+        remedy = (
+            f"Run `trodden block {workflow.name} --undo` first." if earlier else "Only a candidate can be approved."
+        )
+        raise UsageError(f"{workflow.name} is revoked: {entry.reason}. {remedy}")
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    decision = earlier if undo else Decision(kind, workflow.name, workflow.behaviour, reason, now)
+    with leases.writing(store.blobs):
+        return Driver(store, Settings(), Request(kind, decision=decision, undo=undo)).drive(in_process)
+
+
+def named(entries: list[Entry], name: str) -> Entry:
+    for entry in entries:
+        if name == entry.workflow.name or name in entry.aliases:
+            return entry
+    close = difflib.get_close_matches(name, [entry.workflow.name for entry in entries], n=1)
+    remedy = f'Did you mean "{close[0]}"?' if close else "`trodden ls --all` lists them."
+    raise TroddenError(f'There is no workflow "{name}". {remedy}')
+
+
+def to_forget(
+    store: Store, ids: Collection[str], fields: Mapping[str, Collection[str]], app: str | None = None
+) -> tuple[Forgotten, int]:
+    """The marks of the recordings that have one of these ids or values, and how many they are."""
+    from trodden.stages.parts import MARKS, is_forgotten, value_mark
+
+    by_value = Forgotten(values={name: set(map(value_mark, values)) for name, values in fields.items()})
+    marks, keys, unknown = set(), set(), set(ids)
+    for part in store.view().catalogue.parts:
+        for row in store.artifacts.stream(part.file, ["id", *MARKS]) if app in (None, part.app) else ():
+            if row["id"] in ids or row["key"] in ids or is_forgotten(row, by_value):
+                marks |= {row["content"], row["origin"], *row["links"]}
+                keys.add(row["key"])
+                unknown -= {row["id"], row["key"]}
+    if unknown or not keys:
+        what = f"the id {', '.join(sorted(unknown))}" if unknown else "that value"
+        raise TroddenError(
+            f"No recording has {what}, so nothing was forgotten. A masked value cannot be matched; "
+            'look for the recordings with `trodden sql "SELECT id, fields FROM recordings"`.'
+        )
+    return Forgotten(marks, {} if app else by_value.values), len(keys)
+
+
+def collect(store: Store, keep: int | None, patience: float = 0, dry_run: bool = False) -> dict[str, int]:
+    """Lets all but the latest snapshots expire, and deletes what none of the rest needs."""
+    store.snapshot()
+    with leases.collecting(store.blobs, patience):
+        head = store.snapshot()
+        oldest = max(head.oldest, head.number - keep + 1) if keep else head.oldest
+        if oldest > head.oldest and not dry_run:
+            _amend(store, "gc", lambda head: {"oldest": oldest})
+        files, size = upkeep.sweep(store, dry_run, oldest)
+    return {"deleted": files, "bytes": size, "oldest": oldest}
+
+
+def _amend(store: Store, kind: str, changes: Callable[[Snapshot], dict[str, Any]]) -> Summary:
+    """A snapshot that differs from the newest only in what is served or kept."""
+
+    def attempt() -> Summary:
+        head = store.snapshot()
+        kept = {name: getattr(head, name) for name in ("catalogue", "memory", "served", "pinned", "oldest")}
+        snapshot = Snapshot(number=head.number + 1, kind=kind, summary={}, **kept | changes(head))
+        summary = describe(store, head, snapshot, store.read_catalogue(head), Tally())
+        store.log.append(msgspec.structs.replace(snapshot, summary=summary))
+        return summary
+
+    for _ in range(RACES - 1):
+        with suppress(Conflict):
+            return attempt()
+    return attempt()

@@ -1,0 +1,48 @@
+"""Compare the memories of two snapshots: what was added, revoked and changed."""
+
+import argparse
+import difflib
+from typing import Any
+
+from trodden.cli.frame import emit, store_of
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("a", type=int, metavar="A", help="a snapshot's number, as `trodden log` lists it")
+    parser.add_argument("b", type=int, metavar="B", nargs="?", help="another (default: the newest)")
+
+
+def main(args: argparse.Namespace) -> None:
+    from trodden.planning.publishing import is_served
+    from trodden.serving.procedure import procedure
+    from trodden.serving.shelf import Shelf
+
+    store = store_of(args)
+    numbers = args.a, store.snapshot(args.b).number
+    memories = [store.entries(number) for number in numbers]
+    shelves = [Shelf.of(memory) for memory in memories]
+    old, new = ({name: e for e in memory for name in (*e.aliases, e.workflow.name)} for memory in memories)
+
+    found: dict[str, Any] = {"from": numbers[0], "to": numbers[1], "added": [], "revoked": [], "changed": []}
+    lines = []
+    for name in sorted({entry.workflow.name for memory in memories for entry in memory if is_served(entry)}):
+        was, now = old.get(name), new.get(name)
+        if now and not (was and is_served(was)):
+            found["added"].append(name)
+            lines.append(f"+ {name} ({now.workflow.app}): {now.level}, support {now.support}")
+        elif not (now and is_served(now)):
+            found["revoked"].append(name)
+            lines.append(f"- {name}: {now.reason if now else f'snapshot {numbers[1]} does not have it'}")
+        elif was:
+            sides = [(e.workflow.name, e.level, e.support, e.workflow.behaviour) for e in (was, now)]
+            pairs = zip(("name", "level", "support", "behaviour"), *sides, strict=True)
+            if changes := {key: [before, after] for key, before, after in pairs if before != after}:
+                found["changed"].append(
+                    {"name": name} | {key.replace("name", "merged"): pair for key, pair in changes.items()}
+                )
+                said = ["steps" if key == "behaviour" else f"{key} {a} -> {b}" for key, (a, b) in changes.items()]
+                lines.append(f"~ {name}: {', '.join(said)}")
+            if "behaviour" in changes:
+                texts = [procedure(entry, shelf).splitlines() for entry, shelf in zip((was, now), shelves, strict=True)]
+                lines += [f"    {line}" for line in difflib.ndiff(*texts) if line[0] in "+-"]
+    emit(args, found, "\n".join(lines) or "They serve the same workflows.")

@@ -1,0 +1,130 @@
+"""Files of recordings, on the local disk or under an s3:// prefix."""
+
+import hashlib
+import io
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from trodden.core.catalogue import Source
+from trodden.core.errors import UsageError
+from trodden.storage.blobs import Missing
+
+if TYPE_CHECKING:
+    from trodden.storage.bucket import Bucket
+
+CHUNK = 8 << 20
+
+
+def is_remote(name: str) -> bool:
+    return name.startswith("s3://")
+
+
+def hashed(stream: BinaryIO, size: int) -> str:
+    """Of the first so many bytes. The stream is left at its start."""
+    hasher = hashlib.sha256()
+    while size and (chunk := stream.read(min(size, CHUNK))):
+        hasher.update(chunk)
+        size -= len(chunk)
+    stream.seek(0)
+    return hasher.hexdigest()[:32]
+
+
+class Sources:
+    def __init__(self) -> None:
+        self._buckets: dict[str, Bucket] = {}
+
+    def list(self, paths: Iterable[str], leave: Collection[str], is_clutter: Callable[[str], bool]) -> list[Source]:
+        """Every file once, but for clutter and whatever lies at the places to `leave`, such as the store itself."""
+        left = {place if is_remote(place) else os.path.realpath(place) for place in leave}
+        found = {}
+        for path in paths:
+            listed = self._objects(path, left, is_clutter) if is_remote(path) else _files(path, left, is_clutter)
+            found.update({source.name: source for source in listed})
+        return list(found.values())
+
+    def open(self, name: str) -> BinaryIO:
+        """A seekable stream. An object is fetched once, however often it is read."""
+        if not is_remote(name):
+            return Path(name).open("rb")
+        bucket, key = self._bucket(name)
+        try:
+            stream = bucket.open(key, CHUNK)
+            head = stream.read(CHUNK)
+        except Missing as error:
+            raise FileNotFoundError(2, "No such object", name) from error
+        if len(head) < CHUNK:
+            return io.BytesIO(head)
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
+        copy.write(head)
+        shutil.copyfileobj(stream, copy, CHUNK)
+        copy.seek(0)
+        return copy
+
+    def still_holds(self, source: Source) -> bool:
+        """Whether the file still begins with the bytes that were read."""
+        with suppress(OSError), self.open(source.name) as stream:
+            return hashed(stream, source.size) == source.digest
+        return False
+
+    def _objects(self, url: str, left: set[str], is_clutter: Callable[[str], bool]) -> Iterator[Source]:
+        bucket, prefix = self._bucket(url.rstrip("/"))
+        blobs = list(bucket.list(prefix))
+        if not blobs and prefix:
+            with suppress(Missing):
+                blobs = [bucket.describe(prefix)]
+        for key, size, stamp in blobs:
+            name = f"{bucket.url}/{key}"
+            hidden = any(map(is_clutter, key.removeprefix(prefix).split("/")))
+            if not hidden and not any(name.startswith(f"{place}/") for place in left):
+                yield Source(name, size, stamp)
+
+    def _bucket(self, url: str) -> "tuple[Bucket, str]":
+        from trodden.storage.bucket import Bucket
+
+        name, _, key = url.removeprefix("s3://").partition("/")
+        if name not in self._buckets:
+            self._buckets[name] = Bucket(f"s3://{name}")
+        return self._buckets[name], key
+
+
+def _files(path: str, left: set[str], is_clutter: Callable[[str], bool]) -> Iterator[Source]:
+    root = Path(path).expanduser()
+    try:
+        status = root.stat()
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}. Give a file, a folder or an s3:// prefix of recordings.") from None
+    if stat.S_ISREG(status.st_mode):
+        yield _source(str(root.absolute().parent.resolve() / root.name), status)
+        return
+    if not stat.S_ISDIR(status.st_mode):
+        raise UsageError(f"{path} is a pipe or a device, which cannot be read twice. Save it as a file first.")
+
+    pending, seen = [str(root.resolve())], set(left)
+    while pending:
+        folder = pending.pop()
+        if (real := os.path.realpath(folder)) in seen:  # links may lead in a circle
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            yield Source(folder, 0, "")  # reading it gives the rejection
+            continue
+        for entry in entries:
+            if not is_clutter(entry.name) and entry.path not in left:
+                with suppress(OSError):  # deleted meanwhile, or a link to nothing
+                    if entry.is_dir():
+                        pending.append(entry.path)
+                    elif entry.is_file():
+                        yield _source(entry.path, entry.stat())
+
+
+def _source(name: str, status: os.stat_result) -> Source:
+    printable = name.encode(errors="backslashreplace").decode()  # a name that is not UTF-8 is then rejected
+    return Source(printable, status.st_size, f"{status.st_mtime_ns:x}-{status.st_ctime_ns:x}")
