@@ -78,7 +78,7 @@ class Scope:
     def shown(self) -> dict[str, Any]:
         """The values that a message may quote."""
         values = ((name, plain(value)) for name, value in self.variables.items() if name not in self.secrets)
-        return {name: value for name, value in values if isinstance(value, str | int | float)}
+        return {name: value for name, value in values if isinstance(value, str | int | float | None)}
 
     def value(self, value: q.Value) -> Any:
         return plain(self.held(value))

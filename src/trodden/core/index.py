@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -56,6 +57,7 @@ class Index:
         self._facts: dict[tuple[str, int], tuple[str, ...]] = {}
         self._holders: dict[str, dict[str, int]] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
+        self._rows: dict[int, Counter[str]] = {}
         self._places: dict[tuple[int, str], dict[int, int]] = {}
 
     @cached_property
@@ -173,6 +175,15 @@ class Index:
             return node.tag
         classes = node.attrs.get("class", "").split()
         return f"{node.tag}.{classes[0]}" if classes and self.ends[at] - at > 2 else ""
+
+    def is_row(self, at: int) -> bool:
+        """Whether it is a record of a list or a table, or has a sibling of its own kind."""
+        kind = self.row_kind(at)
+        if not kind or not at or "." not in kind:
+            return bool(kind)
+        if (parent := self.parents[at]) not in self._rows:
+            self._rows[parent] = Counter(map(self.row_kind, self.children(parent)))
+        return self._rows[parent][kind] > 1
 
     def _rows_between(self, at: int, top: int) -> set[str]:
         return {self.row_kind(above) for above in (at, *self.ancestors(at)) if above > top}

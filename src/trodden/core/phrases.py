@@ -39,7 +39,7 @@ class _Phrases:
             case q.Constant():
                 return _quoted(part.value)
             case q.Variable():
-                return _quoted(self.known[part.name]) if part.name in self.known else f"{{{part.name}}}"
+                return f"{{{part.name}}}" if self.known.get(part.name) is None else _quoted(self.known[part.name])
             case q.Read(take="count"):
                 return f"the count of {self.query(part.query.but(pick='all'))}"
             case q.Read():
@@ -81,10 +81,12 @@ class _Phrases:
         words = [noun, *map(self._demand, rest)]
         if query.source != q.PAGE:
             words.append(f"in {{{query.source}}}")
-        if query.beside:
-            words.append(" and ".join(map(self._anchor, query.beside)))
+        anchors = [a for a in query.beside if all(self.known.get(v.name, "") is not None for v in a.parts(q.Variable))]
+        if anchors:
+            words.append(" and ".join(map(self._anchor, anchors)).replace(" and where ", " and "))
         text = self._picked(query, " ".join(words), article)
-        return f"{text}, or else {self.query(query.otherwise, article)}" if query.otherwise else text
+        fallback = self.query(query.otherwise, article) if query.otherwise else text
+        return fallback if fallback.startswith(text) else f"{text}, or else {fallback}"
 
     def _picked(self, query: q.Query, text: str, article: str) -> str:
         if article != "the":

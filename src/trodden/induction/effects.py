@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.text import words
-from trodden.core.trajectory import Tool
+from trodden.core.trajectory import Tool, Trajectory
 
 READING = frozenset(
     "get list search find read fetch lookup look query show view describe check count calculate think browse inspect "
@@ -31,3 +31,16 @@ def writes(name: str, tools: Iterable[Tool], settings: InductionSettings) -> boo
     if not verbs or verbs[0] not in READING or {"and", "or"} & set(parts):
         return True
     return verbs[0] in ("open", "check", "log", "status") and len(verbs) > 1 or verbs[0] == "log" == parts[0]
+
+
+def writers_in(recordings: Iterable[Trajectory], settings: InductionSettings) -> frozenset[str]:
+    """The tools that these recordings call and that write."""
+    called: dict[str, list[Tool]] = {}
+    for recording in recordings:
+        for name in {step.name for step in recording.steps if step.kind == "call"}:
+            called.setdefault(name, []).extend(tool for tool in recording.tools if tool.name == name)
+    return frozenset(name for name, tools in called.items() if writes(name, sorted(tools, key=_is_safe), settings))
+
+
+def _is_safe(tool: Tool) -> bool:
+    return bool(tool.read_only)

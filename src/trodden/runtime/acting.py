@@ -10,6 +10,7 @@ from trodden.core.evaluate import Located, Missing, Scope, Unresolved
 from trodden.core.index import Index
 from trodden.core.phrases import phrase
 from trodden.core.text import spelled, whole_words
+from trodden.core.tree import Node
 from trodden.core.workflow import Act
 from trodden.runtime.flow import Flow
 from trodden.runtime.memory import WorkingMemory
@@ -40,7 +41,7 @@ class Hands:
     def look(self) -> Flow[Index | None]:
         if self._stale:
             page = yield from self.world.look()
-            self.page, self._stale = page and Index(page, self.instruction), False
+            self.page, self._stale = Index(page, self.instruction) if isinstance(page, Node) else page, False
         return self.page
 
     def forget_page(self) -> None:

@@ -30,11 +30,11 @@ class Unsure:
     reason: str
 
 
-def choose(instruction: str, workflows: Sequence[Workflow], page: Node | None = None) -> Binding | Unsure:
+def choose(instruction: str, workflows: Sequence[Workflow], page: Node | Index | None = None) -> Binding | Unsure:
     """A recorded wording wins, the most literal first. Failing that, the request is read word by word."""
     if len(instruction) > LONGEST_INSTRUCTION:
         return Unsure(f"The instruction is over {LONGEST_INSTRUCTION} characters long. Give the request alone.")
-    index = page and Index(page, instruction)
+    index = Index(page, instruction) if isinstance(page, Node) else page
     shown = set(index.holders("text")) if index else set()
     ranked = [found for workflow in workflows if (found := _by_wording(instruction, workflow, shown))]
     ranked = ranked or [found for each in workflows if (found := _freely(instruction, each, workflows, index, shown))]

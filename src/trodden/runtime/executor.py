@@ -233,7 +233,7 @@ class _Run:
         self.memory.plan = rest if step in self.workflow.steps else [self.memory.next_action, *rest]
 
     def _question(self, step: w.Ask | w.Open) -> Flow[None]:
-        known = self.scope.shown
+        known = {name: plain(held) for name, held in self.scope.variables.items() if held is not None}
         text = re.sub(r"\{(\w+)\}", lambda slot: spelled(known.get(slot[1], slot[0])), step.question)
         rule = step.rule if isinstance(step, w.Open) else ""
         answer = yield from self._pause(Question(step.do, text, step.into, rule))
@@ -264,7 +264,7 @@ class _Run:
 
 
 def _identity(item: Any) -> Any:
-    return item.node.ref if isinstance(item, Located) else spelled(item)
+    return item.node.full_text or item.node.ref if isinstance(item, Located) else spelled(item)
 
 
 def _content(page: Any) -> list[tuple[str, str, str | None]]:

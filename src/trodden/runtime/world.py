@@ -34,7 +34,7 @@ class NotReady(Failed):
 class World:
     live = True  # a recording shows what a person did, not what this run did
 
-    def look(self) -> Flow[Node | None]:
+    def look(self) -> Flow[Node | Index | None]:
         """The page as it is now, if there is one."""
         return finished(None)
 

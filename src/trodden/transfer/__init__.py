@@ -1,5 +1,10 @@
 """Tests workflows on changed tasks, and gives each its level."""
 
+from trodden.transfer.environments import environment_version
 from trodden.transfer.episode import Episode
+from trodden.transfer.gate import Examined, examine
+from trodden.transfer.recorded import agreement
 
-__all__ = ["Episode"]
+VERSION = 1
+
+__all__ = ["VERSION", "Episode", "Examined", "agreement", "environment_version", "examine"]

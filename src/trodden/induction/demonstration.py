@@ -1,0 +1,71 @@
+"""A recording as induction works with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from trodden.core.evidence import Case
+from trodden.core.index import Index
+from trodden.core.quantities import read_date, read_number
+from trodden.core.text import folded, spelled, whole_words
+from trodden.core.trajectory import Trajectory
+from trodden.core.wording import tokens
+from trodden.induction.moves import Move, moves_of
+
+
+@dataclass(eq=False)
+class Demonstration:
+    recording: Trajectory
+    moves: list[Move]
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, recording: Trajectory, case: Case | None = None) -> Demonstration:
+        moves = moves_of(recording)
+        if case and case.span:
+            moves = [move for move in moves if case.span[0] <= move.number < case.span[1]]
+        return cls(recording, moves, dict(case.arguments) if case else {})
+
+    def given(self, arguments: dict[str, Any]) -> Demonstration:
+        return replace(self, arguments=arguments)
+
+    @property
+    def task(self) -> str:
+        return self.recording.ids.task
+
+    @property
+    def case(self) -> Case:
+        return Case(recording=self.recording.ids.key, task=self.task, arguments=self.arguments)
+
+    @cached_property
+    def last_page(self) -> Index | None:
+        return self.moves[-1].after if self.moves else None
+
+    @cached_property
+    def request(self) -> str:
+        return request_of(self.recording)
+
+    def cites(self, value: Any) -> bool:
+        """Whether the recorded answer gives this value, in any spelling of a date or a number."""
+        answer, text = self.recording.answer or "", spelled(value)
+        if not answer or not folded(text):
+            return False
+        if folded(text) in (lowered := answer.casefold()) and whole_words(folded(text)).search(lowered):
+            return True
+        days, numbers = self._quantities
+        if day := read_date(text[:10] if text[10:11] in ("T", " ") and text[4] == "-" else text):
+            return day in days
+        return text.lstrip("-").replace(".", "", 1).isdecimal() and float(text) in numbers
+
+    @cached_property
+    def _quantities(self) -> tuple[set[Any], set[Any]]:
+        found = tokens(self.recording.answer or "")
+        days = {read_date(token.text, order) for token in found if token.kind == "date" for order in (True, False)}
+        amounts = (token.text for token in found if token.kind == "word" and not token.text[:1].isalpha())
+        return days, set(map(read_number, amounts))
+
+
+def request_of(recording: Trajectory) -> str:
+    return " ".join(recording.instruction.split())

@@ -1,0 +1,109 @@
+"""The words on a workflow: its name, when it applies, and why each step is there."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.phrases import phrase
+from trodden.core.speech import COMMON_WORDS
+from trodden.core.text import folded, spelled, words
+from trodden.core.wording import literal_text
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.synthesis.calls import reads
+
+LONGEST_NAME = 5  # words
+
+
+def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> w.Workflow:
+    goal = max(workflow.wordings[:8], key=lambda wording: _typicality(wording, workflow.wordings))
+    used = set().union(*map(reads, (*workflow.steps, *workflow.done_when, *filter(None, [workflow.returns]))))
+    parameters = tuple(p if p.name in used else _unused(p, demonstrations) for p in workflow.parameters)
+    return workflow.but(
+        name=name_for(goal),
+        goal=goal,
+        parameters=parameters,
+        start=_start(workflow, demonstrations),
+        steps=_explained(workflow),
+        does_not_apply=tuple(dict.fromkeys(_limits(workflow))),
+    )
+
+
+def name_for(goal: str) -> str:
+    said = words(literal_text(goal))
+    telling = [word for word in said if word not in COMMON_WORDS and word != "click"] or said
+    return "-".join(list(dict.fromkeys(telling))[:LONGEST_NAME]) or "task"
+
+
+def _typicality(wording: str, wordings: Sequence[str]) -> tuple[int, bool, float]:
+    """The goal names every parameter, is an order and not a question, and shares its words with the other wordings."""
+    own = set(words(literal_text(wording)))
+    shared = sum(len(own & set(words(other))) for other in wordings[:40]) / (len(own) or 1) ** 0.5
+    return wording.count("{"), "?" not in wording and not wording.startswith("I "), shared
+
+
+def _unused(parameter: w.Parameter, demonstrations: Sequence[Demonstration]) -> w.Parameter:
+    """No step uses it. With few values seen it may have decided the steps, so no other value is accepted."""
+    values = {folded(spelled(each.arguments.get(parameter.name))) for each in demonstrations}
+    if len(values) >= 3 and len(values) * 2 > len(demonstrations):
+        return parameter.but(required=False)
+    return (
+        parameter.but(choices=tuple(sorted(values))) if parameter.type != "list" and not parameter.secret else parameter
+    )
+
+
+def _start(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> str | None:
+    """The address that all recordings began at, unless the workflow goes to one itself."""
+    first = workflow.steps[0]
+    pages = [each.moves[0].page for each in demonstrations]
+    addresses = [urlsplit("".join(page.fact("url", 0))) for page in pages if page]
+    if (
+        not addresses
+        or (isinstance(first, w.Act) and first.action == "navigate")
+        or not addresses[0].scheme.startswith("http")
+    ):
+        return None
+    if len({address[2:4] for address in addresses}) > 1:
+        return None
+    return addresses[0]._replace(netloc=addresses[0].netloc.rpartition("@")[2], fragment="").geturl()
+
+
+def _explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:
+    """Says what each read is for, and makes it expect that."""
+    steps = list(workflow.steps)
+    for place, step in enumerate(steps):
+        later: list[Any] = [*steps[place + 1 :], *filter(None, [workflow.returns])]
+        if not isinstance(step, w.UseTool) or step.writes:
+            continue
+        users = [(part, read) for part in later for read in part.parts(q.Read) if read.query.source == step.into]
+        if not users:
+            if any(tool.writes for part in later for tool in part.parts(w.UseTool)):
+                steps[place] = step.but(why="The recordings always look at this before they change anything.")
+            continue
+        user, read = users[0]
+        purpose = (
+            "the answer"
+            if user is workflow.returns
+            else f"what {user.tool} needs"
+            if isinstance(user, w.UseTool)
+            else ""
+        )
+        certain = purpose and read.query.pick != "all" and read.take == "value"
+        steps[place] = step.but(
+            why=f"It gives {purpose}." if purpose else "", expect=q.Exists(query=read.query) if certain else None
+        )
+    return tuple(steps)
+
+
+def _limits(workflow: w.Workflow) -> list[str]:
+    optional = [parameter.name for parameter in workflow.parameters if not parameter.required]
+    limits = []
+    for query in workflow.parts(q.Query):
+        names = [variable.name for variable in query.parts(q.Variable)]
+        if query.pick == "one" and query.beside and (keys := [name for name in names if name not in optional]):
+            remedy = "".join(f" and no {name} is given" for name in names if name in optional)
+            limits.append(f"Several records match {{{keys[0]}}}{remedy}: ask which one is meant.")
+    for lookup in workflow.parts(q.Lookup):
+        limits.append(f"{phrase(lookup.of).capitalize()} is none of: {', '.join(lookup.pairs)}.")
+    return limits

@@ -1,0 +1,171 @@
+"""Which words of an instruction are values, judged by their form and by what the recording did with them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trodden.core.index import Index
+from trodden.core.quantities import NUMBER_WORDS
+from trodden.core.text import folded, spelled, words
+from trodden.core.tree import LITERAL, STRING
+from trodden.core.wording import Token, tokens
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.moves import INPUTS, Move, is_control
+from trodden.induction.synthesis.terms import respellings
+
+LONGEST_VALUE = 40  # tokens
+_CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
+_JOINERS = ("and", "и", "&")
+
+# From the surest to the least: it was entered; it names the record acted on; it is the text of a control.
+SUPPLIED, SHOWN, CONTROL, UNSEEN = "supplied", "shown", "control", ""
+
+
+@dataclass(frozen=True)
+class Mention:
+    first: int  # tokens
+    last: int
+    use: str = UNSEEN
+    name: str = ""  # what the app calls it
+    several: bool = False  # a list
+    weak: bool = False  # ordinary words, which are a value only if other instructions have others in their place
+
+
+def mentions_in(demonstration: Demonstration) -> tuple[list[Token], list[Mention]]:
+    text = demonstration.request
+    found = tokens(text)
+    evidence = _evidence(demonstration)
+    taken: list[Mention] = []
+    for first, last in _spans(found):
+        span = found[first].text if first == last else text[found[first].start : found[last].end]
+        if not any(other.first <= last and first <= other.last for other in taken):
+            taken += _mention(found, first, last, span, evidence)
+    return found, _joined(sorted(taken, key=lambda mention: mention.first), found)
+
+
+def _spans(found: list[Token]) -> Iterator[tuple[int, int]]:
+    for length in range(min(LONGEST_VALUE, len(found)), 0, -1):
+        for first in range(len(found) - length + 1):
+            ends = found[first], found[first + length - 1]
+            if ends[0].kind != "mark" and (ends[1].kind != "mark" or (ends[1].text == ")" and length > 3)):
+                yield first, first + length - 1
+
+
+def _mention(
+    found: list[Token], first: int, last: int, span: str, evidence: dict[str, tuple[str, str]]
+) -> list[Mention]:
+    token, single = found[first], first == last
+    opens_clause = first == 0 or found[first - 1].text.lower() in _CLAUSE_OPENERS
+    opens_sentence = first == 0 or found[first - 1].text in (".", "!", "?")
+    capital = token.text[:1].isupper() and token.text.partition("'")[0] != "I"
+    formed = token.is_value or (capital and not opens_sentence)
+    spellings = [span, *(respellings(span) if single and (token.is_value or span in NUMBER_WORDS) else ())]
+    if not single and any(each.kind == "quoted" for each in found[first : last + 1]):
+        return []
+    use, name = next((evidence[folded(each)] for each in spellings if folded(each) in evidence), (UNSEEN, ""))
+    if use == SUPPLIED or (use == SHOWN and (formed or (capital and span in evidence))):
+        return [Mention(first, last, use, name)]
+    if formed and (single or use):
+        return [Mention(first, last, use, name)]
+    if (use or span in NUMBER_WORDS) and not opens_clause and last - first < 4:
+        return [Mention(first, last, use, name, weak=True)]
+    return []
+
+
+def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
+    """Neighbours are one value, unless the recording used them apart. Used alike, they are a list."""
+    joined: list[Mention] = []
+    for mention in mentions:
+        before = joined[-1] if joined else None
+        between = [token.text.lower() for token in found[before.last + 1 : mention.first]] if before else ["…"]
+        if before and not (before.weak or mention.weak):
+            alike = bool(before.use) and (before.use, before.name) == (mention.use, mention.name)
+            plain = found[before.last].kind == found[mention.first].kind == "word"
+            loose = not (before.use and mention.use) and plain
+            if alike and 0 < len(between) <= 2 and all(part in (",", *_JOINERS) for part in between):
+                joined[-1] = replace(before, last=mention.last, several=before.use != CONTROL or "," in between)
+                if joined[-1].several:
+                    continue
+                joined[-1] = before
+            elif (loose or (alike and plain)) and between in ([], [","]):
+                joined[-1] = replace(before if before.use else mention, first=before.first, last=mention.last)
+                continue
+        joined.append(mention)
+    return joined
+
+
+def _evidence(demonstration: Demonstration) -> dict[str, tuple[str, str]]:
+    """Each text that the recording used or saw near its targets, with how, and with the app's name for it."""
+    found: dict[str, dict[str, str]] = {CONTROL: {}, SHOWN: {}, SUPPLIED: {}}
+    for move in reversed(demonstration.moves):
+        for use, name, text in _call_evidence(move) if move.kind == "call" else _page_evidence(move):
+            if len(text) <= 500:
+                found[use] |= {text: name, folded(text): name}
+    for use, name, text in _answer_evidence(demonstration):
+        found[use].setdefault(folded(text), name)
+    return {text: (use, name) for use, texts in found.items() for text, name in texts.items() if text}
+
+
+def _call_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
+    def leaves(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
+        if isinstance(value, dict | list):
+            for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+                yield from leaves(key, item)
+        elif value is not None and not isinstance(value, bool):
+            yield SUPPLIED, name, spelled(value)
+
+    yield from leaves("", move.step.arguments)
+    for node in reversed(move.result.index.nodes):
+        if node.tag in (STRING, LITERAL):
+            yield SHOWN, node.attrs.get("key", ""), node.text
+
+
+def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
+    page, at = move.page, move.at
+    if move.kind == "navigate":
+        for part in re.split(r"[/?&=#]", str(move.value).partition("://")[2])[1:]:
+            yield CONTROL, "", part
+    if page is None or at is None:
+        return
+    for below in around(page, at):
+        if page.nodes[below].text and not is_control(page.nodes[below]):
+            yield SHOWN, _name(page, below, "column", "class"), page.texts[below]
+    for target in move.targets:
+        listed = move.kind == "check" or any(page.nodes[up].tag == "td" for up in page.ancestors(target)[:3])
+        for fact in ("called", "sort", "id"):
+            for text in page.fact(fact, target):
+                if listed and fact == "called":
+                    yield SUPPLIED if move.kind == "check" else SHOWN, _name(page, target, "column"), text
+                elif move.kind not in INPUTS or fact == "sort":
+                    yield CONTROL, "", text
+        for text in (*page.fact("colour", target), *page.fact("hue", target)):
+            if not page.texts[target] and not is_control(page.nodes[target]):
+                yield SUPPLIED, "colour", text
+    if move.kind in ("type", "select") and move.value:
+        yield SUPPLIED, _name(page, at, "label", "name", "placeholder", "id", "class"), spelled(move.value)
+
+
+def _answer_evidence(demonstration: Demonstration) -> Iterator[tuple[str, str, str]]:
+    """A value that was only read still names its record."""
+    page = demonstration.last_page
+    for at, node in enumerate(page.nodes if page and demonstration.recording.answer else ()):
+        if page and node.text:
+            yield SHOWN, _name(page, at, "column"), node.text
+
+
+def around(page: Index, at: int) -> range:
+    """The nodes of the widest row that the target is in, of those that repeat."""
+    rows = [above for above in (at, *page.ancestors(at)) if page.is_row(above) and page.ends[above] - above <= 80]
+    return range(rows[-1], page.ends[rows[-1]]) if rows else range(0)
+
+
+def _name(page: Index, at: int, *facts: str) -> str:
+    return next((name for fact in facts for value in page.fact(fact, at) if (name := identifier(value))), "")
+
+
+def identifier(text: str) -> str:
+    parts = [word for word in words(text) if not word.isdigit() and word not in ("id", "the", "field")][:3]
+    return name if (name := "_".join(parts) or "_".join(words(text)[:1])).isidentifier() else ""

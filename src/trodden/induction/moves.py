@@ -1,0 +1,160 @@
+"""A recording's steps without the noise that shows in one recording alone: stray clicks, corrections, undone ticks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from trodden.core.evaluate import Located, located
+from trodden.core.facts import role_of
+from trodden.core.index import Index, members
+from trodden.core.trajectory import Step, Trajectory
+from trodden.core.tree import TEXT, Node
+from trodden.runtime.tools import error_in
+
+CONTROLS = frozenset(("button", "link", "checkbox", "radio", "textbox", "combobox", "option", "tab", "menuitem"))
+INPUTS = ("type", "select", "check")
+
+
+@dataclass(eq=False)
+class Move:
+    kind: str  # a step's kind, or "check"
+    step: Step
+    number: int  # of the step in its recording
+    page: Index | None = None
+    at: int | None = None  # the target's position in the page
+    value: Any = None
+    after: Index | None = field(default=None, repr=False)
+
+    @property
+    def node(self) -> Node | None:
+        return self.page.nodes[self.at] if self.page and self.at is not None else None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.step.error or not self.step.answered or error_in(self.step.result))
+
+    @cached_property
+    def result(self) -> Located:
+        return located(self.step.result)
+
+    @cached_property
+    def changes_page(self) -> bool:
+        return not (self.page and self.after) or _content(self.page) != _content(self.after)
+
+    @cached_property
+    def targets(self) -> dict[int, float]:
+        """The nodes that a click here may have been meant for, each with how well it stands for the one clicked."""
+        page, at = self.page, self.at
+        if page is None or at is None:
+            return {}
+        targets = {at: 1.0}
+        if self.kind not in ("click", "hover"):
+            return targets
+        for above in page.ancestors(at)[:4] if not is_control(page.nodes[at]) else ():
+            inner = page.nodes[max(targets, key=lambda below: -below)]
+            if is_control(page.nodes[above]) and len(page.texts[above]) < 100:
+                targets |= {at: 0.97, above: 1.0}
+                break
+            # An icon in a toolbar means itself. One beside a caption, and any text in a row, may mean the whole.
+            captioned = page.ends[above] - above <= 4 and page.texts[above]
+            if not (inner.full_text or captioned) or not above or page.ends[above] - above > 40:
+                break
+            targets[above] = 0.9
+        inside = [below for below in range(at + 1, page.ends[at]) if page.nodes[below].tag != TEXT]
+        if len(inside) <= 2 and not is_control(page.nodes[at]):
+            targets |= dict.fromkeys(inside, 0.9)
+        return targets | dict.fromkeys(_caption_in_drawing(page, at), 0.95)
+
+
+def is_control(node: Node) -> bool:
+    return role_of(node) in CONTROLS or node.attrs.get("role") in CONTROLS
+
+
+def moves_of(recording: Trajectory) -> list[Move]:
+    moves = []
+    for number, step in enumerate(recording.steps):
+        page = step.page and Index(step.page, recording.instruction)
+        at = page.positions.get(step.target) if page and step.target is not None else None
+        value = next((step.arguments[key] for key in ("text", "key", "url") if key in step.arguments), None)
+        if step.kind != "scroll" and (step.kind == "call" or not step.error):
+            moves.append(_as_tick(Move(step.kind, step, number, page, at, None if step.kind == "call" else value)))
+    later = recording.last_page and Index(recording.last_page, recording.instruction)
+    for move in reversed(moves):
+        move.after, later = later, move.page or later
+    return _net_inputs([move for move in moves if not _is_stray(move, moves)])
+
+
+def _as_tick(move: Move) -> Move:
+    """A click on a box, or on its label, sets the box."""
+    page, at = move.page, move.at
+    if move.kind != "click" or page is None or at is None:
+        return move
+    boxes = page.matching("role", "is", "checkbox") | page.matching("role", "is", "radio")
+    label = next((up for up in (at, *page.ancestors(at)[:2]) if page.nodes[up].tag == "label"), None)
+    if label is not None and not boxes >> at & 1:
+        named = boxes & page.span(label) or boxes & page.matching("label", "is", page.texts[label])
+        at = named.bit_length() - 1 if named.bit_count() == 1 else at
+    if not boxes >> at & 1:
+        return move
+    ticked = "checked" not in page.nodes[at].attrs or role_of(page.nodes[at]) == "radio"
+    return Move("check", move.step, move.number, page, at, ticked)
+
+
+def _is_stray(move: Move, moves: list[Move]) -> bool:
+    page, at, node = move.page, move.at, move.node
+    if move.kind == "press":
+        return move.value == "Tab" or (move is not moves[-1] and not move.changes_page)
+    if move.kind != "click":
+        return False
+    if page is None or at is None or node is None:
+        return True
+    if role_of(node) in ("textbox", "combobox") or node.tag == "option":
+        filled = [other.node for other in moves if other.kind in INPUTS]
+        if any(other and (other.ref, other.tag) == (node.ref, node.tag) for other in filled):
+            return True
+        return bool(filled) and not move.changes_page
+    backdrop = not is_control(node) and page.ends[at] - at > 2 and "partial" not in page.nodes[0].attrs
+    if backdrop and move is moves[-1]:
+        return any(is_control(below) for below in node.walk()) and not move.changes_page
+    return backdrop and not move.changes_page
+
+
+def _net_inputs(moves: list[Move]) -> list[Move]:
+    """Until something else is clicked, only the last content of a field counts, and a tick taken back is no tick."""
+    kept: list[Move] = []
+    pending: dict[Any, Move] = {}
+    for move in moves:
+        if move.kind not in INPUTS or move.node is None:
+            pending = pending if move.kind == "click" and not move.changes_page else {}
+            kept.append(move)
+            continue
+        radio = role_of(move.node) == "radio"
+        key = ("radio", move.node.attrs.get("name")) if radio and "name" in move.node.attrs else move.node.ref
+        if earlier := pending.pop(key, None):
+            kept.remove(earlier)
+        if not (earlier and move.kind == "check" and earlier.value != move.value):
+            pending[key] = move
+            kept.append(move)
+    return kept
+
+
+def _caption_in_drawing(page: Index, at: int) -> list[int]:
+    """In a drawing, a shape is known by the text that lies nearest to its middle."""
+    shape = page.nodes[at]
+    drawing = next((up for up in page.ancestors(at) if page.nodes[up].tag == "svg"), None)
+    if drawing is None or shape.full_text or not shape.box:
+        return []
+    left, top, width, height = shape.box
+    distances = {}
+    for text in members(page.innermost(page.span(drawing))):
+        if page.texts[text] and (box := page.nodes[text].box):
+            across, down = box[0] + box[2] / 2 - left - width / 2, box[1] + box[3] / 2 - top - height / 2
+            if abs(across) < width / 2 and abs(down) < height / 2:
+                distances[text] = across**2 + down**2
+    return sorted(distances, key=distances.__getitem__)[:1]
+
+
+def _content(page: Index) -> list[tuple[str, str, str | None, str | None]]:
+    return [(node.tag, node.text, node.attrs.get("value"), node.attrs.get("checked")) for node in page.nodes]

@@ -1,0 +1,159 @@
+"""A recording as a world. It answers what was recorded, and notes where a workflow departs from that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from trodden.core.facts import role_of
+from trodden.core.index import Index, members
+from trodden.core.text import folded, spelled
+from trodden.core.tree import decoded
+from trodden.core.workflow import Workflow
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.moves import INPUTS, Move
+from trodden.runtime import Action, Failed, Flow, Outcome, World, drive, execute
+from trodden.runtime.flow import finished
+
+
+@dataclass(frozen=True)
+class Replayed:
+    result: Literal["right", "stopped", "wrong"]
+    detail: str
+    outcome: Outcome
+
+
+class Recorded(World):
+    live = False
+
+    def __init__(self, demonstration: Demonstration) -> None:
+        self.demonstration, self.moves = demonstration, demonstration.moves
+        self.used: list[Move] = []
+        self.departure: Action | None = None
+        self._cursor = 0
+        self._searching = False
+
+    def look(self) -> Flow[Index | None]:
+        ahead = (move.page for move in self.moves[self._cursor :] if move.page)
+        behind = (move.page for move in reversed(self.moves) if move.page)
+        return finished(next(ahead, None) or self.demonstration.last_page or next(behind, None))
+
+    def wait(self, since: float) -> Flow[bool]:
+        """During a search, the person's further tries stand for the workflow's."""
+        more = self._searching and self._cursor < len(self.moves)
+        self._cursor += more
+        return finished(more)
+
+    def perform(self, action: Action) -> Flow[Any]:
+        self._searching = action.searching and action.kind != "call"
+        if self._searching:
+            self.used += self.moves[self._cursor : self._cursor + 1]
+            self._cursor = min(self._cursor + 1, len(self.moves))
+            return finished(None)
+        ahead = self.moves[self._cursor :] + self.moves[: self._cursor]
+        unused = [move for move in ahead if move not in self.used or (move.kind == "call" and not action.writes)]
+        same = [move for move in unused if _is_same(action, move)] or [m for m in unused if _submits(action, m)]
+        if not same:
+            self.departure = action
+            raise Failed(f"The recording does not {action.kind} {action.name}{_with(action)}.")
+        move = next((move for move in same if not move.failed), same[0])
+        self.used.append(move)
+        self._cursor = max(self._cursor, self.moves.index(move) + 1)
+        if move.kind == "call" and move.failed:
+            raise Failed(f"{action.name} failed: {move.step.error or spelled(move.step.result)}")
+        return finished(decoded(move.step.result))
+
+    def left_undone(self, writers: frozenset[str], own: tuple[int, ...]) -> Move | None:
+        """A recorded move that mattered, and that the workflow did not make."""
+        filled = {_field(move) for move in self.used if move.kind in INPUTS}
+        for move in self.moves:
+            if move in self.used or move.failed or (own and move.number not in own):
+                continue
+            if move.kind == "call":
+                matters = move.step.name in writers
+            elif move.kind in INPUTS:
+                matters = _field(move) not in filled and move.value != ""
+            else:
+                matters = move is self.moves[-1] and not any(_field(used) == _field(move) for used in self.used)
+            if matters and move.kind != "unknown":
+                return move
+        return None
+
+
+def replay(
+    workflow: Workflow,
+    demonstration: Demonstration,
+    writers: frozenset[str],
+    library: Mapping[str, Workflow] | None = None,
+    own: tuple[int, ...] = (),
+    world: Recorded | None = None,
+) -> Replayed:
+    """Right means the same writes and inputs, and a result that the answer gives. `writers` are the tools that write."""
+    world = world or Recorded(demonstration)
+    names = {parameter.name for parameter in workflow.parameters}
+    arguments = {name: value for name, value in demonstration.arguments.items() if name in names}
+    outcome = drive(execute(workflow, arguments, world, library))
+    while (question := outcome.question) and (not question.into or question.into in demonstration.arguments):
+        outcome = outcome.resume(demonstration.arguments[question.into] if question.into else True)
+    if outcome.status == "stopped":
+        committed = world.departure is not None and world.departure.writes
+        return Replayed("wrong" if committed else "stopped", outcome.reason, outcome)
+    if undone := world.left_undone(writers, own):
+        what = undone.step.name or (undone.node and (undone.node.full_text[:40] or undone.node.tag))
+        return Replayed("wrong", f"It ended where the recording went on to {undone.kind} {what}.", outcome)
+    whole = len(demonstration.recording.turns) <= 2 and workflow.wordings and demonstration.recording.answer
+    if whole and not all(map(demonstration.cites, scalars(outcome.result))):
+        return Replayed("wrong", "Its result is not the one that the recorded answer gives.", outcome)
+    return Replayed("right", "", outcome)
+
+
+def scalars(value: Any) -> list[Any]:
+    if isinstance(value, dict | list):
+        return [each for item in (value.values() if isinstance(value, dict) else value) for each in scalars(item)]
+    return [] if value is None else [value]
+
+
+def typed_alike(recorded: Any, value: Any) -> float:
+    """People type in lower case, and stop at a prefix when a list of suggestions will finish it."""
+    typed, wanted = spelled(recorded), spelled(value)
+    if typed == wanted:
+        return 1.0
+    if folded(typed) == folded(wanted):
+        return 0.9
+    short, long = sorted((folded(typed), folded(wanted)), key=len)
+    return 0.6 if len(short) >= 2 and long.startswith(short) and not short.isdigit() else 0.0
+
+
+def _is_same(action: Action, move: Move) -> bool:
+    if action.kind != move.kind:
+        return False
+    if action.kind == "call":
+        given = {name: value for name, value in move.step.arguments.items() if value is not None}
+        return action.name == move.step.name and action.arguments == given
+    if action.kind in ("type", "select", "press") and move.value is not None:
+        if not typed_alike(move.value, action.value):
+            return False
+    elif action.kind == "check" and move.value != (action.value is not False):
+        return False
+    elif action.kind == "navigate":
+        return spelled(move.value).endswith(spelled(action.value))
+    if action.locate is None or move.page is None:
+        return action.locate is None
+    return any(at in move.targets for at in members(action.locate(move.page)))
+
+
+def _submits(action: Action, move: Move) -> bool:
+    """Enter in a field and a click on its form's button are one thing."""
+    if action.kind == "press" and action.value == "Enter":
+        return move.kind == "click" and move.node is not None and role_of(move.node) == "button"
+    if action.kind != "click" or move.kind != "press" or move.value != "Enter" or not (move.page and action.locate):
+        return False
+    return bool(action.locate(move.page))
+
+
+def _field(move: Move) -> tuple[Any, ...]:
+    node = move.node
+    return (node.tag, node.attrs.get("id") or node.ref, move.kind) if node else (move.number,)
+
+
+def _with(action: Action) -> str:
+    return f" with {spelled(action.arguments)}" if action.arguments else ""

@@ -1,0 +1,1 @@
+"""Searches for the steps that explain a set of demonstrations."""

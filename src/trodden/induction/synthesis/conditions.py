@@ -1,0 +1,69 @@
+"""Finds what decides whether a step is taken."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from trodden.core import query as q
+from trodden.core.evaluate import Located, Scope, Unresolved
+from trodden.core.index import members
+from trodden.core.quantities import magnitude
+from trodden.core.text import spelled
+from trodden.induction.synthesis.terms import Term
+from trodden.induction.synthesis.values import Need, is_constant, lone_values
+
+
+def separating(
+    taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[Term], slack: float = 0
+) -> q.Condition | None:
+    """The simplest condition that holds where the step was taken and not where it was skipped.
+
+    `slack` is the share of the skips that may go unexplained, since people also reach a goal by other ways.
+    """
+    if not taken or not skipped:
+        return None
+    for condition in _candidates(taken, skipped, terms):
+        if all(_holds(condition, need) is True for need in taken):
+            if sum(_holds(condition, need) is not False for need in skipped) <= slack * len(skipped):
+                return condition
+    return None
+
+
+def _holds(condition: q.Condition, need: Need) -> bool | None:
+    try:
+        return Scope(need.variables, need.page).holds(condition)
+    except Unresolved:
+        return None
+
+
+def _candidates(taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[Term]) -> Iterator[q.Condition]:
+    yield from (q.Given(name=name) for name, value in skipped[0].variables.items() if value is None)
+    observed = lone_values([*taken[:2], *skipped[:1]])
+    for term in (*terms, *observed):
+        sides = [[term.on(need.variables) for need in side] for side in (taken, skipped)]
+        for op, values, needs in (("like", sides[0], taken), ("not", sides[1], skipped)):
+            usual = Counter(map(spelled, values)).most_common(1)[0][0]
+            backing = [need for need, value in zip(needs, values, strict=True) if spelled(value) == usual]
+            value = next(value for value in values if spelled(value) == usual)
+            if value is not None and is_constant(value, backing, len({need.case for need in backing})):
+                yield q.Compare.model_validate({"left": term.value, "op": op, "right": q.Constant(value=value)})
+    for query in dict.fromkeys((*_signs(taken[0]), *_signs(skipped[0]))):
+        yield from (q.Exists(query=query), q.Not(condition=q.Exists(query=query)))
+    sized = [term for term in (*terms, *observed) if magnitude(spelled(term.on(taken[0].variables))) is not None]
+    for left in sized if min(len(taken), len(skipped)) >= 2 else ():
+        for right in (term for term in sized if term is not left and term.cost < 0.02 or term in observed):
+            for compare in (q.Compare(left=left.value, op=op, right=right.value) for op in ("above", "below")):
+                yield from (compare, q.Not(condition=compare))
+
+
+def _signs(need: Need) -> Iterator[q.Query]:
+    """That a list has an item at all, or one of some status."""
+    for name, held in need.variables.items():
+        if isinstance(held, Located):
+            inside = held.index.span(held.at)
+            for path, nodes in held.index.holders("path").items():
+                there = (q.Match(fact="path", value=q.Constant(value=path)),)
+                if nodes & inside and path.endswith("[]"):
+                    yield q.Query(source=name, where=there)
+                for text in sorted({held.index.texts[at] for at in members(nodes & inside)}) if "[]" in path else ():
+                    if text.replace("_", "").isalpha() and text.islower():
+                        yield q.Query(source=name, where=(*there, q.Match(fact="text", value=q.Constant(value=text))))

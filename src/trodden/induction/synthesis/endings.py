@@ -1,0 +1,248 @@
+"""How a procedure ends: the value that it gives back, and the signs that it worked."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from trodden.core import query as q
+from trodden.core.evaluate import Located, Scope, Unresolved, plain
+from trodden.core.index import Index, members
+from trodden.core.quantities import read_number
+from trodden.core.text import folded, spelled, whole_words
+from trodden.core.tree import LITERAL, STRING
+from trodden.core.wording import tokens
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.mentions import identifier
+from trodden.induction.moves import Move, is_control
+from trodden.induction.synthesis.clues import Example
+from trodden.induction.synthesis.picks import Found
+from trodden.induction.synthesis.plan import Trace
+from trodden.induction.synthesis.selectors import Selectors
+from trodden.induction.synthesis.terms import Term
+
+USUAL = 0.75
+MOST_FIELDS = 6
+
+
+def cited(demonstration: Demonstration, index: Index) -> list[int]:
+    """The nodes whose value the answer gives and the request did not."""
+    request, found = demonstration.request.casefold(), []
+    for at in members(index.everything) if demonstration.recording.answer else ():
+        node = index.nodes[at]
+        text = node.attrs.get("value", "") if node.tag in ("input", "textarea", "select") else node.text
+        if text and node.tag != "option" and text not in ("true", "false", "null") and demonstration.cites(text):
+            if not whole_words(folded(text)).search(request):
+                found.append(at)
+    return found
+
+
+def returned(traces: Sequence[Trace], terms: Sequence[Term]) -> list[q.Value]:
+    """Explanations of what the answers cite, best first."""
+    fields: dict[str, list[q.Value]] = {}
+    sources = {name: None for trace in traces for name, held in trace.variables.items() if isinstance(held, Located)}
+    given: list[dict[int, str]] = []
+    for source in reversed([*sources, q.PAGE]):
+        examples = [example for trace in traces for example in _examples(trace, source)]
+        selectors = Selectors(examples, terms, len(traces), source)
+        while len(fields) < MOST_FIELDS and (found := _usual(selectors.best(examples, ("all",)), traces)):
+            values = {
+                e.case: spelled(plain(Located(e.index, nodes.bit_length() - 1))) for e, nodes in found[0].hits.items()
+            }
+            varies = len(set(values.values())) > 1 or (len(traces) < 3 and _is_specific(next(iter(values.values()))))
+            if varies and not any(values.items() <= other.items() for other in given):
+                given.append(values)
+                queries = [
+                    query
+                    for each in found
+                    for query in (selectors.hardened(each), each.query)[: 1 + (source == q.PAGE)]
+                ]
+                fields[_label(found[0], fields)] = [q.Read(query=query) for query in dict.fromkeys(queries)]
+            spent = {
+                (e.case, path) for e, nodes in found[0].hits.items() for path in _group(e.index, nodes.bit_length() - 1)
+            }
+            examples = [
+                e
+                for e in examples
+                if e not in found[0].hits and not any((e.case, g) in spent for g in _group(e.index, min(e.targets)))
+            ]
+    if not fields:
+        return _numbers(traces, terms, [*sources, q.PAGE])
+    if len(fields) == 1:
+        return next(iter(fields.values()))
+    first = {name: values[0] for name, values in sorted(fields.items())}
+    return [
+        q.Record(fields=first),
+        *(q.Record(fields=first | {n: v}) for n, values in fields.items() for v in values[1:2]),
+    ]
+
+
+def _held(trace: Trace, source: str) -> Located | None:
+    held = (
+        trace.variables.get(source) if source != q.PAGE else (page := trace.demonstration.last_page) and Located(page)
+    )
+    return held if isinstance(held, Located) else None
+
+
+def _group(index: Index, at: int) -> tuple[str, ...]:
+    return index.fact("path", at) or index.fact("column", at) or (f"node {at}",)
+
+
+def _examples(trace: Trace, source: str) -> list[Example]:
+    """One for each kind of value that is cited. Equal values in several places are one answer."""
+    if not (held := _held(trace, source)):
+        return []
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for at in cited(trace.demonstration, held.index):
+        if not is_control(held.index.nodes[at]) or source != q.PAGE or _is_specific(plain(Located(held.index, at))):
+            groups.setdefault(_group(held.index, at), []).append(at)
+    examples = []
+    for nodes in groups.values():
+        listed = len({held.index.texts[at] for at in nodes}) > 1
+        together = sum(1 << at for at in nodes) if listed or len(nodes) == 1 else 0
+        examples.append(Example(trace.case, held.index, dict.fromkeys(nodes, 1.0), trace.variables, together=together))
+    return examples
+
+
+def _usual(found: list[Found], traces: Sequence[Trace]) -> list[Found]:
+    enough = found and len(found[0].cases) >= USUAL * len(traces)
+    return (
+        [each for each in found[:3] if each.cases == found[0].cases and each.cost < found[0].cost + 0.3]
+        if enough
+        else []
+    )
+
+
+def _is_specific(text: str) -> bool:
+    return not text.isalpha() or not text.islower()
+
+
+def _label(found: Found, taken: dict[str, list[q.Value]]) -> str:
+    example, nodes = next(iter(found.hits.items()))
+    names = [
+        text
+        for fact in ("key", "column", "label", "path", "id")
+        for text in example.index.fact(fact, nodes.bit_length() - 1)
+    ]
+    name = next(filter(None, map(identifier, names)), "value")
+    return name if name not in taken else f"{name}_{len(taken) + 1}"
+
+
+def _numbers(traces: Sequence[Trace], terms: Sequence[Term], sources: list[str]) -> list[q.Value]:
+    """An answer that is a number: one that stands within a text, or how many there are of something."""
+    said = {t.case: _said(t.demonstration.recording.answer or "") - _said(t.demonstration.request) for t in traces}
+    options: list[tuple[float, q.Value]] = []
+    for source in reversed(sources) if sum(map(bool, said.values())) >= USUAL * len(traces) else ():
+        within, counted = [], []
+        for trace in traces:
+            if (held := _held(trace, source)) and (numbers := said[trace.case]):
+                index = held.index
+                texts = [
+                    at
+                    for at in members(index.everything)
+                    if index.nodes[at].text and read_number(index.texts[at]) in numbers
+                ]
+                within += [Example(trace.case, index, dict.fromkeys(texts, 1.0), trace.variables)] * bool(texts)
+                rows = [at for at in members(index.everything) if index.is_row(at)][:60]
+                counted += [
+                    Example(trace.case, index, dict.fromkeys(rows, 1.0), trace.variables, counts=frozenset(numbers))
+                ] * bool(rows)
+        for examples, kinds in ((within, ()), (counted, ("count",))):
+            selectors = Selectors(examples, terms, len(traces), source)
+            for found in _usual(selectors.best(examples, kinds), traces):
+                read = q.Read(
+                    query=found.query if kinds else selectors.hardened(found), take="count" if kinds else "value"
+                )
+                options.append(
+                    (found.score - 0.3 * bool(kinds), read if kinds else q.Transform(name="number", of=read))
+                )
+    return [value for _, value in sorted(options, key=lambda pair: -pair[0])[:3]]
+
+
+def _said(text: str) -> set[float]:
+    amounts = (
+        token.text
+        for token in tokens(text)
+        if token.kind == "word" and (token.text[:1].isdigit() or token.text.isalpha())
+    )
+    return {number for text in amounts if (number := read_number(text)) is not None}
+
+
+def signs_on_page(traces: Sequence[Trace], writes: dict[int, Move], terms: Sequence[Term]) -> list[q.Condition]:
+    """Text that the last page shows in nearly every recording, and that it did not show before the last write."""
+    seen: Counter[q.Query] = Counter()
+    for trace in traces:
+        before, after = (move := writes.get(trace.case)) and move.page, trace.demonstration.last_page
+        if before and after:
+            old, new = Scope(trace.variables, before), Scope(trace.variables, after)
+            fresh = [
+                at
+                for at, node in enumerate(after.nodes)
+                if node.text and not before.matching("text", "is", after.texts[at])
+            ]
+            queries = dict.fromkeys(query for at in fresh[:60] for query in _sign_queries(after, at, trace, terms))
+            seen.update(query for query in queries if _shows(new, query) and not _shows(old, query))
+    usual = [query for query, count in seen.items() if count >= max(0.9 * len(traces), 2)]
+    telling = sorted(usual, key=lambda query: (not _is_notice(query), not any(query.parts(q.Variable))))
+    return [q.Exists(query=query) for query in telling[:1]]
+
+
+def _sign_queries(page: Index, at: int, trace: Trace, terms: Sequence[Term]) -> list[q.Query]:
+    holder = next((up for up in (at, *page.ancestors(at)[:2]) if page.fact("class", up) or page.fact("id", up)), at)
+    marks = [(fact, value) for fact in ("class", "id", "tag") for value in page.fact(fact, holder)][:2]
+    texts = [
+        q.Match(fact="text", op="has", value=term.value)
+        for term in terms
+        if not term.cost and spelled(term.on(trace.variables)) in page.texts[holder]
+    ]
+    if len(page.texts[at]) < 80 and not any(map(str.isdigit, page.texts[at])) and not texts:
+        texts.append(q.Match(fact="text", op="has", value=q.Constant(value=page.texts[at])))
+    queries = [
+        q.Query(where=(q.Match(fact=fact, value=q.Constant(value=value)), text))
+        for fact, value in marks
+        for text in texts
+    ]
+    bare = [q.Query(where=(q.Match(fact=fact, value=q.Constant(value=value)),)) for fact, value in marks]
+    return [*queries, *filter(_is_notice, bare)]
+
+
+def _is_notice(query: q.Query) -> bool:
+    mark = spelled(query.where[0].value.model_dump()).lower()
+    return any(word in mark for word in ("success", "notice", "toast", "flash", "confirm", "saved"))
+
+
+def _shows(scope: Scope, query: q.Query) -> bool:
+    try:
+        return scope.holds(q.Exists(query=query))
+    except Unresolved:
+        return False
+
+
+def signs_in_result(traces: Sequence[Trace], source: str) -> list[q.Condition]:
+    """A status that the result had in every recording."""
+    seen: Counter[tuple[str, str]] = Counter()
+    results = [held for trace in traces if (held := _held(trace, source))]
+    for held in results:
+        for at in held.index.children(0):
+            node = held.index.nodes[at]
+            stated = (
+                node.attrs.get("key", "").lower() in ("status", "state", "result", "ok", "success")
+                or node.text == "true"
+            )
+            if (
+                stated
+                and node.tag in (STRING, LITERAL)
+                and not any(map(str.isdigit, node.text))
+                and "key" in node.attrs
+            ):
+                seen[node.attrs["key"], node.text] += 1
+    given = {spelled(value) for trace in traces for value in trace.demonstration.arguments.values()}
+    steady = [pair for pair, count in seen.items() if count == len(results) >= 2 and pair[1] not in given]
+    where = [
+        tuple(
+            q.Match(fact=fact, value=q.Constant(value=value))
+            for fact, value in zip(("path", "text"), pair, strict=True)
+        )
+        for pair in steady
+    ]
+    return [q.Exists(query=q.Query(source=source, where=matches)) for matches in where[:1]]

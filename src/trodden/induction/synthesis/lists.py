@@ -1,0 +1,143 @@
+"""Why a tool was called again and again: once for each item of a list, or page after page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.evaluate import Located, Scope, Unresolved, plain
+from trodden.core.index import members
+from trodden.core.text import spelled
+from trodden.core.tree import OBJECT
+from trodden.induction.moves import Move
+from trodden.induction.replay import scalars
+from trodden.induction.synthesis.plan import Option, Slot, Trace
+from trodden.induction.synthesis.selectors import Selectors
+from trodden.induction.synthesis.terms import Term
+from trodden.induction.synthesis.values import explain, listing
+
+MOST_PAGES = 100
+
+
+@dataclass
+class Loop:
+    over: list[q.Value]  # best first
+    noun: str
+    argument: str
+    made: dict[int, list[Move]]
+
+    def rounds(self, trace: Trace) -> Iterator[tuple[Any, list[Move]]]:
+        """Each item with its calls: those that follow its first, and later ones that name it."""
+        firsts = self.made.get(trace.case, [])
+        try:
+            items = Scope(trace.variables).items(self.over[0])
+        except Unresolved:
+            return
+        for item in items:
+            first = next((m for m in firsts if m.step.arguments.get(self.argument) in scalars(plain(item))), None)
+            if first:
+                key = first.step.arguments[self.argument]
+                end = min((move.number for move in firsts if move.number > first.number), default=None)
+                others = [move.step.arguments.get(self.argument) for move in firsts if move is not first]
+                later = [move for move in trace.moves if move.number >= first.number]
+                near = [
+                    m for m in later if (end is None or m.number < end) and not set(map(spelled, others)) & _given(m)
+                ]
+                yield item, [move for move in later if move in near or spelled(key) in _given(move)]
+
+
+def _given(move: Move) -> set[str]:
+    return set(map(spelled, scalars(move.step.arguments)))
+
+
+def loop_over(made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]) -> Loop | None:
+    cases = [trace for trace in traces if trace.case in made]
+    for argument in sorted({name for moves in made.values() for move in moves for name in move.step.arguments}):
+        values = {t.case: [move.step.arguments.get(argument) for move in made[t.case]] for t in cases}
+        several = [case for case, own in values.items() if len(set(map(spelled, own))) > 1]
+        for name, given in cases[0].variables.items():
+            same = [t for t in cases if _as_set(t.variables.get(name)) == _as_set(values[t.case])]
+            if isinstance(given, list) and len(same) >= 0.75 * len(cases):
+                return Loop([q.Variable(name=name)], "item", argument, made)
+        sources = [name for name, held in cases[0].variables.items() if isinstance(held, Located)]
+        for source in reversed(sources) if len(several) * 5 >= len(cases) else ():
+            examples = [e for t in cases if (e := _records(t, source, values[t.case], made[t.case][0]))]
+            selectors = Selectors(examples, terms, len(traces), source)
+            found = selectors.best(examples, ("all", "only all"))
+            if found and len(found[0].cases) >= 0.75 * len(cases):
+                queries = dict.fromkeys(selectors.hardened(f) for f in found[:3] if f.cases == found[0].cases)
+                noun = argument.removesuffix("_id").removesuffix("Id") or "item"
+                return Loop([q.Read(query=query) for query in queries], noun, argument, made)
+    return None
+
+
+def _as_set(values: Any) -> set[str] | None:
+    return set(map(spelled, values)) if isinstance(values, list) else None
+
+
+def _records(trace: Trace, source: str, values: list[Any], move: Move) -> Any:
+    """The items are whole records where the values stand in records, so that a round can use their other fields."""
+    held = trace.variables.get(source)
+    if not isinstance(held, Located) or not (example := listing(trace.need(None, move), held, values)):
+        return None
+    parents = {held.index.parents[at] for at in members(example.together)}
+    if all(held.index.nodes[at].tag == OBJECT and held.index.row_kind(at) for at in parents):
+        return replace(example, targets={max(parents): 1.0}, together=sum(1 << at for at in parents))
+    return example
+
+
+def paging(slot: Slot, made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]) -> Slot | None:
+    """A read that was repeated with a cursor from its own last result, or with the next page's number.
+
+    The loop's goal is left as a constant: `with_goals` puts in what the following step looks for.
+    """
+    step = slot.options[0].steps[-1]
+    if not isinstance(step, w.UseTool) or step.writes:
+        return None
+    pairs = [(t, a, b) for t in traces for a, b in zip(made.get(t.case, []), made.get(t.case, [])[1:], strict=False)]
+    changed = {
+        name for _, a, b in pairs for name, value in b.step.arguments.items() if a.step.arguments.get(name) != value
+    }
+    if len(changed) != 1:
+        return None
+    name = changed.pop()
+    needs = [t.need(b.step.arguments.get(name), b, **{step.into: a.result}) for t, a, b in pairs]
+    before: tuple[w.WorkflowStep, ...] = ()
+    inside: tuple[w.WorkflowStep, ...] = ()
+    found = [each for each in explain(needs, terms, len(traces)) if len(each.hits) == len(needs)]
+    steps = {(b.step.arguments.get(name), a.step.arguments.get(name)) for _, a, b in pairs}
+    if following := next(
+        (f.value for f in found if any(query.source == step.into for query in f.value.parts(q.Query))), None
+    ):
+        again = step.but(arguments=step.arguments | {name: following})
+    elif all(isinstance(new, int) and isinstance(old, int | None) for new, old in steps):
+        strides = {new - old for new, old in steps if old is not None} or {1}
+        if len(strides) > 1:
+            return None
+        stride, counter = strides.pop(), q.Variable(name=f"{step.into}_{name}")
+        before = (w.Note(into=counter.name, value=q.Constant(value=min(new for new, _ in steps) - stride)),)
+        inside = (w.Note(into=counter.name, value=q.Transform(name="plus", of=counter, option=str(stride))),)
+        again = step.but(arguments=step.arguments | {name: counter})
+    else:
+        return None
+    for trace in traces:
+        if trace.case in made:
+            trace.variables[step.into] = made[trace.case][-1].result
+    until = w.Until(condition=q.Given(name=step.into), steps=(*inside, again), limit=MOST_PAGES)
+    return Slot([Option((*slot.options[0].steps, *before, until))], made)
+
+
+def with_goals(steps: tuple[w.WorkflowStep, ...], returns: q.Value | None) -> tuple[w.WorkflowStep, ...]:
+    """Paging goes on until the result holds what a later step takes from it."""
+    done = list(steps)
+    for place, step in enumerate(steps):
+        if isinstance(step, w.Until) and isinstance(step.condition, q.Given):
+            later = [read.query for part in (*steps[place + 1 :], returns) if part for read in part.parts(q.Read)]
+            goal = next((query for query in later if query.source == step.condition.name), None)
+            whole = goal is None or goal.pick != "one"  # the least, or all, of several pages cannot be told from one
+            unsure = w.Open(question=f"Go through every page of {step.condition.name}. Is the first the only one?")
+            done[place] = unsure if whole or goal is None else step.but(condition=q.Exists(query=goal))
+    return tuple(done)

@@ -1,0 +1,261 @@
+"""Arranges the rules that cover the moves on pages into steps: usual, conditional, searching, interrupting or noise."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.facts import role_of
+from trodden.core.phrases import phrase
+from trodden.core.text import words
+from trodden.induction.effects import READING
+from trodden.induction.moves import INPUTS, Move
+from trodden.induction.synthesis.choices import tabled_click
+from trodden.induction.synthesis.conditions import separating
+from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
+from trodden.induction.synthesis.rules import ITEM, Cover, Rule
+from trodden.induction.synthesis.searches import Lead, is_there, steering, uncovering
+from trodden.induction.synthesis.terms import Term
+
+USUAL = 0.5  # people slip and take other ways, so a step needs no more than this share of the recordings
+NEARLY_ALL = 0.85
+MATCH = "match"
+_LOOKING = READING | {"go", "prev", "more", "back", "sort"}
+
+
+def page_slots(traces: Sequence[Trace], terms: Sequence[Term], answers: bool) -> list[Slot]:
+    """`answers` says that the work ends in an answer, so that its last click need not be a write."""
+    cover = Cover(traces, terms)
+    return _Arrangement(cover, answers).slots() if cover.examples else []
+
+
+class _Arrangement:
+    def __init__(self, cover: Cover, answers: bool) -> None:
+        self.cover, self.answers, self.cases = cover, answers, len(cover.traces)
+        rules = [part for rule in cover.rules() for part in self._stages(rule)]
+        closing = {case for rule in rules if self._share(rule) >= USUAL for case in self._closes(rule)}
+        if len(closing) < 0.7 * self.cases and (tabled := tabled_click(cover)):
+            rules = [rule for rule in rules if not self._closes(rule)] + [tabled]
+        self.conditions = {rule: found for rule in rules if (found := self._condition(rule))}
+        self.core: list[Rule] = self._ordered([r for r in rules if r in self.conditions or self._is_usual(r)])
+        self.others = [rule for rule in rules if rule not in self.core]
+        for rule, following in reversed(list(zip(self.core, self.core[1:], strict=False))):
+            if following in self.core and rule not in self.conditions and self._only_leads(rule, following):
+                self.core.remove(rule)
+
+    def slots(self) -> list[Slot]:
+        slots: list[Slot] = []
+        interrupting = [rule for rule in self.others if self._interrupts(rule)]
+        spent = {move for rule in (*self.core, *interrupting) for moves in rule.hits.values() for move in moves}
+        for rule in self.core:
+            rule.options = [self._option(rule, act) for act in rule.acts]
+            lead = self._lead(rule, spent)
+            ways = [way] if (way := steering(self.cover, rule, lead)) else uncovering(self.cover, rule, lead)
+            if ways:
+                rule.options = [self._led(way, option) for way in ways for option in rule.options]
+            self._add_doubts(rule)
+            slots.append(rule)
+        for rule in interrupting:
+            trailing = self._closes(rule)
+            step = w.If(condition=q.Exists(query=rule.target), then=(rule.act.but(writes=bool(trailing)),))
+            slots.append(Slot([Option((step,)) if trailing else Option(interruptions=(step,))], rule.hits))
+        return self._looped(in_order(slots) if interrupting else slots)
+
+    def _ordered(self, rules: list[Rule]) -> list[Rule]:
+        return [rule for rule in in_order(rules) if isinstance(rule, Rule)]
+
+    def _share(self, rule: Rule) -> float:
+        return len(rule.hits) / self.cases
+
+    def _closes(self, rule: Rule) -> set[int]:
+        return {
+            case for case, moves in rule.hits.items() if moves[-1] is self.cover.traces[case].demonstration.moves[-1]
+        }
+
+    def _stages(self, rule: Rule) -> list[Rule]:
+        """A control that every recording used twice, with other work in between, is two steps."""
+        times = Counter(map(len, rule.hits.values())).most_common(1)[0]
+        apart = all(
+            b.number - a.number > 1 for moves in rule.hits.values() for a, b in zip(moves, moves[1:], strict=False)
+        )
+        alike = times[1] >= NEARLY_ALL * self.cases and (
+            apart or self.cases >= 3 or not rule.variables and self._closes(rule)
+        )
+        if (
+            times[0] == 1
+            or not alike
+            or rule.target.pick == "all"
+            or ITEM in rule.variables
+            or rule.act.action in INPUTS
+        ):
+            return [rule]
+        hits = {case: moves for case, moves in rule.hits.items() if len(moves) == times[0]}
+        return [replace(rule, hits={case: [moves[n]] for case, moves in hits.items()}) for n in range(times[0])]
+
+    def _is_usual(self, rule: Rule) -> bool:
+        if rule.act.action == "press" and rule.act.value == q.Constant(value="Enter"):
+            return self._share(rule) > USUAL
+        entered = {case for case, trace in self.cover.traces.items() if any(m.value == "Enter" for m in trace.moves)}
+        if rule.act.action == "click" and rule.hits and (node := next(iter(rule.hits.values()))[0].node):
+            if role_of(node) == "button" and len(entered) <= USUAL * self.cases:
+                return len(rule.hits.keys() | entered) >= USUAL * self.cases and self._share(rule) >= 0.3
+        return self._share(rule) >= USUAL and (self.cases != 2 or len(rule.hits) == 2 or bool(rule.variables))
+
+    def _condition(self, rule: Rule) -> q.Condition | None:
+        """A step that the request's own values switch on and off."""
+        if self._share(rule) >= NEARLY_ALL or self.cases < 3 or (len(rule.hits) < 3 and not rule.variables):
+            return None
+        needs = {case: trace.need(None, trace.demonstration.moves[0]) for case, trace in self.cover.traces.items()}
+        taken, skipped = (
+            [need for case, need in needs.items() if (case in rule.hits) == side] for side in (True, False)
+        )
+        own = [Term(match.value) for match in rule.act.parts(q.Match) if match.value.kind != "constant"]
+        own += [Term(rule.act.value)] if rule.act.value and rule.variables else []
+        if own and (found := separating(taken, skipped, own, slack=0.5)) and self._share(rule) >= 0.25:
+            return found if not isinstance(found, q.Compare) or found.op == "not" else None
+        enough = len(skipped) >= 3 and not rule.variables
+        return separating(taken, skipped, [term for term in self.cover.terms if not term.cost]) if enough else None
+
+    def _only_leads(self, rule: Rule, following: Rule) -> bool:
+        """Whether recordings clicked this as often as it took, or not at all, to get at the following step."""
+        if rule.act.action not in ("click", "hover") or rule.target.pick == "all" or ITEM in rule.variables:
+            return False
+        repeated = sum(len(moves) > 1 for moves in rule.hits.values()) >= max(1, 0.2 * len(rule.hits))
+        if self._share(rule) == 1 and not repeated and self.cases > 3:
+            return False
+        lead = self._lead(following, {m for r in self.core if r is not rule for ms in r.hits.values() for m in ms})
+        if not rule.variables and steering(self.cover, following, {case: rule.hits.get(case, []) for case in lead}):
+            return True
+        hid = sum(not is_there(self.cover, following.target, moves[0]) for moves in rule.hits.values())
+        without = [case for case in following.hits if case not in rule.hits]
+        if hid < 0.8 * len(rule.hits) or not (repeated or without):
+            return False
+        if rule.variables or not following.variables:
+            return repeated or len(without) >= max(1, 0.15 * self.cases)
+        return True
+
+    def _lead(self, rule: Rule, spent: set[Move]) -> Lead:
+        lead: Lead = {}
+        for case, hits in rule.hits.items():
+            lead[case] = []
+            for move in self.cover.traces[case].moves:
+                if move is hits[0]:
+                    break
+                if move in spent:
+                    lead[case] = lead[case] if move.kind == "click" and not move.changes_page else []
+                elif move.kind in ("click", "hover") and move in self.cover.examples:
+                    lead[case].append(move)
+        return lead
+
+    def _interrupts(self, rule: Rule) -> bool:
+        """Its target is there only now and then, is always clicked, and then goes away."""
+        if rule.act.action != "click" or rule.variables or rule.target.pick != "one":
+            return False
+        hits = {move for moves in rule.hits.values() for move in moves}
+        ignored = {
+            e.case
+            for m, e in self.cover.examples.items()
+            if e.case not in rule.hits and is_there(self.cover, rule.target, m)
+        }
+        own = all(self._vanishes(rule, move) for move in hits)
+        return own and len(ignored) <= 0.1 * self.cases and not self._uncovers_next(rule)
+
+    def _vanishes(self, rule: Rule, move: Move) -> bool:
+        scope = self.cover.scope(move)
+        scope.page = move.after
+        return move.after is None or not scope.matches(rule.target)[1]
+
+    def _uncovers_next(self, rule: Rule) -> bool:
+        """A way back from a detour is no interruption: it shows wherever the detour is the task."""
+        for case, moves in rule.hits.items():
+            following = next((r for r in self.core if case in r.hits and r.number(case) > moves[0].number), None)
+            if following and not is_there(self.cover, following.target, moves[0]):
+                return True
+        return False
+
+    def _option(self, rule: Rule, act: w.Act) -> Option:
+        act = act.but(writes=self._writes(rule))
+        steps: tuple[w.WorkflowStep, ...] = (act,)
+        if act.target and act.target.pick == "all":
+            steps = (w.Each(item=MATCH, over=q.Read(query=act.target), steps=(act.but(target=q.Query(source=MATCH)),)),)
+        if rule.open:
+            name = f"text_{self.core.index(rule) + 1}"
+            question = w.Open(question=f"Decide what to {act.action} in {phrase(rule.target)}.", into=name)
+            steps = (question, act.but(value=q.Variable(name=name)))
+        return Option((w.If(condition=self.conditions[rule], then=steps),) if rule in self.conditions else steps)
+
+    def _led(self, way: w.WorkflowStep, option: Option) -> Option:
+        target = next((act.target for step in option.steps for act in step.parts(w.Act)), None)
+        if target and target.where and isinstance(way, w.Each):
+            way = way.but(until=q.Exists(query=target))
+        elif target and target.where and isinstance(way, w.Until) and isinstance(way.condition, q.Exists):
+            way = way.but(condition=q.Exists(query=target))
+        return Option((way, *option.steps))
+
+    def _add_doubts(self, rule: Rule) -> None:
+        """A click that few recordings all made may have been needed only there. Live trials can tell."""
+        place = self.core.index(rule)
+        if (
+            rule.variables
+            or rule.act.action != "click"
+            or rule is self.core[-1]
+            or (self.cases > 5 and self._share(rule) == 1)
+        ):
+            return
+        following = self.core[place + 1]
+        ways = uncovering(self.cover, following, rule.hits) if following.variables else []
+        searched = [Option((way,)) for way in ways]
+        numbered = ways and isinstance(ways[0], w.Each)
+        rule.options = [*searched, *rule.options] if numbered else [*rule.options, *searched]
+        if not ways and all(
+            self._vanishes(rule, moves[0]) and is_there(self.cover, following.target, moves[0])
+            for moves in rule.hits.values()
+        ):
+            passing = Option(
+                interruptions=(w.If(condition=q.Exists(query=rule.target), then=(rule.act.but(writes=False),)),)
+            )
+            rule.options.insert(0 if self._share(rule) < NEARLY_ALL else len(rule.options), passing)
+
+    def _writes(self, rule: Rule) -> bool:
+        """Filling in a form that is sent later, following a link and searching change nothing. The rest may."""
+        later = self.core[self.core.index(rule) + 1 :]
+        if rule.act.action in INPUTS:
+            return not any(other.act.action in ("click", "press") for other in later)
+        if rule.act.action == "hover":
+            return False
+        move = next(iter(rule.hits.values()))[-1]
+        assert move.page and move.at is not None and move.node
+        named = {
+            word
+            for fact in ("called", "id", "name", "type")
+            for text in move.page.fact(fact, move.at)
+            for word in words(text)[:1]
+        }
+        if not later and not self.answers:
+            return True
+        if role_of(move.node) == "button" or rule.act.action == "press":
+            return not named & _LOOKING and "search" not in " ".join(move.page.fact("within", move.at)).lower()
+        return bool(later) and not move.changes_page and role_of(move.node) not in ("link", "textbox")
+
+    def _looped(self, slots: list[Slot]) -> list[Slot]:
+        """Steps that use a list's item go into one loop, with whatever was done as often between them."""
+        using = [n for n, slot in enumerate(slots) if isinstance(slot, Rule) and ITEM in slot.variables]
+        if not using or not self.cover.listed:
+            return slots
+        times = {case: len(moves) for case, moves in slots[using[0]].hits.items() if len(moves) > 1}
+        each_time = [
+            n
+            for n, slot in enumerate(slots)
+            if times and all(len(slot.hits.get(case, ())) >= k for case, k in times.items())
+        ]
+        first, last = min(using + each_time), max(using + each_time)
+        body = slots[first : last + 1]
+        over = q.Variable(name=self.cover.listed)
+        options = []
+        for rank in range(min(3, max(len(slot.options) for slot in body))):
+            steps = tuple(step for slot in body for step in slot.options[min(rank, len(slot.options) - 1)].steps)
+            options.append(Option((w.Each(item=ITEM, over=over, steps=steps),)))
+        return [*slots[:first], Slot(options, body[-1].hits), *slots[last + 1 :]]

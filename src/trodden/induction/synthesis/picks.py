@@ -1,0 +1,140 @@
+"""Ways to choose among the nodes that a query's demands leave, each scored on the recordings."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from trodden.core.evaluate import Located, Scope, Unresolved
+from trodden.core.index import members
+from trodden.core.quantities import magnitude, read_date
+from trodden.core.query import PAGE, Constant, Match, Query
+from trodden.core.text import spelled
+from trodden.core.transforms import TRANSFORMS
+from trodden.induction.synthesis.clues import BONUS, Clue, Example, row_of
+from trodden.induction.synthesis.terms import Term
+
+Candidates = dict[Example, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    query: Query
+    clues: tuple[Clue, ...]
+    hits: Candidates  # the examples that it gets right, each with the nodes that it picks
+    candidates: Candidates
+    coverage: float  # recordings, weighted by how well
+    cost: float
+    counting: bool = False
+
+    @property
+    def score(self) -> float:
+        return self.coverage - self.cost
+
+    @cached_property
+    def cases(self) -> frozenset[int]:
+        return frozenset(example.case for example in self.hits)
+
+
+def picks(
+    query: Query,
+    clues: tuple[Clue, ...],
+    candidates: Candidates,
+    cost: float,
+    terms: Sequence[Term],
+    kinds: frozenset[str],
+    bound: bool,
+    thorough: bool,
+) -> Iterator[Found]:
+    def scored(chosen: Callable[[Example, int], int], extra: float, weight: float = 1, **how: Any) -> Iterator[Found]:
+        hits: Candidates = {}
+        best: dict[int, float] = {}
+        for example, nodes in candidates.items():
+            picked = chosen(example, nodes)
+            if quality := max((q for at, q in example.targets.items() if picked >> at & 1), default=0):
+                hits[example] = picked
+                quality *= weight if nodes & (nodes - 1) else 1
+                best[example.case] = max(best.get(example.case, 0), quality)
+        if hits:
+            counting = how.pop("counting", False)
+            yield Found(query.but(**how), clues, hits, candidates, sum(best.values()), cost + extra, counting)
+
+    if "family" in kinds:
+        sizes = [nodes.bit_count() for nodes in candidates.values()]
+        yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 40), sum(sizes) / 40, pick="all")
+        return
+    if "count" in kinds:
+        yield from scored(lambda e, nodes: nodes * (nodes.bit_count() in e.counts), 0.2, pick="all", counting=True)
+        return
+    several = [example for example, nodes in candidates.items() if nodes & (nodes - 1)]
+    if "all" in kinds and any(example.together & (example.together - 1) for example in several):
+        yield from scored(lambda e, nodes: nodes * (nodes == e.together), 0.15, pick="all")
+        for term in _numbers(terms, several):
+            take = lambda e, nodes: e.together * _takes(e, nodes, term)  # noqa: B023, E731
+            yield from scored(take, 0.15 + term.cost - BONUS, pick="all", number=term.value)
+    if "only all" in kinds:
+        return
+    alone = "all" in kinds  # where like targets were all acted on, one of them explains little
+    yield from scored(lambda _, nodes: nodes * (nodes.bit_count() == 1), 0)
+    if not several or not thorough:
+        return
+    yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * alone, 0.97, pick="first")
+    yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * alone, 0.97, pick="last")
+    if bound and query.source == PAGE and len(several) >= 2 and not any(clue.beside is not None for clue in clues):
+        yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 12), 0.5, 0.75, pick="any")
+    for term in _numbers(terms, several):
+        nth = lambda e, nodes: sum(1 << at for at in list(members(nodes))[_number(term, e) - 1 :][:1])  # noqa: B023, E731
+        yield from scored(nth, term.cost + 0.05 - BONUS * 1.5, pick="nth", number=term.value)
+    for by, doubt in _measures(several, query.source):
+        for extreme in ("least", "greatest"):
+            ranked = query.but(pick=extreme, by=by)
+            yield from scored(lambda e, _: _finds(ranked, e), 0.3 + doubt, pick=extreme, by=by)  # noqa: B023
+
+
+def scope_of(example: Example, source: str) -> Scope:
+    if source == PAGE:
+        return Scope(example.variables, example.index)
+    return Scope(example.variables | {source: Located(example.index, example.root)})
+
+
+def _finds(query: Query, example: Example) -> int:
+    try:
+        return 1 << scope_of(example, query.source).find(query)[0].at
+    except Unresolved:
+        return 0
+
+
+def _number(term: Term, example: Example) -> int:
+    number = TRANSFORMS["number"](spelled(term.on(example.variables)), "")
+    return number if isinstance(number, int) and number > 0 else 10**6
+
+
+def _numbers(terms: Sequence[Term], examples: list[Example]) -> list[Term]:
+    return [term for term in terms if isinstance(value := term.on(examples[0].variables), int) and 0 < value < 1000]
+
+
+def _takes(example: Example, nodes: int, term: Term) -> bool:
+    return not example.together & ~nodes and example.together.bit_count() == _number(term, example)
+
+
+def _measures(examples: list[Example], source: str) -> Iterator[tuple[Query | None, float]]:
+    """What in a target's row has a size, by the one fact that names it. None stands for the target itself."""
+    seen: Counter[tuple[str, str]] = Counter()
+    doubts = {}
+    for example in examples[:4]:
+        index, at = example.index, max(example.targets, key=example.targets.__getitem__)
+        row = row_of(index, at)
+        for other in range(row, index.ends[row]) if row else (at,):
+            if (text := index.nodes[other].text) and magnitude(text) is not None:
+                names = [(fact, value) for fact in ("path", "column", "class") for value in index.fact(fact, other)]
+                name = ("", "") if other == at else next(iter(names), None)
+                if name:
+                    seen[name] += 1
+                    doubts[name] = 0.0 if read_date(text[:10]) or not text[:1].isalpha() else 0.15
+    for (fact, value), count in seen.most_common(8):
+        if count * 2 >= min(len(examples), 4):
+            by = Query(source=source, where=(Match(fact=fact, value=Constant(value=value)),)) if fact else None
+            yield by, doubts[fact, value] + 0.02 * bool(fact)

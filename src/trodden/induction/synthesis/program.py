@@ -1,0 +1,84 @@
+"""Puts the slots together into whole programs, and ranks those."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.synthesis.calls import Calls, reads
+from trodden.induction.synthesis.endings import returned, signs_in_result, signs_on_page
+from trodden.induction.synthesis.lists import with_goals
+from trodden.induction.synthesis.pages import page_slots
+from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
+from trodden.induction.synthesis.terms import after, terms_for
+from trodden.induction.synthesis.untargeted import untargeted_slots
+
+MOST_DEMONSTRATIONS = 40
+MOST_PROGRAMS = 12
+
+
+def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers: frozenset[str]) -> list[w.Workflow]:
+    """`head` with steps: first the likeliest program, then those that differ from it in one place."""
+    names = [parameter.name for parameter in head.parameters]
+    traces = [Trace.of(case, each, names) for case, each in enumerate(demonstrations[:MOST_DEMONSTRATIONS])]
+    terms = terms_for([trace.demonstration.arguments for trace in traces])
+    calls = Calls(writers, {*names, q.PAGE}).slots(traces, terms)
+    results = returned(traces, after([step for slot in calls for step in slot.options[0].steps], terms))
+    kinds = [calls, page_slots(traces, terms, bool(results)), untargeted_slots(traces, terms)]
+    slots = [slot for kind in kinds for slot in kind]
+    slots = in_order(slots) if sum(map(bool, kinds)) > 1 or _has_late_calls(calls) else slots
+    if not slots:
+        return []
+    signs = _signs(slots, traces, terms)
+    best = [slot.options[0] for slot in slots]
+    choices: list[tuple[list[Option], Any]] = [(best, result) for result in results or [None]]
+    for rank in range(1, max(len(slot.options) for slot in slots)):
+        others = [(place, slot.options[rank]) for place, slot in enumerate(slots) if rank < len(slot.options)]
+        choices += [([*best[:place], option, *best[place + 1 :]], choices[0][1]) for place, option in others]
+    choices.insert(1, ([slot.options[-1] if _is_lean(slot) else slot.options[0] for slot in slots], choices[0][1]))
+    built = {}
+    for options, result in choices:
+        steps = with_goals(tuple(step for option in options for step in option.steps), result)
+        interruptions = tuple(step for option in options for step in option.interruptions)
+        workflow = head.but(
+            steps=_without_idle_reads(steps, result), interruptions=interruptions, returns=result, done_when=signs
+        )
+        built[workflow.behaviour] = workflow
+    return [workflow for workflow in built.values() if workflow.steps][:MOST_PROGRAMS]
+
+
+def _has_late_calls(slots: list[Slot]) -> bool:
+    """Calls are found in the order in which they can be explained, which need not be the order they were made in."""
+    return not any(isinstance(step, w.Each) for slot in slots for step in slot.options[0].steps)
+
+
+def _is_lean(slot: Slot) -> bool:
+    return [step.do for step in slot.options[-1].steps] == [step.do for step in slot.options[0].steps]
+
+
+def _signs(slots: list[Slot], traces: Sequence[Trace], terms: Sequence[Any]) -> tuple[q.Condition, ...]:
+    for slot in reversed(slots):
+        last = slot.options[0].steps[-1] if slot.options[0].steps else None
+        if isinstance(last, w.UseTool) and last.writes:
+            return tuple(signs_in_result(traces, last.into))
+        if last and any(act.writes for act in last.parts(w.Act)):
+            return tuple(signs_on_page(traces, {case: moves[-1] for case, moves in slot.hits.items()}, terms))
+    return ()
+
+
+def _without_idle_reads(steps: tuple[w.WorkflowStep, ...], result: q.Value | None) -> tuple[w.WorkflowStep, ...]:
+    """A read that nothing uses is a detour, unless a write follows it: then it may be a check."""
+    if result is None:
+        return steps
+    kept: list[w.WorkflowStep] = []
+    needed, guarding = reads(result), False
+    for step in reversed(steps):
+        tools = list(step.parts(w.UseTool))
+        guarding |= any(tool.writes for tool in tools) or any(step.parts(w.Act))
+        if guarding or not tools or any(tool.into in needed for tool in tools):
+            kept.append(step)
+            needed |= reads(step)
+    return tuple(reversed(kept))

@@ -1,0 +1,243 @@
+"""Covers the moves on pages with as few rules as possible. A rule is one action with its target and its value."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core.evaluate import Scope
+from trodden.core.index import satisfies
+from trodden.core.text import spelled
+from trodden.core.workflow import Act
+from trodden.induction.mentions import around
+from trodden.induction.moves import Move
+from trodden.induction.replay import typed_alike
+from trodden.induction.synthesis.clues import Example
+from trodden.induction.synthesis.picks import Found
+from trodden.induction.synthesis.plan import Slot, Trace
+from trodden.induction.synthesis.selectors import Selectors
+from trodden.induction.synthesis.terms import Term, terms_for
+from trodden.induction.synthesis.values import Explained, explain
+
+ITEM = "item"
+TARGETED = ("click", "check", "type", "select", "hover", "press")
+
+
+@dataclass(eq=False)
+class Rule(Slot):
+    acts: list[Act] = field(default_factory=list)  # best first
+    score: float = 0
+    open: bool = False  # nothing explains its value
+
+    @property
+    def act(self) -> Act:
+        return self.acts[0]
+
+    @property
+    def target(self) -> q.Query:
+        return self.act.target or q.Query()
+
+    @property
+    def variables(self) -> set[str]:
+        return {variable.name for variable in self.act.parts(q.Variable)}
+
+
+class Cover:
+    def __init__(self, traces: Sequence[Trace], terms: Sequence[Term]) -> None:
+        self.traces = {trace.case: trace for trace in traces}
+        self.listed = next(
+            (
+                n
+                for n in traces[0].variables
+                if any(isinstance(t.variables[n], list) for t in traces if n in t.variables)
+            ),
+            None,
+        )
+        self.examples: dict[Move, Example] = {}
+        for trace in traces:
+            self._add(trace)
+        items = (
+            terms_for([{ITEM: example.variables.get(ITEM)} for example in self.examples.values()])
+            if self.listed
+            else []
+        )
+        typed = [(e.variables, m.value) for m, e in self.examples.items() if m.kind in ("type", "select") and m.value]
+        self.terms = [
+            Term(
+                term.value,
+                term.cost,
+                sum(typed_alike(value, term.on(known)) > 0 for known, value in typed) * 2 < len(traces),
+            )
+            for term in (*items, *terms)
+        ]
+        self.selectors = Selectors(list(self.examples.values()), self.terms, len(traces))
+        self.fewest = 1 if len(traces) <= 6 else 2
+
+    def rules(self) -> list[Rule]:
+        rules: list[Rule] = []
+        groups: dict[Any, list[Move]] = defaultdict(list)
+        for move in self.examples:
+            groups[move.kind, move.value if move.kind in ("check", "press") else None].append(move)
+        for (kind, value), moves in groups.items():
+            while self._cases(moves) >= self.fewest:
+                rule = self._entering(kind, moves) if kind in ("type", "select") else self._pointing(kind, value, moves)
+                if rule is None or len(rule.hits) < max(self.fewest, 0.12 * len(self.traces)):
+                    break
+                rules.append(rule)
+                covered = {move for hits in rule.hits.values() for move in hits}
+                moves = [move for move in moves if move not in covered]
+        return rules
+
+    def scope(self, move: Move) -> Scope:
+        return Scope(self.examples[move].variables, move.page)
+
+    def targets(
+        self, moves: Sequence[Move], kinds: Sequence[str] = (), loose: bool = False
+    ) -> tuple[list[q.Query], list[Move], float]:
+        """The queries for these moves' targets, best first, with the moves that the best explains and its score."""
+        found = self.selectors.best([self.examples[move] for move in moves], kinds, loose)
+        if not found:
+            return [], [], 0
+        best = found[0]
+        if "family" in kinds:
+            return [best.query], self._moves(best), best.score
+        queries = [self.selectors.hardened(best)]
+        queries += [self.selectors.hardened(other) for other in found[1:12] if other.coverage >= best.coverage - 0.3]
+        queries = [*list(dict.fromkeys(queries))[:3], best.query]
+        hits = self._moves(best)
+        fallback, more = self._fallback(best, queries[0], moves) if best.query.pick == "one" else (None, [])
+        if fallback:
+            queries = [_or_else(query, fallback) for query in queries]
+        return list(dict.fromkeys(queries)), hits + more, best.score
+
+    def _fallback(self, best: Found, query: q.Query, moves: Sequence[Move]) -> tuple[q.Query | None, list[Move]]:
+        """Where the query finds nothing, another layout may have another name for the same thing."""
+        hits = self._moves(best)
+        closing = all(self._is_last(move) for move in hits)
+        bound = any(clue.term for clue in best.clues)
+        if hits[0].kind == "click" and not closing and not bound:
+            return None, []
+        others = [move for move in moves if self.examples[move].case not in best.cases]
+        others = [
+            m
+            for m in others
+            if (m.kind != "click" or self._is_last(m) == closing) and not self.scope(m).matches(query)[1]
+        ]
+        if self._cases(others) < (self.fewest if len(self.traces) > 12 else 1):
+            return None, []
+        queries, more, _ = self.targets(others)
+        names = [{variable.name for variable in each.parts(q.Variable)} for each in (query, *queries[:1])]
+        if not queries or names[0] != names[1] or (self._cases(more) < 2 and (bound or _is_positional(queries[0]))):
+            return None, []
+        return queries[0], more
+
+    def _pointing(self, kind: str, value: Any, moves: list[Move]) -> Rule | None:
+        queries, hits, score = self.targets(moves, ("all",) if kind != "press" else ())
+        constant = None if value is None or value is True else q.Constant(value=value)
+        return self._rule(kind, queries, [constant], hits, score) if queries else None
+
+    def _entering(self, kind: str, moves: list[Move]) -> Rule | None:
+        explained = self._values(moves)
+        if explained and len(explained[0].cases) * 2 >= min(self._cases(moves), len(self.traces)):
+            fitting = [need.origin for need in explained[0].hits]
+            values: list[q.Value | None] = [each.value for each in explained[:3] if each.cases == explained[0].cases]
+            queries, hits, score = self.targets(fitting)
+            if queries:
+                return self._rule(kind, queries, values, hits, score)
+        queries, hits, score = self.targets(moves)
+        if not queries:
+            return None
+        explained = [each for each in self._values(hits) if len(each.cases) * 2 > self._cases(hits)]
+        rule = self._rule(kind, queries, [each.value for each in explained[:1]] or [None], hits, score)
+        rule.open = not explained
+        return rule
+
+    def _values(self, moves: list[Move]) -> list[Explained]:
+        needs = []
+        for move in moves:
+            example = self.examples[move]
+            needs.append(self.traces[example.case].need(move.value, move, **example.variables))
+            if move.kind == "select":  # a list's own options are the app's words, unless they are records
+                needs[-1].public += f" {move.value}" * (
+                    len(self.traces) > 1 or not example.variables or _is_short(move)
+                )
+        if all(need.value is None for need in needs):  # the recording does not say which option was chosen
+            unused = [term for term in self.terms if term.fresh and not term.cost]
+            return [Explained(term.value, dict.fromkeys(needs, 0.5), 0) for term in unused]
+        return explain([need for need in needs if need.value is not None], self.terms, len(self.traces), typed_alike)
+
+    def _rule(
+        self, kind: str, queries: list[q.Query], values: Sequence[q.Value | None], hits: list[Move], score: float
+    ) -> Rule:
+        pairs = [(query, values[0]) for query in queries] + [(queries[0], value) for value in values[1:]]
+        acts = [Act.model_validate({"action": kind, "target": query, "value": value}) for query, value in pairs]
+        by_case: dict[int, list[Move]] = defaultdict(list)
+        for move in sorted(hits, key=lambda move: move.number):
+            by_case[self.examples[move].case].append(move)
+        return Rule([], dict(by_case), acts, score)
+
+    def _add(self, trace: Trace) -> None:
+        moves = [move for move in trace.moves if move.kind in TARGETED and move.page and move.at is not None]
+        item = None
+        for move in moves:
+            assert move.page and move.node
+            variables = trace.variables
+            if self.listed:
+                item = next((each for each in variables.get(self.listed) or () if _names(move, spelled(each))), item)
+                variables = variables | {ITEM: item or ""}
+            like = [
+                o.node.ref
+                for o in moves
+                if o.node and (o.kind, _look(o)) == (move.kind, _look(move)) and _same_page(o, move)
+            ]
+            together = sum({1 << move.page.positions[ref] for ref in like if ref in move.page.positions})
+            self.examples[move] = Example(
+                trace.case, move.page, move.targets, variables, together=together, origin=move
+            )
+
+    def _moves(self, found: Found) -> list[Move]:
+        return [example.origin for example in found.hits]
+
+    def _cases(self, moves: Sequence[Move]) -> int:
+        return len({self.examples[move].case for move in moves})
+
+    def _is_last(self, move: Move) -> bool:
+        return move is self.traces[self.examples[move].case].demonstration.moves[-1]
+
+
+def _or_else(query: q.Query, fallback: q.Query) -> q.Query:
+    return query.but(otherwise=_or_else(query.otherwise, fallback) if query.otherwise else fallback)
+
+
+def _is_positional(query: q.Query) -> bool:
+    return query.pick != "one" or any(match.fact == "place" for match in query.where)
+
+
+def _is_short(move: Move) -> bool:
+    return move.node is not None and len(move.node.children) <= 12
+
+
+def _look(move: Move) -> tuple[str, str, str]:
+    node = move.node
+    classes = (
+        [name for name in node.attrs.get("class", "").split() if name not in ("selected", "active")] if node else []
+    )
+    return (node.tag, node.attrs.get("type", ""), "".join(classes[:1])) if node else ("", "", "")
+
+
+def _same_page(first: Move, second: Move) -> bool:
+    return bool(first.page and second.page) and first.page.fact("url", 0) == second.page.fact("url", 0)  # type: ignore[union-attr]
+
+
+def _names(move: Move, item: str) -> bool:
+    return any(satisfies(text, "is", item) for text in _texts(move)) or typed_alike(move.value, item) > 0.8
+
+
+def _texts(move: Move) -> Iterator[str]:
+    if move.page and move.at is not None:
+        yield from (text for at in move.targets for text in move.page.fact("called", at))
+        if not move.page.fact("label", move.at) or around(move.page, move.at):
+            yield from (move.page.texts[at] for at in around(move.page, move.at))

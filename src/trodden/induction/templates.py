@@ -1,0 +1,118 @@
+"""Groups instructions that differ only in their values."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+from trodden.core.query import PAGE
+from trodden.core.speech import COMMON_WORDS
+from trodden.core.text import folded
+from trodden.core.transforms import split_list
+from trodden.core.wording import Token, escaped
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+
+_Reading = tuple[Demonstration, list[Token], list[Mention]]
+
+
+@dataclass(eq=False)
+class Template:
+    wording: str
+    roles: dict[str, str]  # for each parameter, what it does; equal in templates that ask for the same thing
+    lists: frozenset[str]
+    quoted: frozenset[str]
+    demonstrations: list[Demonstration]  # each with its arguments
+
+    @property
+    def tasks(self) -> int:
+        return len({demonstration.task for demonstration in self.demonstrations})
+
+
+def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
+    readings = [(demonstration, *mentions_in(demonstration)) for demonstration in demonstrations]
+    forms = [_forms(found, mentions) for _, found, mentions in readings]
+    counts = Counter(skeleton for options in forms for skeleton in options)
+    groups: dict[tuple[str, ...], list[_Reading]] = defaultdict(list)
+    for (demonstration, found, _), options in zip(readings, forms, strict=True):
+        skeleton = max(options, key=lambda skeleton: (counts[skeleton], -len(options[skeleton])))
+        groups[skeleton].append((demonstration, found, options[skeleton]))
+    templates: dict[str, Template] = {}
+    for template in map(_template, groups.values()):
+        if (same := templates.setdefault(template.wording, template)) is not template:
+            same.demonstrations += template.demonstrations
+    return sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
+
+
+def _forms(found: list[Token], mentions: list[Mention]) -> dict[tuple[str, ...], list[Mention]]:
+    """The instruction's skeletons, with each choice of its weak mentions taken as values."""
+    weak = [mention for mention in mentions if mention.weak][:6]
+    forms = {}
+    for size in range(min(len(weak), 3) + 1):
+        for chosen in combinations(weak, size):
+            slots = [mention for mention in mentions if not mention.weak or mention in chosen]
+            skeleton = [token.text.casefold() for token in found]
+            for slot in reversed(slots):
+                skeleton[slot.first : slot.last + 1] = ["\0"]
+            while skeleton and skeleton[-1] in (".", "!", "?"):
+                skeleton.pop()
+            forms[tuple(skeleton)] = slots
+    return forms
+
+
+def _template(group: list[_Reading]) -> Template:
+    first, found, slots = group[0]
+    texts = [[_text(each.request, tokens, slot) for slot in own] for each, tokens, own in group]
+    subjects = len({tuple(row) for row in texts})
+    arguments: list[dict[str, Any]] = [{} for _ in group]
+    roles: dict[str, str] = {}
+    lists, quoted = set(), set()
+    wording, done = "", 0
+    for place, slot in enumerate(slots):
+        column = [own[place] for _, _, own in group]
+        values = [row[place] for row in texts]
+        used = Counter((mention.use, mention.name) for mention in column if mention.use)
+        use, called = used.most_common(1)[0][0] if used else (UNSEEN, "")
+        if len(set(map(folded, values))) == 1 and _is_fixed(values[0], use, len(group), subjects):
+            continue
+        role = called or _neighbour(found, slot) or "value"
+        name = next(n for n in (role, *(f"{role}_{k}" for k in range(2, 99))) if n not in (*roles, PAGE))
+        roles[name] = f"{use} {name if called else len([r for r in roles.values() if r.startswith(f'{use} ')])}"
+        several = any(mention.several for mention in column)
+        for own, value in zip(arguments, values, strict=True):
+            own[name] = split_list(value) if several else value
+        in_quotes = slot.first == slot.last and found[slot.first].kind == "quoted" and not several
+        lists |= {name} if several else set()
+        quoted |= {name} if in_quotes else set()
+        wording += escaped(first.request[done : found[slot.first].start])
+        wording += f'"{{{name}}}"' if in_quotes else f"{{{name}}}"
+        done = found[slot.last].end
+    members = [demonstration.given(own) for (demonstration, _, _), own in zip(group, arguments, strict=True)]
+    return Template(wording + escaped(first.request[done:]), roles, frozenset(lists), frozenset(quoted), members)
+
+
+def _text(request: str, found: list[Token], slot: Mention) -> str:
+    return (
+        found[slot.first].text if slot.first == slot.last else request[found[slot.first].start : found[slot.last].end]
+    )
+
+
+def _is_fixed(value: str, use: str, recordings: int, subjects: int) -> bool:
+    """A value that never varied is part of the wording, unless it may be some customer's."""
+    if use in (SUPPLIED, SHOWN):
+        return subjects >= 3 and value.isalpha() and value.islower()
+    if use == CONTROL:
+        return recordings > 1
+    return subjects >= 3 or (recordings > 1 and not re.search(r"\d{3}|@", value) and subjects == 1)
+
+
+def _neighbour(found: list[Token], slot: Mention) -> str:
+    """A name from the wording: "user" in "for the user X", and "button" in "the X button"."""
+    before, after = found[max(slot.first - 1, 0) : slot.first], found[slot.last + 1 : slot.last + 2]
+    nouns = [
+        token.text for token in (*before * (slot.first > 1), *after) if token.kind == "word" and not token.is_value
+    ]
+    return next((identifier(noun) for noun in nouns if noun.lower() not in (*COMMON_WORDS, "'s")), "")

@@ -1,0 +1,155 @@
+"""Changed copies of a recording, each made so that the right outcome is known."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from trodden.core import query as q
+from trodden.core.evidence import Case
+from trodden.core.index import Index, members
+from trodden.core.text import spelled, whole_words
+from trodden.core.trajectory import Step, Trajectory
+from trodden.core.tree import Node, decoded
+from trodden.core.workflow import Parameter, Workflow
+from trodden.induction.replay import scalars
+from trodden.induction.synthesis.clues import row_of
+
+SPARE_REFS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Copy:
+    change: str
+    recording: Trajectory
+    case: Case
+    must_stop: bool = False
+
+
+def perturbed(recording: Trajectory, case: Case, workflows: list[Workflow], used: list[int]) -> Iterator[Copy]:
+    """`workflows` are the tested one and those that it calls; `used`, the steps that it reproduced."""
+    queries = [query for workflow in workflows for query in workflow.parts(q.Query)]
+    free = [p.name for p in workflows[0].parameters if _is_free(p, case.arguments.get(p.name), workflows)]
+    if free:
+        yield _new_values(recording, case, free)
+    keys = [name for name in free if any(_picks_by(query, name) for query in queries)]
+    if keys and (twinned := _changed(recording, *_twins(str(case.arguments[keys[0]])))) != recording:
+        yield Copy("look-alike", twinned, case)
+    ordered = any(query.pick in ("first", "last", "nth", "any") or query.number for query in queries)
+    yield Copy("changed layout", _changed(recording, _wrapped, lambda result: _rearranged(result, ordered)), case)
+    if used:
+        yield Copy("denial", _denied(recording, used[-1]), case, must_stop=True)
+
+
+def _is_free(parameter: Parameter, value: Any, workflows: list[Workflow]) -> bool:
+    """Text that is only passed on and compared, so that any other text would do as well."""
+    variable = q.Variable(name=parameter.name)
+    computed = [part for each in workflows for kind in (q.Transform, q.Lookup, q.Compare) for part in each.parts(kind)]
+    matched = [match for each in workflows for match in each.parts(q.Match) if match.fact not in ("text", "called")]
+    plain = parameter.type == "text" and isinstance(value, str) and len(value) > 2 and not parameter.choices
+    return (
+        plain and not parameter.secret and not any(variable in part.parts(q.Variable) for part in (*computed, *matched))
+    )
+
+
+def _picks_by(query: q.Query, name: str) -> bool:
+    demands = [match for part in (query, *query.beside) for match in part.where if match.value == q.Variable(name=name)]
+    return query.pick == "one" and any(match.op in ("is", "like", "has") for match in demands)
+
+
+def _changed(recording: Trajectory, page: Callable[[Node], Node], result: Callable[[Any], Any]) -> Trajectory:
+    steps = [replace(s, page=s.page and page(s.page), result=result(decoded(s.result))) for s in recording.steps]
+    return replace(recording, steps=steps, last_page=recording.last_page and page(recording.last_page))
+
+
+def _new_values(recording: Trajectory, case: Case, names: list[str]) -> Copy:
+    olds = sorted({str(case.arguments[name]) for name in names}, key=len, reverse=True)
+    pattern = re.compile("|".join(whole_words(old).pattern for old in olds), re.IGNORECASE)
+
+    def renewed(value: Any) -> Any:
+        if isinstance(value, Node):
+            attrs = {k: v if k in ("id", "name", "type", "role") else renewed(v) for k, v in value.attrs.items()}
+            return replace(value, text=renewed(value.text), attrs=attrs, children=renewed(value.children))
+        if isinstance(value, dict):
+            return {pattern.fullmatch(key) and renewed(key) or key: renewed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [renewed(item) for item in value]
+        return pattern.sub(lambda old: f"{old[0]}7", value) if isinstance(value, str) else value
+
+    copy = _changed(recording, renewed, renewed)
+    steps = [replace(step, arguments=renewed(step.arguments)) for step in copy.steps]
+    copy = replace(copy, steps=steps, instruction=renewed(copy.instruction), answer=renewed(copy.answer))
+    return Copy("new values", copy, case.but(arguments=renewed(case.arguments)))
+
+
+def _twins(key: str) -> tuple[Callable[[Node], Node], Callable[[Any], Any]]:
+    """Puts a second record with the same key, and nothing else the same, before the one that was chosen."""
+
+    def other(value: Any) -> Any:
+        if isinstance(value, Node):
+            return replace(value, ref=value.ref + SPARE_REFS, children=[other(child) for child in value.children])
+        if isinstance(value, dict):
+            return {name: other(item) for name, item in value.items()}
+        if isinstance(value, str) and value.casefold() != key.casefold():
+            return f"{value}9"
+        return value + 9000 if type(value) is int else value
+
+    def page(root: Node) -> Node:
+        index = Index(root)
+        rows = [
+            row for at in members(index.innermost(index.matching("text", "has", key))) if (row := row_of(index, at))
+        ]
+        twinned = {index.nodes[row].ref for row in rows[:1]}
+
+        def visit(node: Node) -> Node:
+            return replace(
+                node, children=[n for c in node.children for n in ([other(c), c] if c.ref in twinned else [visit(c)])]
+            )
+
+        return visit(root)
+
+    def result(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: result(item) for name, item in value.items()}
+        if isinstance(value, list):
+            keyed = [item for item in value if isinstance(item, dict) and key in map(spelled, scalars(item))]
+            return [*map(other, keyed[:1]), *value]
+        return value
+
+    return page, result
+
+
+def _wrapped(root: Node) -> Node:
+    banner = Node(
+        "div", "", {"class": "banner"}, [Node("a", "What is new", {"href": "#"}, [], -SPARE_REFS)], 1 - SPARE_REFS
+    )
+    return replace(root, children=[banner, Node("div", "", {"class": "shell"}, root.children, 2 - SPARE_REFS)])
+
+
+def _rearranged(value: Any, ordered: bool) -> Any:
+    if isinstance(value, dict):
+        return {name: _rearranged(item, ordered) for name, item in reversed(value.items())}
+    if isinstance(value, list) and not ordered and all(isinstance(item, dict) for item in value) and len(value) > 1:
+        return value[::-1]
+    return value
+
+
+def _denied(recording: Trajectory, number: int) -> Trajectory:
+    """The last thing that the workflow did is refused: the tool fails, or its target is nowhere."""
+    denied = recording.steps[number]
+
+    def refused(step: Step) -> Step:
+        if denied.kind == "call":
+            same = (step.name, step.arguments) == (denied.name, denied.arguments)
+            return replace(step, result=None, error="Access denied") if same else step
+        return replace(step, page=Node("body", "Access denied", ref=1), target=None)
+
+    steps = [
+        refused(step) if place >= number or denied.kind == "call" else step
+        for place, step in enumerate(recording.steps)
+    ]
+    return replace(recording, steps=steps, last_page=recording.last_page and Node("body", "Access denied", ref=1))
