@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-_WORD = re.compile(r"[^\W\d_]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+from trodden.core.text import words
+from trodden.core.trajectory import Turn
+
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
 _STEM_LENGTH = 6
@@ -24,24 +26,30 @@ _NO = re.compile(
     r"|\b(?:don't|do not) (?:do|want|cancel|change)\b|\bchanged my mind\b|\bnot yet\b",
     re.IGNORECASE,
 )
-_REQUEST = re.compile(r"\?|\b(?:confirm|let me know|please (?:provide|tell|give|specify|reply))\b", re.IGNORECASE)
+_PROPOSAL = re.compile(
+    r"\b(?:confirm|proceed|go ahead|would you like|shall I|should I|may I|do you want|is that|yes|okay|ok)\b"
+    r"|подтвер",
+    re.IGNORECASE,
+)
+_SHORT_REPLY = 4  # words
 _REFUSAL = re.compile(
     r"\b(?:cannot|can't|can not|unable to|not able to|not (?:eligible|allowed|possible|permitted)|won't be able"
     r"|нельзя|не могу|невозможно)\b",
     re.IGNORECASE,
 )
-_COMMON = """a about after again all also am an and any anything are as at be because been before being both but by can
-could d did do does don each else few for from get give go got had has have he hello help her here hi his how i if in
+_SYNONYMS = (
+    "update modify change edit switch upgrade downgrade",
+    "delete remove",
+    "create add",
+    "send issue",
+)
+_COMMON = """a about after again ahead all also am an and any anything are as at be because been before being both but by can
+confirm proceed using could d did do does don each else few for from get give go got had has have he hello help her here hi his how i if in
 into is it its just know let like ll m make may me might more most much must my need no not now of off ok okay on once
 one only or other our out over please re s see she should since so some such sure t than thank thanks that the their
 them then there these they this those to too up us use ve very want was we well were what when where which while who why
 will with would yes you your"""
 COMMON_WORDS = frozenset(_COMMON.split())
-
-
-def words(text: str) -> list[str]:
-    """The words of a text or of a name such as `findCard`, in lower case."""
-    return _WORD.findall(_HUMP.sub(" ", text).lower())
 
 
 def stem(word: str) -> str:
@@ -52,15 +60,17 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
     """What a text is about: the stems of all but its commonest words."""
-    return frozenset(stem(word) for word in words(text) if word not in COMMON_WORDS)
+    return frozenset(stem(word) for word in words(text) if word.isalpha() and word not in COMMON_WORDS)
+
+
+def topic(name: str) -> set[str]:
+    """The stems by which a text may speak of a tool, or of one word of its name."""
+    own = set(stems(name))
+    return own.union(*(stems(group) for group in _SYNONYMS if own & stems(group)))
 
 
 def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
-
-
-def asks(text: str) -> bool:
-    return bool(_REQUEST.search(text))
 
 
 def agrees(text: str) -> bool:
@@ -70,6 +80,35 @@ def agrees(text: str) -> bool:
 
 def refuses(text: str) -> bool:
     return bool(_REFUSAL.search(text.replace("’", "'")))
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A turn of the user's, with the agent's words that it answers."""
+
+    statement: str
+    reply: str
+    position: int  # how many calls came before the reply
+
+    @property
+    def text(self) -> str:
+        return f"{self.statement}\n{self.reply}"
+
+    @property
+    def is_consent(self) -> bool:
+        """Whether the agent proposed something and the user said yes. "Sure, it is 42" only answers a question."""
+        is_bare = "?" in self.statement and len(self.reply.split()) <= _SHORT_REPLY and not re.search(r"\d", self.reply)
+        return agrees(self.reply) and (is_bare or bool(_PROPOSAL.search(self.statement)))
+
+
+def exchanges(turns: Iterable[Turn]) -> Iterator[Exchange]:
+    statement = ""
+    for turn in turns:
+        if turn.role == "assistant":
+            statement = turn.text
+        else:
+            yield Exchange(statement, turn.text, turn.position)
+            statement = ""
 
 
 def occurrences(pattern: str, text: str) -> Iterator[re.Match[str]]:

@@ -1,0 +1,252 @@
+"""Explains every argument of a procedure's calls: an earlier result, a constant, the user's words or a judgement."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.speech import is_identifier, leaves, mentions
+from trodden.induction.conversations import sources
+from trodden.induction.conversations.corpus import Corpus
+from trodden.induction.conversations.dialogue import Use, is_prose, share, subjects
+from trodden.induction.conversations.forms import apart, pattern_of, type_of
+from trodden.induction.conversations.naming import action, slug, spoken, thing
+from trodden.induction.conversations.parts import CONSISTENT, Instance
+
+RELIABLE = 0.9  # the share of tasks that an explanation must fit to be the only one
+USUAL = 0.3  # the share that it must fit to stand where the user says nothing else
+WITNESSES = 3  # distinct tasks and subjects behind a constant or a position
+_MOST_CHOICES = 12
+
+
+@dataclass
+class Slot:
+    """A parameter, with the arguments that it fills and what stands in when it is not given."""
+
+    parameter: w.Parameter
+    fills: list[tuple[str, str]]  # tool and argument
+    default: q.Value | None = None
+
+    def value(self, instance: Instance) -> Any:
+        given = (use.arguments.get(argument) for tool, argument in self.fills if (use := instance.use(tool)))
+        return next(given, None)
+
+
+@dataclass
+class Explainer:
+    """Takes a procedure's calls in order, and keeps the variables that they have introduced."""
+
+    corpus: Corpus
+    instances: Sequence[Instance]
+    failed: Sequence[Instance] = ()
+    rank: int = 0  # which of several equally good explanations to take
+    slots: list[Slot] = field(default_factory=list)
+    results: dict[str, str] = field(default_factory=dict)  # each tool's variable
+
+    def variables(self, instance: Instance) -> dict[str, Any]:
+        found = {name: use.result for tool, name in self.results.items() if (use := instance.use(tool))}
+        return found | {slot.parameter.name: slot.value(instance) for slot in self.slots}
+
+    def arguments(self, instance: Instance) -> dict[str, Any]:
+        """What a caller would have had to give for the workflow to do what this conversation did."""
+        variables = self.variables(instance)
+        return {
+            slot.parameter.name: value
+            for slot in self.slots
+            if (value := slot.value(instance)) is not None
+            and not (slot.default and sources.evaluated(slot.default, variables) == value)
+        }
+
+    def free_name(self, wanted: str) -> str:
+        taken = {q.PAGE, "item", *self.results.values(), *(slot.parameter.name for slot in self.slots)}
+        name = wanted if wanted.isidentifier() else slug(wanted) or "value"
+        return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if each not in taken)
+
+    def call(self, tool: str, known: dict[str, q.Value] | None = None) -> tuple[list[w.WorkflowStep], w.UseTool]:
+        """A call of the tool, and the steps that first fill in any parameter that the caller left out."""
+        uses = {each: use for each in self.instances if (use := each.use(tool))}
+        counts = Counter(name for use in uses.values() for name in use.arguments)
+        arguments, preparing = dict(known or {}), []
+        for name in (name for name in counts if name not in arguments):
+            having = {each: use for each, use in uses.items() if name in use.arguments}
+            always = len(having) == len(uses)
+            value = self._explained(tool, name, having) if always else None
+            if value is None:
+                value, fallback = self._parameter(tool, name, having, always)
+                preparing += fallback
+            arguments[name] = value
+        writes = self.corpus.writes(tool)
+        into = self.results[tool] = self.free_name("result" if writes else slug(thing(tool)))
+        return preparing, w.UseTool(tool=tool, arguments=arguments, into=into, writes=writes)
+
+    def _explained(self, tool: str, name: str, uses: dict[Instance, Use]) -> q.Value | None:
+        for slot in self.slots:
+            if self._fit(q.Variable(name=slot.parameter.name), name, uses) >= RELIABLE:
+                slot.fills.append((tool, name))
+                return q.Variable(name=slot.parameter.name)
+        values = [use.arguments[name] for use in uses.values()]
+        chosen = all(use.told_in(use.arguments[name]) is not None for use in uses.values())
+        fitting = [value for value, fit in self._readings(tool, name, uses) if fit >= RELIABLE]
+        if fitting and not (chosen and not all(map(is_identifier, values))):
+            return fitting[min(self.rank, len(fitting) - 1)]
+        return q.Constant(value=values[0]) if self._is_constant(values, list(uses.values())) else None
+
+    def _fit(self, value: q.Value, name: str, uses: dict[Instance, Use]) -> float:
+        return share(self._reproduced(value, name, uses), uses.values())
+
+    def _reproduced(self, value: q.Value, name: str, uses: dict[Instance, Use]) -> Iterator[Use]:
+        for each, use in uses.items():
+            if name in use.arguments and sources.evaluated(value, self.variables(each)) == use.arguments[name]:
+                yield use
+
+    def _readings(self, tool: str, name: str, uses: dict[Instance, Use]) -> list[tuple[q.Value, float]]:
+        """Queries on earlier results, best first. Of two that fit alike, the one that failed recordings follow loses."""
+        one_a_task = {use.conversation.task: (use.arguments[name], self.variables(each)) for each, use in uses.items()}
+        failed = {each: use for each in self.failed if (use := each.use(tool))}
+        scored = []
+        for value in sources.candidates(list(one_a_task.values()), self.corpus.vocabulary):
+            reproduced = list(self._reproduced(value, name, uses))
+            by_position = any(query.pick not in ("one", "all") for query in value.parts(q.Query))
+            if subjects(reproduced) >= (WITNESSES if by_position else 1):
+                scored.append((value, share(reproduced, uses.values()), self._fit(value, name, failed)))
+        ranked = sorted(scored, key=lambda each: (-each[1], each[2] if each[1] >= RELIABLE else 0))
+        return [(value, fit) for value, fit, _ in ranked]
+
+    def _is_constant(self, values: list[Any], uses: list[Use]) -> bool:
+        """The same for everybody, and neither an id nor an amount that anybody spoke of."""
+        if any(value != values[0] for value in values) or subjects(uses) < WITNESSES:
+            return False
+        spoken_of = [exchange.text for use in uses for exchange in use.conversation.exchanges]
+        for _, part in leaves(values[0]):
+            if type(part) in (int, float):
+                if any(mentions(text, part) for text in spoken_of):
+                    return False
+            elif not self.corpus.vocabulary.is_term(part):
+                return False
+        return True
+
+    def _parameter(
+        self, tool: str, name: str, uses: dict[Instance, Use], always: bool
+    ) -> tuple[q.Value, list[w.WorkflowStep]]:
+        values = [use.arguments[name] for use in uses.values()]
+        slot = Slot(self._form(tool, name, list(uses.values())), [(tool, name)])
+        fallback = self._fallback(slot, uses) if always else None
+        slot.parameter = slot.parameter.but(required=always and fallback is None, shown_at=self._shown_at(name, uses))
+        self.slots.append(slot)
+        value: q.Value = q.Variable(name=slot.parameter.name)
+        steps = [fallback] if fallback else []
+        if steps and not slot.default and (keys := _fields(values)):
+            steps.append(w.Note(into=slot.parameter.name, value=sources.records(value, keys)))
+        elif always and slot.parameter.type == "date":
+            value = q.Transform(name="date", of=value, option="YYYY-MM-DD")
+        missing = q.Not(condition=q.Given(name=slot.parameter.name))
+        return value, [w.If(condition=missing, then=tuple(steps))] if steps else []
+
+    def _form(self, tool: str, name: str, uses: list[Use]) -> w.Parameter:
+        values = [use.arguments[name] for use in uses]
+        kind, keys = type_of(values), _fields(values)
+        own = {part for key, part in leaves(values) if not keys or key == keys[0]}
+        alike = self.corpus.by_key.get(keys[0] if keys else name, set())
+        pattern = "" if kind == "date" else pattern_of(own | alike) or pattern_of(own)
+        pattern = apart(pattern, own, self.corpus.by_key.values())
+        choices = self.corpus.argument_schema(tool, name).get("enum") or []
+        if not choices and kind == "text" and len(own | alike) <= _MOST_CHOICES:
+            vocabulary = self.corpus.vocabulary
+            choices = (
+                sorted(own | alike)
+                if all(vocabulary.is_term(v) and vocabulary.publishes(v) for v in own | alike)
+                else []
+            )
+        choices = choices if kind == "text" and len(choices) > 1 and all(isinstance(c, str) for c in choices) else []
+        return w.Parameter(name=self.free_name(name), type=kind, pattern=pattern, choices=tuple(choices))
+
+    def _shown_at(self, name: str, uses: dict[Instance, Use]) -> q.Query | None:
+        """Where an earlier result lists the values that it is chosen from."""
+        listing: dict[tuple[str, str], list[Use]] = defaultdict(list)
+        for each, use in uses.items():
+            codes = [part for _, part in leaves(use.arguments[name]) if is_identifier(part)]
+            for tool, source in self.results.items():
+                if codes and (earlier := each.use(tool)):
+                    for path in sources.paths_to(codes[0], earlier.result):
+                        listing[source, path].append(use)
+        best = max(sorted(listing), key=lambda place: share(listing[place], uses.values()), default=None)
+        is_reliable = best is not None and share(listing[best], uses.values()) >= CONSISTENT
+        return sources.at_path(*best).but(pick="all") if best and is_reliable else None
+
+    def _fallback(self, slot: Slot, uses: dict[Instance, Use]) -> w.WorkflowStep | None:
+        """What the recorded agents did for a value that the request did not give."""
+        (tool, name), into = slot.fills[0], slot.parameter.name
+        turns = {use: use.told_in(use.arguments[name]) for use in uses.values()}
+        if all(turn == 0 for turn in turns.values()):
+            return None
+        untold = {each: use for each, use in uses.items() if turns[use] is None}
+        is_shown_first = not self.corpus.writes(tool) or share((u for u in turns if u.consented), turns) >= 0.5
+        for value, fit in self._readings(tool, name, uses) if is_shown_first else ():
+            is_usual = fit >= USUAL and subjects(self._reproduced(value, name, untold)) > 1
+            if _is_plain(value) and (is_usual or (_reads_field(value, name))):
+                slot.default = value
+                return w.Note(into=into, value=value, why="This is the usual value, unless the user wants another.")
+        if share(untold.values(), turns) <= 0.5:
+            return w.Ask(question=self._question(name, turns), into=into)
+        return w.Open(question=self._judgement(tool, name, list(untold.values())), into=into)
+
+    def _question(self, name: str, turns: dict[Use, int | None]) -> str:
+        """The agents' own question, where they mostly put it the same way."""
+        asked = [use.heard[turn].statement for use, turn in turns.items() if turn]
+        usual, count = Counter(sorted(asked)).most_common(1)[0] if asked else ("", 0)
+        if count > max(1, len(asked) / 2) and usual and "{" not in usual and self.corpus.vocabulary.can_quote(usual):
+            return usual
+        return f"What is the {spoken(name)}?" if not name.endswith("s") else f"Which {spoken(name)}?"
+
+    def _judgement(self, tool: str, name: str, uses: list[Use]) -> str:
+        values = [use.arguments[name] for use in uses]
+        if any(map(is_prose, values)):
+            return f"Write the {spoken(name)} from what has been said."
+        keys = _fields(values)
+        what = f"{spoken(name)} ({', '.join(map(spoken, keys))})" if keys else spoken(name)
+        showing = Counter(
+            other
+            for use in uses
+            for other in sorted({each.tool for each in use.earlier if not self.corpus.writes(each.tool)})
+            if any(each.shown & _codes(use.arguments[name]) for each in use.earlier if each.tool == other)
+        )
+        if not showing:
+            return f"Work out the {what} needed to {action(tool, definite=True)}."
+        return f"Choose the {what} that the user means, from what {showing.most_common(1)[0][0]} shows."
+
+
+def _is_plain(value: q.Value) -> bool:
+    """Whether it only reads a field. Anything cleverer that fits just some of the recordings does so by chance."""
+    is_simple = all(_is_unfiltered(query) and query.pick in ("one", "all", "first") for query in value.parts(q.Query))
+    return is_simple and isinstance(value, q.Read | q.Collect)
+
+
+def _is_unfiltered(query: q.Query) -> bool:
+    return not any(isinstance(match.value, q.Constant) and match.fact == "text" for match in query.parts(q.Match))
+
+
+def _reads_field(value: q.Value, name: str) -> bool:
+    """Whether it reads the field that the argument is named after, so that the call keeps what is there."""
+    query = next(value.parts(q.Query))
+    paths = (match.value.value for match in query.where if match.fact == "path" and isinstance(match.value, q.Constant))
+    expected = "all" if isinstance(value, q.Collect) else "one"
+    return query.pick == expected and any(str(path).removesuffix("[]").rpartition(".")[2] == name for path in paths)
+
+
+def _codes(value: Any) -> set[Any]:
+    return {part for _, part in leaves(value) if isinstance(part, str)}
+
+
+def _fields(values: Sequence[Any]) -> list[str]:
+    """For lists of records with plain fields, the fields that nearly all of them have, and no other."""
+    if not all(isinstance(value, list) for value in values):
+        return []
+    items = [item for value in values for item in value]
+    if not items or not all(isinstance(item, dict) for item in items):
+        return []
+    keys, count = Counter(tuple(item) for item in items).most_common(1)[0]
+    return list(keys) if count >= 0.8 * len(items) and all(set(keys) <= set(item) for item in items) else []

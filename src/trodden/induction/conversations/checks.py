@@ -1,0 +1,135 @@
+"""What stands between the reading and a write: its guards, the policy's rule and the user's consent."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.core.speech import sentences, stems
+from trodden.induction.conversations import guards, pitfalls
+from trodden.induction.conversations.arguments import Explainer
+from trodden.induction.conversations.dialogue import Use, share, subjects
+from trodden.induction.conversations.guards import Guard, Refusal
+from trodden.induction.conversations.naming import action, listed, sentence, spoken
+from trodden.induction.conversations.parts import Instance
+from trodden.induction.conversations.policy import Policy, is_restriction
+
+_CUSTOMARY = 0.5  # where the user was asked this often, asking is the safe reading
+
+
+@dataclass(frozen=True)
+class Checks:
+    guards: tuple[w.WorkflowStep, ...] = ()
+    judgement: w.Open | None = None
+    consent: bool = False
+    applies: tuple[str, ...] = ()
+    does_not_apply: tuple[str, ...] = ()
+    pitfalls: tuple[str, ...] = ()
+
+
+def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> Checks:
+    policy, before = explainer.corpus.policy, list(explainer.results)
+    rules, uses = policy.governing(tool), [each.last for each in explainer.instances]
+    refused = [each.instance for each in refusals if each.instance]
+    learned = guards.learn(explainer, refused or explainer.failed, rules)
+    consent = _needs_consent(policy, uses)
+    mistakes = list(pitfalls.of_failures(explainer, before, learned, consent))
+    unexplained = [each for each in explainer.failed if _looks_right(each, explainer, learned, consent)]
+    is_governed = bool(rules or refusals) or subjects(each.last for each in unexplained) > 1
+    is_decided = bool(learned) and subjects(each.last for each in refused) > 1 and _covers(learned, rules)
+    judgement = None
+    if is_governed and not is_decided:
+        judgement = _judgement(tool, rules, "Like requests were refused in the recordings." if refusals else "")
+        if unexplained:
+            mistakes.append(f"Failed runs called {tool} too, and it went through: do not count on the tool to refuse.")
+    may_refuse = bool(refused) and not any(each.handed_over for each in refusals)
+    return Checks(
+        guards=tuple(_guarding(learned, may_refuse)),
+        judgement=judgement,
+        consent=consent,
+        does_not_apply=tuple(sentence(guard.fails) for guard in learned)
+        + ("The policy forbids it",) * bool(judgement and rules),
+        pitfalls=tuple(mistakes),
+    )
+
+
+def for_side_write(explainer: Explainer, call: w.UseTool) -> list[w.WorkflowStep]:
+    """A write that is made on the way to another keeps the rule and the consent that it has on its own."""
+    policy = explainer.corpus.policy
+    rules = policy.governing(call.tool)
+    steps: list[w.WorkflowStep] = [_judgement(call.tool, rules)] if rules else []
+    uses = [use for each in explainer.instances if (use := each.use(call.tool))]
+    return [*steps, consent_step(call, policy.consent)] if _needs_consent(policy, uses) else steps
+
+
+def _needs_consent(policy: Policy, uses: Sequence[Use]) -> bool:
+    asked = share((use for use in uses if use.consented), uses)
+    return asked >= _CUSTOMARY or bool(policy.consent and asked)
+
+
+def _judgement(tool: str, rules: Sequence[str], reason: str = "") -> w.Open:
+    wanted = action(tool, definite=True)
+    question = f"Does the policy allow you to {wanted}?" if rules else f"Is it right to {wanted} in this case?"
+    why = f"{reason} If the answer is no, tell the user why, and change nothing."
+    return w.Open(question=question, rule=" ".join(rules), why=why.strip())
+
+
+def for_handover(explainer: Explainer, tool: str, others: Sequence[Instance]) -> Checks | None:
+    """None where nothing tells when to hand over, since without its condition that would teach giving up."""
+    rules = explainer.corpus.policy.governing(tool)
+    learned = guards.learn(explainer, others, rules)
+    if not rules and not learned:
+        return None
+    judgement = None
+    if rules:
+        why = "Handing over ends the conversation, so do what the other tools can first."
+        question = "Is this a case that the policy leaves to a person?"
+        judgement = w.Open(question=question, rule=" ".join(rules), why=why)
+    return Checks(
+        guards=tuple(_guarding(learned, may_refuse=False)),
+        judgement=judgement,
+        applies=(sentence(listed([guard.holds for guard in learned])),) if learned else ("The policy says so",),
+        does_not_apply=("The request can be done, or must simply be refused",),
+    )
+
+
+def consent_step(call: w.UseTool, rule: str) -> w.Ask:
+    stated = [
+        f"{spoken(name)}: {{{variable.name}}}" for name, value in call.arguments.items() for variable in _stated(value)
+    ]
+    details = f" ({'; '.join(stated)})" if stated else ""
+    return w.Ask(
+        question=f"Shall I {action(call.tool, definite=True)}{details}?",
+        why=rule or "State the details, and go on only after a yes.",
+    )
+
+
+def _stated(value: q.Value) -> list[q.Variable]:
+    return list(value.parts(q.Variable))[:1]
+
+
+def _guarding(learned: Sequence[Guard], may_refuse: bool) -> Iterator[w.WorkflowStep]:
+    """A failed guard ends in a refusal where the recordings did; else it only stops the run."""
+    for guard in learned:
+        if may_refuse:
+            ending = w.End(ending="refused", why=f"It cannot be done, because {guard.fails}.")
+            yield w.If(condition=q.Not(condition=guard.condition), then=(ending,))
+        else:
+            read = next(guard.condition.parts(q.Read))
+            yield w.Note(into="checked", value=read, when=guard.condition, why=f"Go on only if {guard.holds}.")
+
+
+def _looks_right(instance: Instance, explainer: Explainer, learned: Sequence[Guard], consent: bool) -> bool:
+    """Whether a failed recording made the write just as the successful ones did."""
+    is_complete = all(tool in instance.before for tool in explainer.results) and instance.last.consented >= consent
+    return is_complete and all(guards.meets(guard, explainer, instance) for guard in learned)
+
+
+def _covers(learned: Sequence[Guard], rules: Sequence[str]) -> bool:
+    """Whether the guards leave no condition of the policy unchecked."""
+    restrictions = (each for rule in rules for each in sentences(rule) if is_restriction(each))
+    conditions = (clause for each in restrictions for clause in re.split(r" (?:and|or|unless) ", each))
+    return all(any(guard.terms & stems(clause) for guard in learned) for clause in conditions)

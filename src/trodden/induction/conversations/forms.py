@@ -1,0 +1,83 @@
+"""The form that a parameter's values share, by which a new one is recognised in a user's words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Literal
+
+from trodden.core.speech import is_identifier
+from trodden.core.trajectory import PSEUDONYM
+
+_EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\[email-\d+\]"
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_RUN = re.compile(r"\d+|[^\W\d_]+")
+_SEPARATOR = re.compile(r"([\W_]+)")
+_ENOUGH_FOR_A_LENGTH = 4  # distinct values
+_ENOUGH_FOR_A_PREFIX = 12
+
+
+def type_of(values: Sequence[Any]) -> Literal["text", "integer", "number", "date", "list"]:
+    if all(isinstance(value, list) for value in values):
+        return "list"
+    if all(type(value) is int for value in values):
+        return "integer"
+    if all(type(value) in (int, float) for value in values):
+        return "number"
+    return "date" if all(isinstance(value, str) and _DATE.fullmatch(value) for value in values) else "text"
+
+
+def pattern_of(values: Collection[Any]) -> str:
+    """A regular expression of classes and lengths, so it gives no value away; empty for ordinary words."""
+    if not values or not all(isinstance(value, str) and value for value in values):
+        return ""
+    if all("@" in value or value.startswith("[email-") for value in values):
+        return _EMAIL
+    if any(PSEUDONYM.search(value) for value in values):
+        return ""
+    if not all(is_identifier(value) or (value.isupper() and value.isalnum()) for value in values):
+        return ""
+    layouts: dict[tuple[str, ...], list[list[str]]] = {}
+    for value in sorted(set(values)):
+        pieces = _SEPARATOR.split(value)
+        layouts.setdefault(tuple(pieces[1::2]), []).append(pieces[::2])
+    return "|".join(_layout(separators, rows) for separators, rows in sorted(layouts.items()))
+
+
+def apart(pattern: str, own: Collection[Any], others: Iterable[Collection[Any]]) -> str:
+    """The pattern, less the forms of other kinds of code that it would also match."""
+    rivals = set()
+    for values in others if pattern and pattern != _EMAIL else ():
+        if len(values) >= _ENOUGH_FOR_A_PREFIX and all(re.fullmatch(pattern, str(value)) for value in values):
+            rival = pattern_of(values)
+            if rival and not any(re.fullmatch(rival, value) for value in own):
+                rivals.add(rival)
+    return "".join(rf"(?!(?:{rival})\b)" for rival in sorted(rivals)) + f"(?:{pattern})" if rivals else pattern
+
+
+def _layout(separators: tuple[str, ...], rows: list[list[str]]) -> str:
+    columns = [_segment(column) for column in zip(*rows, strict=True)]
+    return "".join(column + re.escape(after) for column, after in zip(columns, (*separators, ""), strict=True))
+
+
+def _segment(texts: Sequence[str]) -> str:
+    """Letters and digits apart where every value has them in the same order, else as one class."""
+    runs = [_RUN.findall(text) for text in texts]
+    if len({tuple(run.isdigit() for run in row) for row in runs}) > 1:
+        return _class(texts)
+    return "".join(_class(column) for column in zip(*runs, strict=True))
+
+
+def _class(texts: Sequence[str]) -> str:
+    seen = "".join(texts)
+    if len(set(texts)) == 1 and len(texts) >= _ENOUGH_FOR_A_PREFIX and seen.isalpha():
+        return texts[0]
+    if seen.isascii():
+        ranges = (("A-Z", str.isupper), ("a-z", str.islower), ("0-9", str.isdigit))
+        characters = "[" + "".join(span for span, test in ranges if any(map(test, seen))) + "]"
+    else:
+        characters = r"[^\W\d_]" if seen.isalpha() else r"[^\W_]"
+    lengths = {len(text) for text in texts}
+    if len(lengths) == 1 and len(texts) >= _ENOUGH_FOR_A_LENGTH:
+        return f"{characters}{{{lengths.pop()}}}"
+    return characters + ("*" if 0 in lengths else "+")

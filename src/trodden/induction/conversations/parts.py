@@ -1,0 +1,139 @@
+"""Finds what conversations share: a call with what consistently comes before it, and calls that feed one another."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from trodden.core.hashing import digest
+from trodden.core.speech import is_identifier, stems
+from trodden.induction.conversations.dialogue import Conversation, Use, is_prose, share, subjects
+
+CONSISTENT = 0.8  # the share of tasks in which something must happen to be part of a procedure
+_ENOUGH_FOR_EXCEPTIONS = 8  # subjects; with fewer, it must happen every time
+_PEOPLE = stems("human person staff operator supervisor colleague specialist escalate handoff handover")
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A procedure as one conversation went through it."""
+
+    before: dict[str, Use]  # by tool; a conversation may have skipped one
+    last: Use
+    repeats: tuple[Use, ...] = ()  # in a loop, every call of the last tool
+
+    def use(self, tool: str) -> Use | None:
+        return self.last if tool == self.last.tool else self.before.get(tool)
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        return tuple(sorted({use.index for use in (*self.before.values(), self.last, *self.repeats)}))
+
+
+def uses_by_tool(conversations: Iterable[Conversation]) -> dict[str, list[Use]]:
+    """The calls that worked, each once however often a conversation repeated it."""
+    found: dict[str, list[Use]] = defaultdict(list)
+    for conversation in conversations:
+        distinct = {digest(use.tool, use.arguments): use for use in reversed(conversation.uses) if use.worked}
+        for use in sorted(distinct.values(), key=lambda use: use.index):
+            found[use.tool].append(use)
+    return dict(sorted(found.items()))
+
+
+def hands_over(uses: Sequence[Use], description: str) -> bool:
+    """Whether a tool passes the user to a person: it speaks of one, and nothing follows it."""
+    if share((use for use in uses if use is use.conversation.uses[-1]), uses) < CONSISTENT:
+        return False
+    announced = [use for use in uses if use.heard and _PEOPLE & stems(use.heard[-1].text)]
+    return bool(_PEOPLE & stems(f"{uses[0].tool} {description}")) or (
+        _takes_prose(uses) and share(announced, uses) > 0.5
+    )
+
+
+def is_aside(uses: Sequence[Use]) -> bool:
+    """Whether a tool is the agent's scratch pad: it takes prose and gives nothing back."""
+    return _takes_prose(uses) and not any(use.step.result for use in uses)
+
+
+def _takes_prose(uses: Sequence[Use]) -> bool:
+    return share((use for use in uses if all(map(is_prose, use.given))), uses) > 0.5
+
+
+def feeds(source: Use, use: Use) -> bool:
+    """Whether one call is about what another was given or showed."""
+    return any(isinstance(value, str) or value > 99 for value in use.given & (source.given | source.shown) if value)
+
+
+def _supplies(source: Use, use: Use) -> bool:
+    """Whether a call was given something that an earlier one showed, and that the user had not said."""
+    taken = (use.given & source.shown) - source.given
+    return source.index < use.index and any(value and use.told_in(value) is None for value in taken)
+
+
+def _closest(use: Use, tool: str) -> Use | None:
+    """The earlier call of a tool that has most to do with this one."""
+
+    def bearing(other: Use) -> tuple[int, int, int]:
+        same_subject = sum(map(is_identifier, use.given & other.given))
+        return same_subject, sum(map(is_identifier, use.given & other.shown)), other.index
+
+    return max((other for other in use.earlier if other.tool == tool), key=bearing, default=None)
+
+
+def aligned(use: Use, tools: Sequence[str]) -> Instance:
+    return Instance({tool: other for tool in tools if (other := _closest(use, tool))}, use)
+
+
+def prerequisites(
+    uses: Sequence[Use], tools: Iterable[str], writes: Callable[[str], bool], strictly: bool
+) -> tuple[str, ...]:
+    """What consistently comes before a write stays; before a read, only what supplies it."""
+    last = uses[0].tool
+    needed = CONSISTENT if subjects(uses) >= _ENOUGH_FOR_EXCEPTIONS and not strictly else 1
+    instances = [aligned(use, [tool for tool in tools if tool != last]) for use in uses]
+    places = {
+        tool: mean(each.before[tool].index - each.last.index for each in having)
+        for tool in tools
+        if (having := [each for each in instances if tool in each.before])
+        and share((each.last for each in having), uses) >= needed
+    }
+    ordered = sorted(places, key=lambda tool: (places[tool], tool))
+    if writes(last):
+        # One customer's two requests are two intents. It takes more to show that one write needs the other.
+        return tuple(tool for tool in ordered if not writes(tool) or subjects(uses) > 1)
+    kept: list[str] = []
+    for tool in reversed(ordered):
+        fed = (
+            each.last
+            for each in instances
+            if tool in each.before
+            and any(_supplies(each.before[tool], later) for name in (*kept, last) if (later := each.use(name)))
+        )
+        if not writes(tool) and share(fed, uses) >= 0.5:
+            kept.insert(0, tool)
+    return tuple(kept)
+
+
+def links(source: str, uses: Sequence[Use]) -> Iterator[Instance]:
+    """Calls that directly follow one of another tool and are given only what that showed."""
+    for use in uses:
+        previous = use.earlier[-1:]
+        if previous and previous[0].tool == source and use.given and use.given <= previous[0].shown:
+            yield Instance({source: previous[0]}, use)
+
+
+def loops(heads: Sequence[Use], uses: Sequence[Use]) -> Iterator[Instance]:
+    """Calls of one tool on several of the values that an earlier call showed."""
+    by_conversation: dict[Conversation, list[Use]] = defaultdict(list)
+    for use in uses:
+        by_conversation[use.conversation].append(use)
+    for head in heads:
+        repeats = [
+            use
+            for use in by_conversation[head.conversation]
+            if use.index > head.index and (use.given - head.given) & head.shown and _closest(use, head.tool) is head
+        ]
+        if len(repeats) > 1:
+            yield Instance({head.tool: head}, repeats[-1], tuple(repeats))

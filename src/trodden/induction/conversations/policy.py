@@ -1,0 +1,74 @@
+"""The rules of the system message that govern a tool."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from trodden.core.speech import sentences, stems, topic
+from trodden.core.text import words
+
+_RESTRICTION = re.compile(
+    r"\b(?:only|if|unless|cannot|can't|not|never|must|at most|within|except|otherwise|require[sd]?"
+    r"|только|нельзя|если|не)\b",
+    re.IGNORECASE,
+)
+_CONSENT = re.compile(r"\b(?:confirmation|consent|confirms?|approval|a yes|подтвержд\w+|согласи\w+)\b", re.IGNORECASE)
+_BEFORE = re.compile(r"\b(?:before|first|until|without|unless|перед)\b", re.IGNORECASE)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+
+
+@dataclass(frozen=True)
+class Rule:
+    heading: str  # with the headings above it
+    text: str
+
+
+def is_restriction(sentence: str) -> bool:
+    """Whether a sentence sets a condition, other than the user's consent."""
+    return bool(_RESTRICTION.search(sentence)) and not _CONSENT.search(sentence)
+
+
+class Policy:
+    def __init__(self, lines: Sequence[str], tools: Collection[str], writers: Collection[str]) -> None:
+        self.tools, self.writers = tools, writers
+        self.rules: list[Rule] = []
+        headings: dict[int, str] = {}
+        for line in lines:
+            if depth := len(line) - len(line.lstrip("#")):
+                headings = {level: text for level, text in headings.items() if level < depth} | {depth: line}
+            elif _RESTRICTION.search(line) or _CONSENT.search(line):
+                heading = " ".join(text for level, text in headings.items() if level > 1)
+                self.rules.append(Rule(heading, _BULLET.sub("", line).strip()))
+
+    @property
+    def consent(self) -> str:
+        """The sentence that demands the user's consent before a write, if there is one."""
+        said = (sentence for rule in self.rules for sentence in sentences(rule.text))
+        return next((sentence for sentence in said if _CONSENT.search(sentence) and _BEFORE.search(sentence)), "")
+
+    def governing(self, tool: str) -> list[str]:
+        """The conditions that the policy sets for a tool, in the policy's order."""
+        conditions = [rule for rule in self.rules if any(map(is_restriction, sentences(rule.text)))]
+        scores = {rule: self._relevance(rule, tool) for rule in conditions}
+        rivals = {rule: max(self._relevance(rule, other) for other in {tool, *self.writers}) for rule in conditions}
+        best = max(scores.values(), default=0)
+        own = [rule for rule in conditions if scores[rule] > 0.6 * best and scores[rule] >= 0.8 * rivals[rule]]
+        own = own or [rule for rule in conditions if scores[rule] == best > 0]
+        # A rule that names no tool belongs with the others of its section.
+        sections = Counter(rule.heading for rule in conditions if rivals[rule])
+        ours = {
+            name for name, count in Counter(rule.heading for rule in own).items() if name and count == sections[name]
+        }
+        return [rule.text for rule in conditions if rule in own or (not rivals[rule] and rule.heading in ours)]
+
+    def _relevance(self, rule: Rule, tool: str) -> float:
+        """A word of the tool's name counts for less the more tools share it, and for more in a heading."""
+        score = 0.0
+        for place, word in enumerate(words(tool)):
+            sharers = sum(bool(topic(word) & stems(name)) for name in self.tools) or 1
+            weight = (2 if place == 0 else 1) / sharers  # names begin with their verb
+            score += weight * (bool(topic(word) & stems(rule.text)) + 1.5 * bool(topic(word) & stems(rule.heading)))
+        return score if score >= 1 else 0

@@ -1,0 +1,113 @@
+"""How users ask for a procedure: its wordings and keywords, with nobody's values in them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from trodden.core.speech import COMMON_WORDS, Exchange, occurrences, sentences, spelling, stem, stems
+from trodden.core.text import words
+from trodden.induction.conversations.corpus import Corpus
+from trodden.induction.conversations.dialogue import Use
+from trodden.induction.conversations.parts import Instance
+
+_MOST_WORDINGS = 12
+_MOST_KEYWORDS = 12
+_LONGEST_WORDING = 200
+_TELLING = 2.5  # how many times likelier a keyword is here than anywhere else
+
+
+def intent(corpus: Corpus, use: Use) -> list[Exchange]:
+    """The part of the conversation that led to a call: since the last write before it, or since the start."""
+    heard = use.heard
+    written = [other.index for other in use.earlier if corpus.writes(other.tool) and other.heard != heard]
+    return [exchange for exchange in heard if exchange.position > max(written, default=-1)] or heard[-1:]
+
+
+def request(corpus: Corpus, use: Use) -> Exchange | None:
+    """The turn in which the user asked for what the call does."""
+    exchanges = intent(corpus, use)
+    verb = corpus.verbs.get(use.tool, set())
+    named = [exchange for exchange in exchanges if verb & stems(exchange.reply) and not exchange.is_consent]
+    is_only_write = not any(corpus.writes(other.tool) and other.tool != use.tool for other in use.conversation.uses)
+    if named or use.tool in corpus.handovers or not is_only_write:
+        return next(iter(named), None)
+    return next((exchange for exchange in exchanges if stems(exchange.reply)), None)
+
+
+def is_whole(corpus: Corpus, instance: Instance) -> bool:
+    """Whether a read was all that the user wanted, rather than a step on the way to something else."""
+    conversation = instance.last.conversation
+    later = (use for use in conversation.uses[instance.last.index + 1 :] if use.tool in corpus.uses)
+    wanted = " ".join(exchange.reply for exchange in conversation.exchanges)
+    spoke_later = sum(exchange.position > instance.last.index for exchange in conversation.exchanges)
+    return not any(later) and spoke_later <= 1 and not corpus.asks_for_a_write(wanted)
+
+
+def wordings(corpus: Corpus, examples: Sequence[tuple[Instance, Mapping[str, Any]]], whole: bool) -> list[str]:
+    """For a whole task, the requests. For a part, the sentences in which users gave it all that it needs."""
+    found: Counter[str] = Counter()
+    for instance, values in examples:
+        if whole:
+            texts = [asked.reply] if (asked := request(corpus, instance.last)) else []
+        else:
+            replies = (sentence for exchange in instance.last.heard for sentence in sentences(exchange.reply))
+            texts = [text for text in replies if not corpus.asks_for_a_write(text)]
+        for text in texts:
+            for wording in _quotable(corpus, _template(text, values), corpus.verbs.get(instance.last.tool, set())):
+                if whole or (values and all(f"{{{name}}}" in wording for name in values)):
+                    found[wording] += 1
+    return sorted(found, key=lambda wording: (-found[wording], len(wording), wording))[:_MOST_WORDINGS]
+
+
+def _template(text: str, values: Mapping[str, Any]) -> str:
+    text = " ".join(text.replace("{", "{{").replace("}", "}}").split())
+    for name, value in sorted(values.items(), key=lambda pair: -len(str(pair[1]))):
+        parts = value if isinstance(value, list) else [value]
+        if parts and all(isinstance(part, str | int | float) and part != "" for part in parts):
+            found = next(occurrences(r"\W+(?:\w+ )?".join(map(spelling, parts)), text), None)
+            if found and text[found.start() - 1 : found.start()] != "{":
+                text = f"{text[: found.start()]}{{{name}}}{text[found.end() :]}"
+    return text
+
+
+def _quotable(corpus: Corpus, template: str, verb: set[str]) -> Iterator[str]:
+    """The whole turn if it may be quoted, else its sentence that names the write."""
+    options = [template, *(sentence for sentence in sentences(template) if verb & stems(sentence))]
+    for option in options:
+        if (
+            len(option) <= _LONGEST_WORDING
+            and corpus.vocabulary.can_quote(option)
+            and stems(re.sub(r"\{\w+\}", "", option))
+        ):
+            yield option
+            return
+
+
+def keywords(corpus: Corpus, uses: Sequence[Use]) -> list[str]:
+    """Words that set the talk before these calls apart from all other talk."""
+    near = {
+        (use.conversation, exchange)
+        for use in uses
+        for exchange in (request(corpus, use) if corpus.writes(use.tool) else None, *use.heard[-1:])
+        if exchange
+    }
+    counts: Counter[str] = Counter()
+    tasks: dict[str, set[str]] = defaultdict(set)
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for conversation, exchange in near:
+        counts.update(stems(exchange.text))
+        for word in words(exchange.text):
+            if word.isalpha() and len(word) > 2 and word not in COMMON_WORDS and corpus.vocabulary.is_public(word):
+                tasks[stem(word)].add(conversation.subject)
+                spellings[stem(word)].add(word)
+    others = max(corpus.exchange_count - len(near), 1)
+    needed = max(2 if len(corpus.successes) < 20 else 3, len({conversation.subject for conversation, _ in near}) / 4)
+    lift = {
+        root: counts[root] / len(near) * (others + 1) / (corpus.stem_counts[root] - counts[root] + 1) for root in tasks
+    }
+    telling = [root for root in tasks if len(tasks[root]) >= needed and lift[root] >= _TELLING]
+    best = sorted(telling, key=lambda root: (-len(tasks[root]) * min(lift[root], 10), root))[:_MOST_KEYWORDS]
+    return [min(spellings[root], key=lambda word: (len(word), word)) for root in best]

@@ -1,0 +1,137 @@
+"""Says, from the served workflows alone, what comes next at a point of a conversation."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from trodden.core.speech import stems
+from trodden.core.wording import literal_text
+from trodden.core.workflow import Act, Workflow
+from trodden.runtime import Question
+from trodden.serving.conversation.following import Cue, Follower, Lead
+from trodden.serving.conversation.history import History
+from trodden.serving.conversation.rehearsal import Rehearsal
+
+__all__ = ["NextCall", "Suggestion", "next_steps"]
+
+_FITS = 1.0  # one word of a workflow's name, or more of its keywords
+
+
+@dataclass(frozen=True)
+class NextCall:
+    tool: str
+    arguments: dict[str, Any]
+    writes: bool
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    workflow: Workflow
+    call: NextCall | None = None  # only where it is sure
+    checks: tuple[str, ...] = ()  # what must be decided or asked first
+
+    def __str__(self) -> str:
+        parts = list(self.checks)
+        if self.call:
+            arguments = json.dumps(self.call.arguments, ensure_ascii=False)
+            parts.append(f"{'If so, call' if parts else 'Call'} {self.call.tool} with {arguments}.")
+        return f"Next: {' '.join(parts)}" if parts else ""
+
+
+def next_steps(
+    messages: Sequence[Mapping[str, Any]], workflows: Sequence[Workflow], library: Mapping[str, Workflow]
+) -> list[Suggestion]:
+    """The workflows that fit the conversation, best first. Only the first may have a call."""
+    history = History(messages)
+    followers = [Follower(history, workflow, library) for workflow in workflows]
+    wanted = _by_fit(followers, [exchange.reply for exchange in history.exchanges])
+    usable = [each for each in followers if each.calls and not any(each.workflow.parts(Act))]
+    first = None if history.awaits_user else _due(history, usable, [each for each in wanted if each in usable])
+    rest = (Suggestion(each.workflow) for each in wanted if not first or each.workflow is not first.workflow)
+    return [*([first] if first else []), *rest]
+
+
+def _due(history: History, followers: list[Follower], wanted: list[Follower]) -> Suggestion | None:
+    leads = [lead for each in followers if not each.writes for lead in each.lookups() if lead.rehearsal.pending]
+    leads = [lead for lead in leads if not _is_moot(lead, followers, history)]
+    best = max(leads, key=lambda lead: (lead.cue, lead.recency), default=None)
+    if best and best.cue >= Cue.UNDER_WAY:
+        return _suggestion(best.rehearsal)
+    agreed = _agreed(history, followers)
+    if agreed and (agreed.checks or not best or best.cue < Cue.NAMED):
+        return _suggestion(agreed, agreed=True)
+    if best:
+        return _suggestion(best.rehearsal)
+    for rehearsal in (rehearsal for each in wanted[:1] if each.writes for rehearsal in each.attempts()):
+        if rehearsal.outcome.ending not in ("completed", "handed_over"):
+            return _suggestion(rehearsal)
+    return None
+
+
+def _agreed(history: History, followers: Sequence[Follower]) -> Rehearsal | None:
+    """The write that the user has just said yes to, and that has not been made."""
+    if not history.latest.is_consent:
+        return None
+    text = history.latest.text
+    named = [each for each in _by_fit([each for each in followers if each.writes], [text]) if each.is_named_in(text)]
+    attempts = (rehearsal for each in named for rehearsal in each.attempts())
+    return next((each for each in attempts if each.outcome.ending not in ("completed", "handed_over")), None)
+
+
+def _suggestion(rehearsal: Rehearsal, agreed: bool = False) -> Suggestion:
+    """A write is offered with its checks, and not before the user has agreed to it where the workflow asks them."""
+    outcome, action = rehearsal.outcome, rehearsal.pending
+    if outcome.ending == "refused":
+        return Suggestion(rehearsal.workflow, checks=(f"Refuse. {outcome.reason}",))
+    questions = [*rehearsal.checks, *([outcome.question] if outcome.question else [])]
+    checks = tuple(_check(question, agreed) for question in questions)
+    if action is None or (action.writes and not agreed and questions):
+        return Suggestion(rehearsal.workflow, checks=checks)
+    return Suggestion(rehearsal.workflow, NextCall(action.name, action.arguments, action.writes), checks)
+
+
+def _check(question: Question, agreed: bool) -> str:
+    if question.kind == "open":
+        return f"Decide: {question.text}" + (f' The rule: "{question.rule}"' if question.rule else "")
+    if agreed and not question.into:
+        return f'Make sure that the user\'s yes answers this: "{question.text}"'
+    return f'Ask the user: "{question.text}"'
+
+
+def _is_moot(lead: Lead, followers: Sequence[Follower], history: History) -> bool:
+    """A list is gone through to find an item, so not once the user has named one that is still of interest."""
+    pending = lead.rehearsal.pending
+    for listing in followers:
+        if not (listing.loop and pending and lead.cue == Cue.NAMED and listing.calls[0].tool == pending.name):
+            continue
+        for finder in (each for each in followers if [call.tool for call in each.calls] == [listing.calls[-1].tool]):
+            fresh = [each.reply for each in history.exchanges if each.position == history.latest.position]
+            if any(finder.named(name, text) for name in finder.opening() for text in fresh):
+                return True
+    return False
+
+
+def _by_fit(followers: Sequence[Follower], texts: Sequence[str]) -> list[Follower]:
+    """Those that the texts speak of, best first. Later texts count for more, and shared words for less."""
+    words = {each: dict(_weighted(each.workflow)) for each in followers}
+    sharers = Counter(root for each in followers for root in words[each])
+    age = {root: len(texts) - 1 - turn for turn, text in enumerate(texts) for root in stems(text)}
+    scores = {
+        each: sum(
+            weight / sharers[root] * max(0.8 ** age[root], 0.5) for root, weight in words[each].items() if root in age
+        )
+        for each in followers
+    }
+    return sorted((each for each in followers if scores[each] >= _FITS), key=lambda each: -scores[each])
+
+
+def _weighted(workflow: Workflow) -> Iterator[tuple[str, float]]:
+    phrased = Counter(root for wording in workflow.wordings for root in stems(literal_text(wording)))
+    yield from ((root, 0.5) for root, count in phrased.items() if count > len(workflow.wordings) / 2)
+    yield from ((root, 0.5) for root in stems(" ".join(workflow.keywords)))
+    yield from ((root, 1.0) for root in stems(workflow.name))
+    yield from ((root, 2.0) for root in stems(workflow.name.split("_")[0]))

@@ -1,0 +1,91 @@
+"""A conversation so far, read from chat messages."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from trodden.core.speech import Exchange, exchanges, leaves
+from trodden.core.trajectory import Turn
+from trodden.core.tree import decoded
+from trodden.runtime.tools import error_in
+
+
+@dataclass(eq=False)
+class PastCall:
+    tool: str
+    arguments: dict[str, Any]
+    id: Any = None
+    result: Any = None
+    answered: bool = False
+    failed: bool = False
+
+    @property
+    def worked(self) -> bool:
+        return self.answered and not self.failed
+
+
+class History:
+    """Takes OpenAI's chat messages, or Anthropic's. What it cannot read is skipped."""
+
+    def __init__(self, messages: Sequence[Mapping[str, Any]]) -> None:
+        self.calls: list[PastCall] = []
+        turns: list[Turn] = []
+        for message in messages:
+            role, content = message.get("role"), message.get("content")
+            if role == "tool":
+                self._answer(message.get("tool_call_id"), content, False)
+            elif role in ("user", "assistant"):
+                for block in _blocks(content, "tool_result"):
+                    self._answer(block.get("tool_use_id"), block.get("content"), block.get("is_error") is True)
+                if text := _text(content):
+                    turns.append(Turn("user" if role == "user" else "assistant", text, len(self.calls)))
+                self.calls += _calls(message)
+        self.exchanges = list(exchanges(turns))
+        self.awaits_user = bool(turns) and turns[-1].role == "assistant" and turns[-1].position == len(self.calls)
+
+    def _answer(self, call_id: Any, content: Any, failed: bool) -> None:
+        waiting = [call for call in self.calls if not call.answered]
+        for call in [call for call in waiting if call.id == call_id][:1] or waiting[:1]:
+            call.result = decoded(_text(content) if any(_blocks(content, "text")) else content)
+            call.answered, call.failed = True, failed or bool(error_in(call.result))
+
+    @property
+    def latest(self) -> Exchange:
+        return self.exchanges[-1] if self.exchanges else Exchange("", "", 0)
+
+    @property
+    def since(self) -> list[PastCall]:
+        """The calls since the user last spoke."""
+        return self.calls[self.latest.position :]
+
+    @cached_property
+    def keys(self) -> dict[Any, set[str]]:
+        """For each value that a result showed, the fields that held it."""
+        found = defaultdict(set)
+        for call in self.calls:
+            for key, value in leaves(call.result) if call.worked else ():
+                found[value].add(key)
+        return dict(found)
+
+
+def _blocks(content: Any, kind: str) -> Iterator[Mapping[str, Any]]:
+    blocks = content if isinstance(content, list) else ()
+    return (block for block in blocks if isinstance(block, Mapping) and block.get("type") == kind)
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(str(block.get("text", "")) for kind in ("text", "input_text") for block in _blocks(content, kind))
+
+
+def _calls(message: Mapping[str, Any]) -> Iterator[PastCall]:
+    listed = message.get("tool_calls")
+    for call in (*(listed if isinstance(listed, list) else ()), *_blocks(message.get("content"), "tool_use")):
+        if isinstance(call, Mapping) and isinstance(function := call.get("function", call), Mapping):
+            arguments = decoded(function.get("arguments", function.get("input")))
+            yield PastCall(str(function.get("name")), arguments if isinstance(arguments, dict) else {}, call.get("id"))

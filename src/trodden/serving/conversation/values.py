@@ -1,0 +1,121 @@
+"""Finds a parameter's value in what has been said."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.quantities import DATE, read_date
+from trodden.core.speech import leaves, mentions, occurrences, spelling, stems
+from trodden.core.text import spelled
+from trodden.core.tree import to_json
+from trodden.core.wording import pieces
+from trodden.core.workflow import Note, Parameter, Workflow
+from trodden.serving.conversation.history import History
+
+_AMOUNT = re.compile(r"[$€£]\s?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?)\s?[$€£₽]")
+_NAME = r"[^\W\d_a-zа-яё][\w'-]*"
+_GENERIC = stems("id ids number code new")
+
+
+def named(parameter: Parameter, text: str, history: History, workflow: Workflow) -> list[Any]:
+    """The values for a parameter that a text gives outright, in its order."""
+    found: Iterator[Any]
+    if parameter.choices:
+        found = _chosen(parameter.choices, text)
+    elif parameter.pattern:
+        matches = (match[0] for match in occurrences(parameter.pattern, text))
+        found = (value for value in matches if not _is_something_else(value, parameter, history))
+    elif parameter.type == "date":
+        found = (day.isoformat() for match in re.finditer(DATE, text) if (day := read_date(match[0])))
+    elif parameter.type in ("integer", "number"):
+        found = (float((match[1] or match[2]).replace(",", "")) for match in _AMOUNT.finditer(text))
+    else:
+        found = _in_context(parameter.name, text, workflow.wordings)
+    return list(dict.fromkeys(found))
+
+
+def _chosen(choices: Sequence[str], text: str) -> Iterator[str]:
+    longest = sorted(choices, key=len, reverse=True)
+    for match in occurrences("|".join(f"({spelling(choice)})" for choice in longest), text):
+        yield longest[(match.lastindex or 1) - 1]
+
+
+def _is_something_else(value: str, parameter: Parameter, history: History) -> bool:
+    """Codes of two kinds can look alike. A result that showed this one under another name tells them apart."""
+    own = stems(parameter.name) - _GENERIC
+    kinds = [stems(key) - _GENERIC for key in history.keys.get(value, ())]
+    return bool(own and kinds) and all(kind and not kind & own for kind in kinds)
+
+
+def _in_context(name: str, text: str, wordings: Sequence[str]) -> Iterator[str]:
+    """A name, by the words that lead up to it in the wordings, as in "name is {first_name} {last_name}"."""
+    for wording in wordings:
+        lead = ""
+        for literal, slot in pieces(wording):
+            words = re.findall(r"[\w']+", literal.replace("’", "'"))[-2:]
+            lead = r"\b(?i:" + r"\W+".join(map(re.escape, words)) + r")\W+" if words else lead
+            if slot == name and lead:
+                yield from (match[1] for match in re.finditer(f"{lead}({_NAME})", text.replace("’", "'")))
+            lead += rf"{_NAME}\W+" if lead else ""
+
+
+def options(parameter: Parameter, results: dict[str, Any], history: History) -> dict[Any, dict[str, Any]]:
+    """What the parameter can be chosen from, each with the record that describes it."""
+    if parameter.shown_at:
+        try:
+            found = Scope(results).find(parameter.shown_at)
+        except Unresolved:
+            return {}
+        rows = ((to_json(each.node), to_json(each.index.nodes[each.index.parents[each.at]])) for each in found)
+        return {
+            value: row if isinstance(row, dict) else {} for value, row in rows if not isinstance(value, dict | list)
+        }
+    seen: dict[Any, dict[str, Any]] = {}
+    for call in history.calls if parameter.pattern else ():
+        for record in _records(call.result) if call.worked else ():
+            for value in record.values():
+                if isinstance(value, str) and re.fullmatch(parameter.pattern, value):
+                    if not _is_something_else(value, parameter, history):
+                        seen[value] = call.arguments | seen.get(value, {}) | record
+    return seen
+
+
+def _records(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _records(part)
+
+
+def described(candidates: dict[Any, dict[str, Any]], text: str) -> list[Any]:
+    """The options that a text points to: by their value, else by the most of what sets them apart."""
+    places = {value: match.start() for value in candidates for match in list(occurrences(spelling(value), text))[:1]}
+    if places:
+        return sorted(places, key=places.__getitem__)
+    traits = {
+        value: {spelled(part) for _, part in leaves(record) if isinstance(part, str) and len(part) > 2}
+        for value, record in candidates.items()
+    }
+    common = set.intersection(*traits.values()) if len(traits) > 1 else set()
+    scores = {value: sum(mentions(text, trait) for trait in own - common) for value, own in traits.items()}
+    return [value for value, score in scores.items() if score and score == max(scores.values())]
+
+
+def fields_of(parameter: Parameter, workflow: Workflow) -> list[str]:
+    """For a list of records, the fields that the call takes."""
+    notes = (note.value for note in workflow.parts(Note) if note.into == parameter.name)
+    shaping = (value.value for value in notes if isinstance(value, q.Collect))
+    return next((list(value.fields) for value in shaping if isinstance(value, q.Record)), [])
+
+
+def edited(current: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """New records take the place of those with which they share a field; if there are none, of them all."""
+    displaced = [old for old in current if any(old.get(key) == value for each in new for key, value in each.items())]
+    if not displaced:
+        return new
+    place = current.index(displaced[0])
+    return [*current[:place], *new, *(old for old in current[place:] if old not in displaced)]
