@@ -4,6 +4,7 @@ import asyncio
 import shlex
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,6 +12,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.serving.made import FIND_BOOK, GREET, GUEST_BOOK, LIBRARY, RENEW, entry, simple
+from trodden import Recorder
+from trodden.core.settings import Settings
+from trodden.flows import run
+from trodden.storage import Store
 
 ROOT = Path(__file__).parents[2]
 OWN = {"search_workflows", "read_workflow", "report_outcome"}
@@ -107,3 +112,50 @@ def test_an_upstream_server_that_does_not_start_is_named(store, upstream):
     words = [sys.executable, "-m", "trodden.cli", "mcp", "--store", store.location, "--upstream", upstream]
     finished = subprocess.run(words, capture_output=True, text=True, input="", timeout=120)
     assert finished.returncode == 1 and "Check --upstream" in finished.stderr and "Traceback" not in finished.stderr
+
+
+def git(repository, *words):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    return subprocess.check_output(["git", "-C", repository, *author, *words], text=True).strip()
+
+
+def new_repository(path):
+    path.mkdir()
+    git(path, "init", "--quiet", "--initial-branch=main")
+    git(path, "commit", "--quiet", "--allow-empty", "--message=Begin")
+    return str(path)
+
+
+def test_record_induce_and_call_over_the_git_server(tmp_path, prefect_server):
+    async def record():
+        async with Client(StdioServerParameters(command=sys.executable, args=["-m", "mcp_server_git"])) as client:
+
+            async def call(name, **arguments):
+                return (await client.call_tool(name, arguments)).content[0].text
+
+            offered = {name: partial(call, name) for name in await tools_of(client)}
+            for number in range(16):
+                repository, branch = new_repository(tmp_path / f"project-{number}"), f"fix-{number * 37 + 100}"
+                task = f'In the repository "{repository}", start the branch "{branch}" and switch to it.'
+                recorder = Recorder(tmp_path / "recordings", task, app="git")
+                tools = recorder.tools(offered)
+                await tools["git_create_branch"](repo_path=repository, branch_name=branch)
+                await tools["git_checkout"](repo_path=repository, branch_name=branch)
+                recorder.finish(git(repository, "branch", "--show-current") == branch)
+
+    asyncio.run(record())
+    store = Store.open(tmp_path / "store")
+    (name,) = run([str(tmp_path / "recordings")], store=store, settings=Settings())["workflows"]["added"]
+    unseen = new_repository(tmp_path / "unseen")
+
+    async def work(client):
+        found = await client.call_tool("search_workflows", {"instruction": "start a branch and switch to it"})
+        assert found.structured_content["matches"][0]["tool"] == name
+        arguments = dict(zip((await tools_of(client))[name].input_schema["required"], [unseen, "spike-9"], strict=True))
+        assert (await client.call_tool(name, arguments)).structured_content["status"] == "done"
+        again = await client.call_tool(name, arguments | {next(iter(arguments)): str(tmp_path / "missing")})
+        assert again.is_error and "git_create_branch failed" in again.structured_content["reason"]
+
+    with_server(store, work, "--upstream", python("mcp_server_git"), "--min-level", "hint")
+    assert git(unseen, "branch", "--show-current") == "spike-9"
+    assert git(unseen, "branch", "--format=%(refname:short)").split() == ["main", "spike-9"]

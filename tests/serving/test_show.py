@@ -20,11 +20,11 @@ You need:
   - {code}
 
 Steps:
-  1. Follow find-book with {code}, and keep the result as {book}.
+  1. Follow find-book with {code}. Keep the result as {book}.
   2. Decide: May the fine on {code} be waived? Go on only if the answer is yes.
      Rule: Only a first fine is waived.
   3. Ask the user: What is the reason? Keep the answer as {reason}.
-  4. Call waive with loan = the loan in {book}, {reason}. [writes]
+  4. Call waive with loan = the loan in {book} and {reason}. [writes]
 
 Evidence:
   - Callable: passed its trials.

@@ -11,6 +11,8 @@ from trodden.core.phrases import phrase
 Library = Mapping[str, w.Workflow]  # by behaviour
 Kind = Literal["text", "read", "write", "note", "branch", "loop", "call", "ask", "open", "end"]
 
+LONGEST_ARGUMENT = 36  # characters within a step's sentence
+
 _ACTS = {
     "click": "Click {target}",
     "check": "Set {target} to {value}",
@@ -63,7 +65,7 @@ class _Outliner:
         remarks = [
             ("Only when", step.when and phrase(step.when)),
             *line.remarks,
-            ("Expect", step.expect and phrase(step.expect)),
+            ("Expect", step.expect and phrase(step.expect).removeprefix("there is ")),
             ("Why", step.why),
         ]
         return replace(line, remarks=tuple((label, sentence(text)) for label, text in remarks if text))
@@ -79,6 +81,10 @@ class _Outliner:
                 return self._call(f"Follow {callee.name if callee else 'a withdrawn workflow'}", step, "call")
             case w.Note():
                 return Line(f"Take {phrase(step.value)} as {{{step.into}}}.", "note")
+            case w.If(condition=q.Not(condition=q.Given(name=name)), then=(only,), otherwise=()) if _sets(only, name):
+                line = self._remarked(only)
+                text = line.text.removesuffix(_answer(name))
+                return replace(line, text=f"Unless you have {{{name}}}, {text[0].lower()}{text[1:]}".rstrip())
             case w.If(then=()):
                 return Line(f"Unless {phrase(step.condition)}:", "branch", inner=self.lines(step.otherwise))
             case w.If():
@@ -97,20 +103,21 @@ class _Outliner:
                 text = f"Repeat until {phrase(step.condition)}, at most {step.limit} times:"
                 return Line(text, "loop", inner=self.lines(step.steps))
             case w.Ask():
-                return Line(f"Ask the user: {sentence(step.question)} {_answer(step)}", "ask")
+                return Line(f"Ask the user: {sentence(step.question)} {_answer(step.into)}", "ask")
             case w.Open():
-                return Line(f"Decide: {sentence(step.question)} {_answer(step)}", "open", (("Rule", step.rule),))
+                return Line(f"Decide: {sentence(step.question)} {_answer(step.into)}", "open", (("Rule", step.rule),))
             case w.End():
                 return Line(_ENDINGS[step.ending], "end")
 
     def _call(self, start: str, step: w.UseTool | w.Call, kind: Kind) -> Line:
         """Arguments that need explaining get a line each."""
-        given = [(name, phrase(value)) for name, value in step.arguments.items()]
-        short = [text if text == f"{{{name}}}" else f"{name} = {text}" for name, text in given]
-        kept = f", and keep the result as {{{step.into}}}" if step.into in self.used else ""
-        if sum(map(len, short)) > 50:
-            return Line(f"{start}{kept}.", kind, tuple(given))
-        return Line(f"{start}{' with ' if short else ''}{', '.join(short)}{kept}.", kind)
+        given = {name: phrase(value) for name, value in step.arguments.items()}
+        said = {name: text if text == f"{{{name}}}" else f"{name} = {text}" for name, text in given.items()}
+        explained = {name: given[name] for name in given if len(said[name]) > LONGEST_ARGUMENT}
+        listed = [name if name in explained else text for name, text in said.items()]
+        taking = f" with {' and '.join(filter(None, [', '.join(listed[:-1]), listed[-1]]))}" if listed else ""
+        kept = f" Keep the result as {{{step.into}}}." if step.into in self.used else ""
+        return Line(f"{start}{taking}.{kept}", kind, tuple(explained.items()))
 
 
 def _act(step: w.Act) -> str:
@@ -121,5 +128,9 @@ def _act(step: w.Act) -> str:
     return form.format(value=value or '""', target=target or "the page") + "."
 
 
-def _answer(step: w.Ask | w.Open) -> str:
-    return f"Keep the answer as {{{step.into}}}." if step.into else "Go on only if the answer is yes."
+def _sets(step: w.WorkflowStep, name: str) -> bool:
+    return isinstance(step, w.Ask | w.Open | w.Note) and step.into == name
+
+
+def _answer(into: str | None) -> str:
+    return f"Keep the answer as {{{into}}}." if into else "Go on only if the answer is yes."

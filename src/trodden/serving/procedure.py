@@ -15,6 +15,7 @@ EXAMPLES = 3  # wordings shown
 STEPS = "Steps"
 TESTS = {"held_out": "Held-out recordings", "perturbed": "Perturbed copies", "live": "Live trials"}
 
+_INLINE = ("The result is", "It has worked when")
 _TYPES = {"integer": "a whole number", "number": "a number", "date": "a date", "time": "a time", "list": "a list"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
@@ -34,9 +35,8 @@ def procedure(entry: Entry, library: Library, width: int | None = 100) -> str:
 
 
 def sections(workflow: Workflow, library: Library) -> list[Section]:
-    examples = [f'"{wording}"' for wording in workflow.wordings[:EXAMPLES]]
-    if len(workflow.wordings) > EXAMPLES:
-        examples[-1] += f" (or one of {len(workflow.wordings) - EXAMPLES} more wordings)"
+    wordings = [wording for wording in workflow.wordings if wording != workflow.goal]
+    examples = [f'"{wording}"' for wording in sorted(wordings[: 2 * EXAMPLES], key=len)[:EXAMPLES]]
     start = (Line(f"Start at {workflow.start}", "read"),) if workflow.start else ()
     found = [
         Section("Use it for requests like", _lines(examples), essential=False),
@@ -92,6 +92,8 @@ def callees(workflow: Workflow, library: Library) -> list[Workflow]:
 
 
 def layout(section: Section, width: int | None = None) -> str:
+    if section.title in _INLINE and len(section.lines) == 1:
+        return _wrapped("", "  ", f"{section.title} {section.lines[0].text}", width)
     return "\n".join([f"{section.title}:", *listed(section.lines, "  ", section.title == STEPS, width)])
 
 
