@@ -30,7 +30,7 @@ def run(
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Adds the recordings under these paths, or under the settings' sources, and publishes what follows."""
-    names = tuple(map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    names = (str(paths),) if isinstance(paths, str | os.PathLike) else tuple(map(str, paths))
     return _launch(Request("run", names, force=force), store, settings, progress)
 
 

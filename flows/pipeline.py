@@ -54,14 +54,14 @@ def leave_artifact(markdown: str) -> None:
 def _submit(jobs: list[Job]) -> Iterator[tuple[Job, list[Result]]]:
     futures = {TASKS[job.units[0].stage].submit(job): job for job in jobs}
     for future in as_completed(list(futures)):
-        yield futures[future], future.result()  # type: ignore[index]
+        yield futures[future], future.result()
 
 
 def _runner(settings: Settings, workers: int) -> Any:
     if settings.pipeline.runner == "local":
         return ThreadPoolTaskRunner(max_workers=workers)
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise UsageError('runner = "dask" needs Dask. Install Trodden with its extra [dask].') from None
     if settings.pipeline.dask_address:

@@ -22,6 +22,7 @@ from trodden.planning.staleness import stale
 from trodden.planning.units import Unit
 from trodden.stages.bench import Bench, Result
 from trodden.storage import Store
+from trodden.storage.artifacts import Row
 from trodden.storage.folder import Folder
 from trodden.storage.overlay import Overlay
 from trodden.storage.sources import Sources
@@ -83,7 +84,7 @@ def dry_run(request: Request, store: Store, settings: Settings, progress: Progre
         planner = driver.survey.planner(head)
         for step in (planner.filter, planner.match, planner.verify, planner.ledger):
             driver.advance(planner, step, execute)
-        flipped, withdrawn, counts = [], set(), Counter[str]()
+        flipped, withdrawn, counts = list[Row](), set[str](), Counter[str]()
         for table in flips(scratch, store.read_catalogue(head), planner.catalogue):
             for row in table.to_pylist():
                 counts[f"{row['old']} to {row['new']}"] += 1

@@ -53,17 +53,16 @@ class Reported(NamedTuple):
     behaviour: str
     time: datetime
     status: str
-    key: str  # the blob that holds the caller's own words
 
 
-def add_outcome(blobs: Blobs, behaviour: str, status: Result, detail: str) -> None:
+def add_outcome(blobs: Blobs, behaviour: str, status: Result) -> None:
     # All that the pipeline needs is in the name, so a listing is enough.
     key = f"outcomes/{behaviour}/{datetime.now(UTC):{TIME}}-{status}-{uuid.uuid4().hex}.json"
     if not OUTCOME.fullmatch(key):
         raise UsageError(f'"{status}" is not an outcome of a workflow. Report "right", "stopped" or "wrong".')
-    blobs.put(key, msgspec.json.encode({"detail": detail[:2000]}))
+    blobs.put(key, b"{}")
 
 
 def outcomes(blobs: Blobs) -> list[Reported]:
     names = filter(None, (OUTCOME.fullmatch(blob.key) for blob in blobs.list("outcomes")))
-    return [Reported(name[1], datetime.strptime(name[2], TIME).replace(tzinfo=UTC), name[3], name[0]) for name in names]
+    return [Reported(name[1], datetime.strptime(name[2], TIME).replace(tzinfo=UTC), name[3]) for name in names]

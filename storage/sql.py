@@ -44,12 +44,13 @@ def query(view: View, sql: str) -> tuple[list[str], list[dict[str, Any]]]:
     """The names of the columns, and the rows."""
     with _connected(view, set(re.findall(r"\w+", sql.lower()))) as database:
         try:
-            table = pa.table(database.execute(sql).arrow())
+            result = database.execute(sql)
+            names = [column[0] for column in result.description or ()]
+            return names, [dict(zip(names, row, strict=True)) for row in result.fetchall()]
         except duckdb.Error as error:
             raise UsageError(
                 f"{error}\nThe tables are {', '.join(TABLES)}; DESCRIBE gives a table's columns."
             ) from None
-    return table.column_names, table.to_pylist()
 
 
 @contextmanager

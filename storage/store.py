@@ -78,8 +78,8 @@ class Store:
 
         return View(self, self.snapshot(snapshot))
 
-    def add_outcome(self, behaviour: str, status: feedback.Result, detail: str = "") -> None:
-        feedback.add_outcome(self.blobs, behaviour, status, detail)
+    def add_outcome(self, behaviour: str, status: feedback.Result) -> None:
+        feedback.add_outcome(self.blobs, behaviour, status)
 
     def outcomes(self) -> list[feedback.Reported]:
         return feedback.outcomes(self.blobs)

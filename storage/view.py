@@ -87,7 +87,9 @@ class View:
 
     def recordings(self, keys: Collection[str], app: str | None = None) -> dict[str, Row]:
         """By key, each one's row of the ledger, with its `source` and all its `verdicts`, `current` or not."""
-        found = {row["key"]: row | {"verdicts": []} for row in islice(self.find("key", keys, app), len(set(keys)))}
+        found: dict[str, Row] = {
+            row["key"]: row | {"verdicts": []} for row in islice(self.find("key", keys, app), len(set(keys)))
+        }
         for part in self.catalogue.parts:
             rows = {key: row for key, row in found.items() if row["part"] == part.file}
             if not rows:

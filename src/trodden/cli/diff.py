@@ -44,5 +44,5 @@ def main(args: argparse.Namespace) -> None:
                 lines.append(f"~ {name}: {', '.join(said)}")
             if "behaviour" in changes:
                 texts = [procedure(entry, shelf).splitlines() for entry, shelf in zip((was, now), shelves, strict=True)]
-                lines += [f"    {line}" for line in difflib.ndiff(*texts) if line[0] in "+-"]
+                lines += [f"    {line}" for line in difflib.ndiff(texts[0], texts[1]) if line[0] in "+-"]
     emit(args, found, "\n".join(lines) or "They serve the same workflows.")

@@ -57,7 +57,7 @@ def _workflow(entry: "Entry", entries: "list[Entry]", view: "View") -> tuple[dic
         "called_by": [other.workflow.name for other in entries if behaviour in other.workflow.calls],
         "aliases": list(entry.aliases),
     }
-    history = [
+    history: list[dict[str, Any]] = [
         {"snapshot": snapshot.number, "kind": snapshot.kind, "day": str(snapshot.time.date()), "event": event}
         for snapshot in view.store.log
         for event in ("added", "changed", "revoked")

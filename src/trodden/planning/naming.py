@@ -36,7 +36,8 @@ def name(fresh: dict[Key, Entry], old: dict[Key, Entry], ended: Collection[Key])
         if former not in ended and (kinship := _kinship(fresh[key], entry))
     ]
     for _, _, key, former in sorted(pairs):
-        if not forebears[key] and free[key[0]].pop(former, None):
+        if not forebears[key] and former in free[key[0]]:
+            del free[key[0]][former]
             forebears[key].append(former)
 
     continued = {former for formers in forebears.values() for former in formers}

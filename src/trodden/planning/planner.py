@@ -258,14 +258,16 @@ class Planner:
     def support(self) -> Iterator[Unit]:
         windows = self.windows()
         for app, tested in self._results("transfer"):
+            asked = digest(self.versions.induction, tested.facts["requests"], tested.facts["shapes"])
             for day, ledger in windows[app].items() if self._has_unsampled(app, windows[app]) else ():
                 yield units.Support(
                     subject=(app, day),
-                    fingerprint=digest("support", self.versions.induction, tested.facts["requests"], ledger.digest),
+                    fingerprint=digest("support", asked, ledger.digest),
                     app=app,
                     again=self._again("publish") and self.request.covers(app, day),
                     rows=ledger.facts["counts"]["read"],
                     tested=tested.files["tested"],
+                    shapes=tested.facts["shapes"],
                     ledger=ledger.files["ledger"],
                 )
 
@@ -355,7 +357,7 @@ class Planner:
     def _has_unsampled(self, app: str, ledgers: dict[str, Receipt]) -> bool:
         passed = sum(receipt.facts["counts"].get("pass", 0) for receipt in ledgers.values())
         done = self.catalogue.done
-        return bool(done[slot("transfer", app)].facts["workflows"] and passed > done[slot("pick", app)].facts["passed"])
+        return bool(done[slot("transfer", app)].facts["shapes"] and passed > done[slot("pick", app)].facts["passed"])
 
     def _earned(self, app: str) -> dict[str, Receipt]:
         tested, latest = self._done("transfer", app), self._done("watch", app, "latest")

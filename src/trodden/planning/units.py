@@ -145,10 +145,11 @@ class Transfer(Unit, kw_only=True):
 
 
 class Support(Unit, kw_only=True):
-    """Finds which of a day's successes each workflow answers."""
+    """Finds which of a day's successes have the request of a workflow, and the shape of one of its sources."""
 
     stage, counted = "publish", False
     tested: str
+    shapes: dict[str, list[str]]  # by behaviour
     ledger: str
 
 

@@ -62,7 +62,7 @@ def _scores(cases: Sequence[tuple[str, bool]], statuses: Sequence[Status]) -> di
     """Of `pass`. A success that is left unknown is not learned from, so it counts against recall."""
     pairs = [(success, status) for (_, success), status in zip(cases, statuses, strict=True)]
     right, passed, successes = pairs.count((True, "pass")), statuses.count("pass"), sum(success for _, success in cases)
-    errors = ((False, "pass"), (True, "fail"))
+    errors: tuple[tuple[bool, Status], ...] = ((False, "pass"), (True, "fail"))
     return {
         "precision": right / passed if passed else None,
         "recall": right / successes if successes else None,

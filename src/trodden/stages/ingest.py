@@ -45,7 +45,7 @@ def read(unit: Read, bench: Bench) -> Receipt:
             "Put the file back and rerun ingest."
         )
     sorter, stored = Sorter(bench, unit.fingerprint, unit.forgotten), _stored(unit, bench)
-    sources, rejections, errors = [], [], []
+    sources, rejections, errors = [], [], list[str]()
     withdrawn: dict[str, list[str]] = {}
     for listed in unit.sources:
         source, known = Source(listed.name, listed.size, listed.stamp), stored.pop(listed.name, {})

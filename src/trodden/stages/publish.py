@@ -30,12 +30,13 @@ def perform(unit: Support | Total | Publish, bench: Bench) -> Receipt:
 def support(unit: Support, bench: Bench) -> Receipt:
     from trodden.induction import supports
 
-    passed = evidence(bench.artifacts.table(unit.ledger, ["content", "instruction", "status", "replayed"]), "pass")
-    requests = passed["instruction"].combine_chunks().dictionary_encode()
-    tables = []
+    columns = ["content", "instruction", "shape", "status", "replayed"]
+    passed, tables = evidence(bench.artifacts.table(unit.ledger, columns), "pass"), []
     for entry in bench.store.read_entries(unit.tested):
-        answers = pa.array((supports(entry.workflow, text.as_py()) for text in requests.dictionary), pa.bool_())
-        contents = pc.unique(passed["content"].filter(answers.take(requests.indices)))
+        alike = passed.filter(pc.is_in(passed["shape"], pa.array(unit.shapes[entry.workflow.behaviour], pa.string())))
+        requests = pc.unique(alike["instruction"])
+        answered = requests.filter(pa.array((supports(entry.workflow, text.as_py()) for text in requests), pa.bool_()))
+        contents = pc.unique(alike["content"].filter(pc.is_in(alike["instruction"], answered)))
         tables.append(pa.table({"behaviour": pa.repeat(entry.workflow.behaviour, len(contents)), "content": contents}))
     return Receipt(files={"support": bench.artifacts.write("support", unit.fingerprint, pa.concat_tables(tables))})
 

@@ -11,13 +11,14 @@ from trodden.core.catalogue import Receipt
 from trodden.core.evidence import TestResult
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
+from trodden.induction import shape_of
 from trodden.planning.publishing import is_served
 from trodden.planning.units import Transfer, Watch
 from trodden.stages.bench import Bench
 from trodden.stages.induce import fetch
 from trodden.stages.ledger import evidence, in_order
 from trodden.storage import recordings
-from trodden.storage.artifacts import checksum_of
+from trodden.storage.artifacts import Row, checksum_of
 from trodden.storage.blobs import Damaged
 
 WATCHED = 100  # recordings on each side of a comparison, at most
@@ -47,9 +48,10 @@ def examine(unit: Transfer, bench: Bench) -> Receipt:
         "samples": unit.sample,
     }
     asked = {"wordings", "keywords", "parameters"}
+    shapes = {key: digest(shape_of(recording)) for key, recording in sample.items()}
     facts = {
+        "shapes": {e.workflow.behaviour: sorted({shapes[key] for key in (*e.sources, *e.held_out)}) for e in entries},
         "period": unit.period,
-        "workflows": len(entries),
         "served": [entry.workflow.behaviour for entry in entries if is_served(entry)],
         "requests": digest([(entry.workflow.behaviour, entry.workflow.model_dump(include=asked)) for entry in entries]),
         "outage": down[0].detail if down else "",
@@ -74,7 +76,7 @@ def watch(unit: Watch, bench: Bench) -> Receipt:
 
     passed = evidence(pa.concat_tables(map(bench.artifacts.table, unit.ledgers)), "pass")
     later = passed.filter(pc.is_in(passed["part"], pa.array(unit.parts)))
-    picks = {}
+    picks: dict[str, Row] = {}
     for row in in_order(later):
         picks.setdefault(row["content"], row)
         if len(picks) == WATCHED:
