@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff django types-jsonschema types-python-dateutil
+DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff django markdown-it-py mcp-server-git skills-ref \
+	types-jsonschema types-python-dateutil
 
 .PHONY: demo test lint format tools speed constraints
 
