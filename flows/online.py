@@ -1,6 +1,7 @@
 """Online mode: each attempt goes through the pipeline, so what succeeded is in the memory for the next task."""
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,29 +19,25 @@ from trodden.storage import Store
 @dataclass(frozen=True)
 class Learned:
     verdict: str  # pass, fail, unknown or dropped
-    recording: Trajectory  # as it was stored
     summary: dict[str, Any]
 
     @property
     def tokens(self) -> int:
-        return tokens_in(self.summary)
+        return sum(stage["tokens"] for stage in self.summary["stages"].values())
 
 
 def learn(recording: Trajectory, store: Store, settings: Settings) -> Learned:
     """The settings' evaluators judge the attempt, and the usual stages follow."""
     line = native.dumps(recording)
     masked = mask(msgspec.json.decode(line, type=Trajectory), settings.privacy)  # a copy, masked before it is written
-    with tempfile.TemporaryDirectory() as folder:
+    # In a thread of its own, since the caller's may hold a browser, and the transfer tests start another.
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as apart:
         (file := Path(folder, f"{recording.id}.jsonl")).write_bytes(native.dumps(masked) + b"\n")
-        summary = run([str(file)], store=store, settings=settings.but(sources=()))
+        summary = apart.submit(run, file, store=store, settings=settings).result()
     rows = store.view().find("id", [recording.id], recording.app) if store.log.newest() else ()
-    return Learned(next((row["status"] for row in rows), "unknown"), masked, summary)
+    return Learned(next((row["status"] for row in rows), "unknown"), summary)
 
 
 def memory_of(store: Store) -> Memory:
     """Empty, before the first task."""
     return Memory.open(store) if store.log.newest() else Memory()
-
-
-def tokens_in(summary: dict[str, Any]) -> int:
-    return sum(stage.get("tokens", 0) for stage in summary["stages"].values())

@@ -122,7 +122,12 @@ def _tools(reference: str, settings: "Settings") -> dict[str, Callable[..., Any]
 
     if not all(reference.partition(":")):
         raise UsageError(f'--tools is "{reference}". Give a module and a function in it, as in mytools:functions.')
-    tools = load_function(reference, settings.folder)[0]()
+    function, _ = load_function(reference, settings.folder)
+    try:
+        tools = function()
+    except Exception as error:
+        remedy = "Name a function that takes no arguments and returns the tools."
+        raise UsageError(f"{reference} raised {type(error).__name__}: {error}. {remedy}") from error
     if not isinstance(tools, Mapping) or not all(map(callable, tools.values())):
         raise UsageError(f"{reference} did not return tools. Have it return a dictionary of functions by name.")
     return dict(tools)

@@ -1,0 +1,195 @@
+"""The model's parts within the real pipeline and the commands. The model is a script, so only plumbing is tested."""
+
+import io
+import json
+import re
+import textwrap
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests.llm.scripted import TOKENS, call, error, offered, text_of
+from tests.llm.sketches import catalogue, inspection, wordings
+from trodden.agent.scores import interval
+from trodden.example import recordings
+from trodden.storage import Store
+
+TOOLS = """
+def get_order(number: int):
+    return {"number": number, "buyer": f"Buyer{number}x"}
+
+def functions():
+    return {"get_order": get_order}
+"""
+JUDGE = '[[evaluators]]\nkind = "model"\n'
+CHECKED = """
+[[evaluators]]
+kind = "reward"
+[[evaluators]]
+kind = "python"
+function = "trodden.example.checks:inspection_completed"
+[transfer]
+environment = "trodden.example.environment:episode"
+"""
+
+
+@pytest.fixture
+def project(server, tmp_path):
+    def write(rest="", **changes):
+        model = server.settings(**{"inducers": (), "reply_tokens": TOKENS} | changes).model_dump(exclude_defaults=True)
+        lines = [f"{name} = {json.dumps(value)}" for name, value in model.items()]
+        (tmp_path / "trodden.toml").write_text("\n".join([textwrap.dedent(rest), "[model]", *lines]))
+        (tmp_path / "shop_tools.py").write_text(TOOLS)
+
+    return write
+
+
+def section(request, title):
+    found = re.findall(rf"<{title}>\n(.*?)\n</{title}>", text_of(request), re.DOTALL)
+    return found[-1] if found else ""
+
+
+def judging(request):
+    if "List the criteria" in text_of(request):
+        return {"criteria": ["it was looked up"]}
+    if "Is the criterion met" in text_of(request):
+        return {"observation": 1, "quote": re.search(r"\w+", section(request, "observation 1"))[0], "met": "yes"}
+    return None
+
+
+def shopping(request):
+    if verdict := judging(request):
+        return verdict
+    if seen := section(request, "observation 1"):
+        return call("finish", result=json.loads(seen)["buyer"])
+    return call("get_order", number=int(re.search(r"\d+", section(request, "request"))[0]))
+
+
+def cataloguing(request):
+    """Right only when the memory gives it a workflow to call."""
+    if told := section(request, "observation 1"):
+        return call("finish", result=told[6:]) if told.startswith("done: ") else call("stop", reason=told)
+    if offered(request)[0] == "search_equipment":
+        return call("stop", reason="I do not know how.")
+    asked = section(request, "request")
+    schema = request["response_format"]["json_schema"]["schema"]["properties"]["calls"]["items"]["anyOf"][0]
+    values = [re.search(r"\w-\d+", asked)[0], *re.findall(r"in the (.+) department", asked)]
+    return call(offered(request)[0], **dict(zip(schema["properties"]["arguments"]["properties"], values, strict=False)))
+
+
+def test_do_reports_the_outcome(server, project, cli):
+    project()
+    server.rule = shopping
+    done = cli("do", "Who bought order 17?", "--tools", "shop_tools:functions", "--json")
+    assert (done.code, done.json["result"], done.json["tokens"]) == (0, "Buyer17x", 2 * TOKENS)
+    server.will(error(503))
+    stopped = cli("do", "Who bought order 17?", "--tools", "shop_tools:functions")
+    assert stopped.code == 1 and stopped.out.startswith("stopped: The model server")
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        (["do", "Go."], "--tools"),
+        (["do", " ", "--tools", "shop_tools:functions"], "Say what"),
+        (["do", "Go.", "--tools", "shop_tools"], "mytools:functions"),
+        (["do", "Go.", "--tools", "shop_tools:get_order"], "no arguments"),
+        (["do", "Go.", "--url", "nowhere"], "https://"),
+        (["do", "Go.", "--tools", "shop_tools:functions", "--learn"], "[[evaluators]]"),
+        (["experiment"], "[transfer]"),
+    ],
+)
+def test_bad_usage_ends_in_its_remedy(project, cli, words, remedy):
+    project()
+    refused = cli(*words)
+    assert refused.code == 2 and remedy in refused.err
+
+
+def test_online_what_succeeded_does_the_next_task(server, project, cli, prefect_server, monkeypatch):
+    project(JUDGE)
+    server.rule = shopping
+    monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"Who bought order {n}?\n" for n in (417, 528, 639, 741))))
+    words = ["--tools", "shop_tools:functions", "--learn", "--min-level", "hint", "--json"]
+    reports = cli("do", "-", *words).json
+    assert [report["learned"]["verdict"] for report in reports] == ["pass"] * 4
+    assert [report["tokens"] for report in reports] == [2 * TOKENS] * 3 + [0]
+    assert reports[-1]["result"] == "Buyer741x"
+    assert [row["support"] for row in cli("ls", "--json").json] == [3]  # its own run added none
+
+
+def test_a_spent_budget_ends_the_night_and_the_next_resumes(server, project, cli, prefect_server, tmp_path):
+    project(JUDGE, budget=2500, concurrency=1)
+    server.rule = judging
+    recordings.write(tmp_path / "recordings", count=12)
+    assert cli("plan", "recordings", "--json").code == 0
+    first = cli("run", "recordings", "--json")
+    verify = first.json["stages"]["verify"]
+    assert first.code == 0 and verify["postponed"] and 0 < verify["tokens"] <= 2500
+    assert any("model.budget" in note for note in first.json["notes"])
+    assert cli("plan", "recordings", "--json").json["stages"]["verify"]["tokens"] > 0
+    second = cli("run", "recordings", "--json").json
+    assert second["trajectories"]["verified"] >= 10
+    assert len({json.dumps(request) for request in server.requests}) == len(server.requests)
+    assert cli("rerun", "verify", "--json").json["stages"]["verify"]["tokens"] == 0
+
+
+def test_nothing_that_a_model_writes_skips_the_gate(server, project, cli, prefect_server, tmp_path):
+    project(CHECKED, inducers=("one-pass",), studies=8, repairs=0)
+    requests = wordings(catalogue()[0])
+    plain = [request for request in requests if "department" not in request]
+    sketches = {
+        "sound": inspection(requests),
+        "planned": inspection(requests, record=("kind=inspection",)),
+        "first": inspection(plain, card=("pick=first",)),  # it drops the department
+    }
+    server.rule = {"workflows": [sketch | {"goal": goal} for goal, sketch in sketches.items()]}
+    recordings.write(tmp_path / "recordings", count=60)
+    assert cli("run", "recordings", "--json").json["stages"]["induce"]["tokens"] > 0
+    entries = Store.open(tmp_path / ".trodden").entries()
+    levels = {entry.workflow.goal: entry.level for entry in entries if entry.origin == "one-pass"}
+    assert levels["planned"] == levels["first"] == "candidate"
+    assert levels.get("sound") in (None, "hint", "callable")  # None: merged with the model-free one
+    assert any(entry.level == "callable" and "inspect" in " ".join(entry.workflow.wordings) for entry in entries)
+
+
+def test_an_experiment_compares_memories(server, project, cli, prefect_server, tmp_path):
+    project(CHECKED)
+    server.rule = cataloguing
+    recordings.write(tmp_path / "recordings", count=60)
+    words = ["experiment", "recordings", "--tasks", 3, "--new-tasks", 2, "--json"]
+    summary = cli(*words).json
+    right = {(row["phase"], row["memory"]): row["right"] for row in summary}
+    assert right == {(p, m): n * (m == "callable") for p, n in (("stream", 3), ("frozen", 2)) for _, m in right}
+    memories = [section(request, "memory") for request in server.requests]
+    assert any("Earlier tasks" in text for text in memories) and any("Workflows" in text for text in memories)
+    assert pq.read_table(tmp_path / "experiment/trials.parquet").num_rows == 20
+    assert pq.read_table(tmp_path / "experiment/summary.parquet").to_pylist() == summary
+    assert (tmp_path / "experiment/plot.png").read_bytes().startswith(b"\x89PNG")
+    server.rule = None
+    assert cli(*words).json == summary  # from stored replies
+
+
+def test_an_online_experiment_learns_in_each_order_then_freezes(server, project, cli, prefect_server, tmp_path):
+    def rule(request):
+        card = section(request, "observation 2")
+        if card:
+            return call("finish", result=json.loads(card)["owner"])
+        if found := section(request, "observation 1"):
+            return call("open_card", card_id=json.loads(found)["results"][0]["card_id"])
+        return call("search_equipment", number=re.search(r"\w-\d+", section(request, "request"))[0])
+
+    project(CHECKED)
+    server.rule = rule
+    words = "--memories raw --modes online --tasks 2 --orders 2 --new-tasks 1 --app catalogue --json"
+    assert cli("experiment", *words.split()).code == 0
+    trials = pq.read_table(tmp_path / "experiment/trials.parquet").to_pylist()
+    orders = [[trial["seed"] % 10 for trial in trials if trial["order"] == order] for order in (0, 1)]
+    assert orders == [[0, 1, 2], [1, 0, 2]]
+    assert [trial["preparation_seconds"] > 0 for trial in trials] == [False, True, True] * 2
+    remembered = {section(request, "memory") for request in server.requests}
+    assert {text.count("Request:") for text in remembered} == {0, 1}  # only the one success
+
+
+def test_intervals_are_wilson_s():
+    assert interval(0.5, 10) == pytest.approx((0.2366, 0.7634), abs=1e-4)
+    assert interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
