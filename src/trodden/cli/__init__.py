@@ -30,6 +30,7 @@ COMMANDS = (
     "export",
     "mcp",
     "do",
+    "experiment",
     "schedule",
     "rerun",
     "backfill",
