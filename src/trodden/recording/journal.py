@@ -9,7 +9,7 @@ import msgspec
 from trodden.core.settings.reading import PrivacySettings
 from trodden.core.trajectory import Trajectory
 from trodden.readers import native
-from trodden.readers.masking import Masker, _learn, _nodes, _replace
+from trodden.readers.masking import Masker, mask
 
 
 class Journal:
@@ -38,8 +38,6 @@ class Journal:
     def _masked(self, part: bytes) -> bytes:
         fields = msgspec.json.decode(part)
         recording = msgspec.convert({"id": "", "app": "", "instruction": ""} | fields, Trajectory)
-        nodes = list(_nodes(recording))
-        _learn(self._masker, recording, nodes)
-        _replace(self._masker, recording, nodes)
+        mask(recording, self._masker.privacy, self._masker)
         masked = {name: getattr(recording, name, value) for name, value in fields.items()}
         return native.part(self.path.stem, **masked) + b"\n"
