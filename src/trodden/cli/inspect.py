@@ -37,13 +37,14 @@ def main(args: argparse.Namespace) -> int:
     counts: dict[str, Counter[str]] = {
         name: Counter() for name in ("formats", "apps", "verdicts", "dropped", "rejected")
     }
-    shown, rejections, actions = [], [], 0
+    shown: list[dict[str, Any]] = []
+    rejections: list[dict[str, str]] = []
+    actions = 0
     for item in readers.read_path(args.path, settings):
         if isinstance(item, Rejection):
             counts["rejected"][item.reason] += 1
-            rejections += [{"where": item.where, "reason": item.reason, "detail": item.detail}][
-                : REJECTIONS - len(rejections)
-            ]
+            if len(rejections) < REJECTIONS:
+                rejections.append({"where": item.where, "reason": item.reason, "detail": item.detail})
             continue
         dropped = filtering.rejection(item, settings.filter)
         verdicts = [] if dropped else [judge(item) for judge in judges]
@@ -79,7 +80,7 @@ def _described(recording: "Trajectory") -> dict[str, Any]:
 def _step(step: "Step") -> dict[str, Any]:
     target = ""
     if step.page and step.target is not None and (node := step.page.find(step.target)):
-        words = node.attrs.get("label") or node.full_text[:60]
+        words = node.attrs.get("label") or ("" if node.tag == "select" else node.full_text[:60])
         id = f"#{node.attrs['id']}" if "id" in node.attrs else ""
         target = f"{node.tag or node.attrs.get('role', 'element')}{id}" + (f' "{words}"' if words else "")
     names = ("kind", "name", "arguments", "result", "answered", "error")
@@ -93,7 +94,7 @@ def _text(report: dict[str, Any], every_step: bool) -> str:
     lines.append(f"recordings: {report['read']:,}, with {report['actions']:,} actions")
     for name in ("formats", "apps", "verdicts", "dropped", "rejected"):
         if counted := report[name].most_common():
-            lines.append(_fitted(f"{name}: " + ", ".join(f"{key} {count:,}" for key, count in counted)))
+            lines.append(_fitted(f"{name}: " + ", ".join(f"{key} {count:,}" for key, count in counted), 5 * WIDTH))
     if report["verdicts"].keys() == {"unknown"}:
         lines.append("Nothing is learned without a verdict. Record a reward, or add an evaluator to trodden.toml.")
     return "\n".join(lines)

@@ -15,7 +15,7 @@ Meaning = str | float | date | time
 
 _VALUE = re.compile(
     rf"(?P<name>{PSEUDONYM.pattern}|(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)"
-    rf"|(?<!\w)(?P<date>{DATE})(?!\d)"
+    rf"|(?<!\w)(?P<date>{DATE})(?!\d)T?"
     rf"|(?:(?<=\dT)|(?<![\w:]))(?P<time>{TIME})(?!\d)"
     r"|(?<!\w)(?P<number>\d+(?:,\d{3}(?!\d))*(?:[.,]\d+)?)(?:st|nd|rd|th)?(?!\w)"
     r"|(?P<word>\w+(?:-\d\w*)*)"

@@ -48,7 +48,9 @@ class Rules(Evaluator):
         if rules.answer is not None:
             yield _found("the answer", rules.answer, recording.answer)
         if rules.last_page is not None:
-            yield _found("the last page", rules.last_page, recording.last_page and recording.last_page.full_text)
+            yield _found(
+                "the last page", rules.last_page, recording.last_page.full_text if recording.last_page else None
+            )
         for name, wanted in rules.fields.items():
             holds = _has(recording.fields, {name: wanted})
             yield holds, f"{name} is {'' if holds else 'not '}{spelled(wanted)}"

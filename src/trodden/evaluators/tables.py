@@ -47,7 +47,7 @@ def _unpacked(chunks: unpacking.Chunks) -> bytes:
         if len(names) != 1:
             raise Unreadable("It is a spreadsheet, or an archive of several files. Save it as CSV.")
         return _whole(budget.spending(unpacking.chunks_of(archive.open(names[0]).read)))
-    except (*unpacking.DAMAGE, RuntimeError, ValueError):
+    except unpacking.DAMAGE:
         raise Unreadable("The zip archive is damaged or encrypted. Unpack it first.") from None
 
 

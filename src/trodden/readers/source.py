@@ -1,5 +1,6 @@
 """What a reader is, and what it is told about the file."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable
@@ -15,6 +16,7 @@ from trodden.readers.problems import Unreadable
 from trodden.readers.values import Json, moment
 
 Opener = Callable[[str], BinaryIO]
+_ABSENT = (*DAMAGE, KeyError, Unreadable)
 LOCAL = "~"  # starts a link that leads to no other file
 _NO_APP = re.compile(r"(\w+=)?((19|20)\d\d([-_.]?\d\d){0,2}([T_ -]\d\d[\d:-]*)?|\d\d)|.*\.zip")
 
@@ -35,7 +37,8 @@ class Source:
     @property
     def folder(self) -> str:
         """The name of the nearest folder that is no date and no archive: one app's nights belong together."""
-        path = self.name.partition("://")[2] or Path(posixpath.normpath(Path.cwd() / self.name)).as_posix()
+        name = self.name.replace(self.archive, f"{self.archive}.zip", 1) if self.archive else self.name
+        path = name.partition("://")[2] or Path(os.path.normpath(Path.cwd() / name)).as_posix()
         names = [name for name in path.split("/")[:-1] if name and not _NO_APP.fullmatch(name)]
         return names[-1] if names else "default"
 
@@ -64,7 +67,7 @@ class Source:
         try:
             with self.opener(name) as stream:
                 content = stream.read(limit + 1)
-        except (*DAMAGE, KeyError, ValueError, Unreadable):
+        except _ABSENT:
             return None
         return content if len(content) <= limit else None
 

@@ -167,8 +167,8 @@ def _written(text: str) -> datetime:
             raise Unreadable("A time's zone is an abbreviation with no sure meaning. Write its offset, like +05:30.")
         return _ZONES[name] * 3600 if name and seconds is None else seconds
 
-    readings = [
-        parser.parse(text, datetime(*default), dayfirst=order, tzinfos=offset)  # type: ignore[arg-type]
+    readings: list[datetime] = [
+        parser.parse(text, default=datetime(*default), dayfirst=order, tzinfos=offset)
         for order in orders
         for default in ((2000, 1, 1), (2004, 3, 2))  # a part that is left out shows as a difference
     ]

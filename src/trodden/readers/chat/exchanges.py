@@ -69,7 +69,7 @@ def _chained(exchanges: list[tuple[Json, list[Event]]]) -> list[tuple[Json, list
     before = {string(response_of(record).get("id")): _previous(record) for record, _ in exchanges}
     places = {"": 0}
     for start in before:
-        chain = {}
+        chain: dict[str, None] = {}
         while start in before and start not in places and start not in chain:
             chain[start], start = None, before[start]
         places |= {id: places.get(start, 0) + place for place, id in enumerate(reversed(chain), 1)}

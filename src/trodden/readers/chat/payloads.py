@@ -49,8 +49,7 @@ def _said(value: Any, role: Literal["user", "assistant"], keys: tuple[str, ...])
         return events({"role": role, **value} if "type" not in value else {"role": role, "content": [value]})
     if (inner := first(value, *keys, "text", "kwargs")) is None:
         return []
-    inner = decoded(inner)
-    return _said(inner[:1] if inner is value.get("choices") else inner, role, keys)
+    return _said(objects(inner)[:1] if "choices" in value else decoded(inner), role, keys)
 
 
 def tool_input(value: Any) -> Json:

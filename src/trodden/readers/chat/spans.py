@@ -13,9 +13,11 @@ from trodden.core.trajectory import Tool, Trajectory
 from trodden.readers.chat.conversation import History, conversation, describe
 from trodden.readers.chat.messages import Event
 from trodden.readers.source import Source
-from trodden.readers.values import Json, first, string
+from trodden.readers.values import Json, decoded, first, string
 
-_OBSERVATION = re.compile(r"(?:Call id: (\S+)\n)?Observation:\s*(.*)", re.DOTALL)  # a result, told as the user's turn
+_OBSERVATION = re.compile(
+    r"(?:Call id: (\S+)\n)?Observation:\s*(.*)", re.DOTALL
+)  # smolagents tells results as the user
 _CONVERSATION = (
     *("gen_ai.conversation.id", "session.id", "conversation_id", "thread_id", "session_id"),
     *("langfuse.session.id", "gcp.vertex.agent.session_id", "traceloop.association.properties.thread_id"),
@@ -137,7 +139,9 @@ def _opening(root: Span | None, models: list[Span]) -> Span | None:
 
 def _as_result(event: Event) -> Event:
     if event.kind == "user" and (match := _OBSERVATION.match(event.value)):
-        return Event("result", match[2], match[1] or "")
+        return Event("result", decoded(match[2]), match[1] or "")
+    if event.kind == "user":
+        event.value = event.value.removeprefix("New task:\n")
     return event
 
 

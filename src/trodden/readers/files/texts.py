@@ -85,7 +85,7 @@ def _members(source: Source, chunks: Chunks, stack: ExitStack) -> Iterator[tuple
         copy.write(chunk)
     try:
         archive = zipfile.ZipFile(copy)
-    except (*unpacking.DAMAGE, ValueError, NotImplementedError):
+    except unpacking.DAMAGE:
         raise Unreadable("The zip archive is damaged or cut short. Copy the file again.") from None
     names = sorted({name for name in archive.namelist() if not name.endswith("/")})
     if len(names) > MAX_MEMBERS:

@@ -1,13 +1,12 @@
 """Takes off compression and text encodings, as a stream."""
 
 import codecs
-import io
 import json
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, BinaryIO
 
 import zstandard
 from isal import igzip_lib
@@ -18,7 +17,10 @@ GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", (b"PK\x03\x04", b"PK\x05\x06
 CHUNK, HEAD = 1 << 20, 4096
 MAX_LAYERS = 4  # of compression and archives within each other
 FREE_EXPANSION = 64 << 20  # so much may be unpacked whatever the ratio
-DAMAGE = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zstandard.ZstdError, zipfile.BadZipFile)
+DAMAGE: tuple[type[Exception], ...] = (
+    *(OSError, EOFError, ValueError, RuntimeError, lzma.LZMAError),
+    *(zlib.error, igzip_lib.IsalError, zstandard.ZstdError, zipfile.BadZipFile),
+)
 
 Chunks = Iterator[bytes]
 
@@ -52,20 +54,6 @@ class Budget:
             raise Unreadable(f"The compressed data is damaged or cut short ({error}). Copy the file again.") from None
         remedy = "Unpack it yourself, or raise reading.max_expansion."
         raise Unreadable(f"It unpacks to more than {self.ratio} times its size. {remedy}", "too_large")
-
-
-class _Stream(io.RawIOBase):
-    def __init__(self, chunks: Chunks) -> None:
-        self._chunks, self._rest = chunks, memoryview(b"")
-
-    def readinto(self, buffer: Any) -> int:
-        rest = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(rest))
-        buffer[:size], self._rest = rest[:size], rest[size:]
-        return size
-
-    def readable(self) -> bool:
-        return True
 
 
 def chunks_of(read: Callable[[int], bytes]) -> Chunks:
@@ -123,8 +111,18 @@ def _gunzipped(chunks: Chunks) -> Chunks:
 
 
 def _unzstded(chunks: Chunks) -> Chunks:
-    stream: BinaryIO = io.BufferedReader(_Stream(chunks))
-    return chunks_of(zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True).read)
+    """Its output cannot be capped, so it is fed little at a time."""
+    decompressor = zstandard.ZstdDecompressor()
+    unpacker = decompressor.decompressobj()
+    for piece in (chunk[start : start + 512] for chunk in chunks for start in range(0, len(chunk), 512)):
+        while piece:
+            if unpacker.eof:
+                unpacker = decompressor.decompressobj()
+            if unpacked := unpacker.decompress(piece):
+                yield unpacked
+            piece = unpacker.unused_data if unpacker.eof else b""
+    if not unpacker.eof:
+        raise EOFError("it ends early")
 
 
 def as_utf8(head: bytes, chunks: Chunks) -> Chunks:

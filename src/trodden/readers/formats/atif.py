@@ -11,8 +11,6 @@ from trodden.readers.chat.messages import Event, call, result_of, text_of, tools
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, outcome, string
 
-_TERMINUS_TASK = re.compile(r"\nTask Description:\n(.*?)\n+Current terminal state:", re.DOTALL)
-
 
 def recognises(record: Json) -> bool:
     return string(record.get("schema_version")).startswith("ATIF-v") and "steps" in record
@@ -50,10 +48,12 @@ def join(pieces: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]
     for name in [name for name in files if name not in named] or [min(files)]:
         record = files[name]
         recording = conversation(_said(name, record, dict(files), source))
-        if task := _TERMINUS_TASK.search(recording.instruction[:100_000]):
+        rules, _, rest = recording.instruction.partition("\nTask Description:\n")  # as Terminus words its prompt
+        task, is_buried, _ = rest.partition("\nCurrent terminal state:")
+        if is_buried:
             turn = next(turn for turn in recording.turns if turn.role == "user")
-            recording.system = recording.system or recording.instruction[: task.start()].strip()
-            recording.instruction = turn.text = task[1].strip()
+            recording.system = recording.system or rules.strip()
+            recording.instruction = turn.text = task.strip()
         recording.id = string(first(record, "trajectory_id", "session_id"))
         recording.tools = tools_of(dig(record, "agent", "tool_definitions"))
         own = {key: record[key] for key in ("app", "reward", "task_id", "session_id") if key in record}

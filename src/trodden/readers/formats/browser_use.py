@@ -2,7 +2,6 @@
 
 import base64
 import posixpath
-import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -12,8 +11,6 @@ from trodden.readers.chat.conversation import describe
 from trodden.readers.screens.pages import Refs, aimed, demonstration, node_of
 from trodden.readers.source import Source
 from trodden.readers.values import Json, decoded, dig, first, mapping, objects, string
-
-_REQUEST = re.compile(r"<user_request>(.*?)</user_request>", re.DOTALL)
 
 
 def recognises(record: Json) -> bool:
@@ -44,8 +41,8 @@ def read(record: Json, source: Source) -> Iterator[Trajectory]:
                 if not place and (frame := _frame(state, source)):
                     step.frames["before"], media[f"{number}.png"] = f"{number}.png", frame
                 steps.append(step)
-    told = _REQUEST.search(string(history[0].get("state_message")))
-    instruction = string(first(record, "task", "instruction")) or (told[1].strip() if told else "")
+    told = string(history[0].get("state_message")).partition("<user_request>")[2].partition("</user_request>")[0]
+    instruction = string(first(record, "task", "instruction")) or told.strip()
     recording = demonstration(instruction, steps, string(first(claim, "text", "answer", "data")) or None)
     recording.media = media
     claims = {"success": claim.get("success"), "judgement": claim.get("judgement")}  # fields: neither is a reward

@@ -44,7 +44,7 @@ def join(lines: list[Json], source: Source) -> Iterator[Trajectory]:
         lines.sort(key=lambda line: source.time(line["timestamp"]) or 0)
     session = next((line for line in lines if not line["parent"]), lines[0])["session"]
     main = [line for line in lines if line["session"] == session]
-    head = next((line["payload"] for line in main if line["type"] == "session_meta"), {})
+    head: Json = next((line["payload"] for line in main if line["type"] == "session_meta"), {})
     has_user_events = any(line["type"] == "event_msg" for line in main)
     said: dict[object, Event] = {}
     for line in lines:
@@ -53,7 +53,7 @@ def join(lines: list[Json], source: Source) -> Iterator[Trajectory]:
                 said.setdefault(digest(event.kind, event.id, event.value) if len(event.id) > 20 else len(said), event)
     recording = conversation(said.values())
     recording.system = text_of(first(head, "base_instructions", "instructions")) or recording.system
-    known = {key: head.get(key) for key in ("id", "timestamp", "cwd", "app", "reward")}
+    known = {key: head.get(key) for key in ("id", "cwd", "app", "reward")} | {"time": main[0].get("timestamp")}
     yield describe(recording, known | {"session_id": session or None}, source)
 
 

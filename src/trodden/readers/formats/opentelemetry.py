@@ -80,10 +80,10 @@ def _hexadecimal(id: Any, digits: int) -> str:
     """An id may be written in hexadecimal, in base64 or as a number."""
     if isinstance(id, int):
         return f"{id:0{digits}x}"
-    id = string(id)
-    if re.fullmatch(r"[\w+/-]{11}=|[\w+/-]{22}==", id, re.ASCII):
-        return base64.urlsafe_b64decode(id).hex()
-    return id.removeprefix("0x").lower() if re.fullmatch(r"(0x)?[0-9a-fA-F]+", id) else id
+    text = string(id)
+    if re.fullmatch(r"[\w+/-]{11}=|[\w+/-]{22}==", text, re.ASCII):
+        return base64.urlsafe_b64decode(text).hex()
+    return text.removeprefix("0x").lower() if re.fullmatch(r"(0x)?[0-9a-fA-F]+", text) else text
 
 
 def _time(value: Any) -> Any:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from trodden.core.trajectory import Step, Trajectory
+from trodden.core.tree import Node
 from trodden.readers.formats.playwright_pages import Snapshots
 from trodden.readers.screens.pages import Refs, aimed, demonstration
 from trodden.readers.screens.selectors import element_of
@@ -62,6 +63,7 @@ class _Trace:
         self.context = next(iter(of_type["context-options"]), {})
         self.snapshots = Snapshots([event["snapshot"] for event in of_type["frame-snapshot"]])
         self.frames = sorted(of_type["screencast-frame"], key=lambda frame: frame["timestamp"])
+        self.focused: Node | None = None
         self.media: dict[str, bytes] = {}
         ends = {event["callId"]: event for event in of_type["after"]}
         calls = [event | ends.get(event["callId"], {}) for event in of_type["before"]]
@@ -75,8 +77,12 @@ class _Trace:
         params = mapping(call.get("params"))
         step = self._action(call, params)
         page, target = self.snapshots.page(call["callId"], "action", "before") or (None, None)
+        if page and call["class"] == "Page":  # keys go to the element that was acted on last
+            target = page.find(self.focused.ref) if self.focused and call["method"].startswith("keyboard") else None
         if page and (target or "selector" not in params):
-            step.page, step.target = page, target and target.ref
+            step.page, step.target = page, target.ref if target else None
+        elif call["method"].startswith("keyboard"):
+            aimed(step, self.focused, self.url, self.refs)
         else:
             tag = {"type": "input", "select": "select"}.get(step.kind, "")
             aimed(
@@ -85,8 +91,9 @@ class _Trace:
                 self.url,
                 self.refs,
             )
-        if call["method"] == "type" and target:  # key by key, after what the field holds
+        if call["method"] in ("type", "keyboardType") and target:  # key by key, after what the field holds
             step.arguments["text"] = target.attrs.get("value", "") + step.arguments["text"]
+        self.focused = step.page.find(step.target) if step.page and step.arguments.get("key") != "Tab" else None
         self.url = step.arguments["url"] if step.kind == "navigate" else self.url
         if error := call.get("error"):
             step.error = string(dig(error, "message") or dig(error, "error", "message") or error)

@@ -48,13 +48,7 @@ class Masker:
         return str(self.value(text))
 
     def kind_of(self, name: str) -> str | None:
-        kind = kind_named(name, self.privacy.fields)
-        if kind in ("email", "phone") and not getattr(self.privacy, f"{kind}s"):
-            return kind if kind != kind_named(name, ()) or self._is_listed(name) else None
-        return kind
-
-    def _is_listed(self, name: str) -> bool:
-        return any(kind_named(field, ()) == kind_named(name, ()) for field in self.privacy.fields)
+        return kind_named(name, self.privacy.fields, self.privacy.emails, self.privacy.phones)
 
     def _members(self, record: dict[Any, Any], kind: str | None) -> Iterator[tuple[Any, Any, str | None]]:
         """Each member with what it holds; `{"name": "password", "value": ...}` names a value too."""

@@ -91,7 +91,8 @@ _SECRETS = (
     _cued(
         "token",
         ("key", "secret", "token", "signature", "credential"),
-        rf"""(?<!page_)(?<!page)(?<!next_)(?<!next)(?:{_TOKEN}|[?&]key)(?:\\?["']?[ ]?[:=][ ]?| is |[ ])(?:{_QUOTED}|{_BARE})""",
+        rf"(?:{_TOKEN}|[?&]key)(?<!page_token)(?<!pagetoken)(?<!next_token)(?<!nexttoken)"
+        rf"""(?:\\?["']?[ ]?[:=][ ]?| is |[ ])(?:{_QUOTED}|{_BARE})""",
         is_random,
     ),
     _cued("password", ("://",), r"://[^\s\0/:@]{0,100}:([^\s\0/]{1,200})@"),
@@ -134,7 +135,8 @@ def patterns(privacy: PrivacySettings) -> tuple[Pattern, ...]:
 
 
 _NAMES = {
-    "password": rf"(.*_)?({_PASSWORD.replace(' ', '_')}|pwd|passwd)(_?(\d|confirm\w*|again|repeat|hash|input|field|textbox))?"
+    "password": rf"(.*_)?({_PASSWORD.replace(' ', '_')}|pwd)"
+    r"(_?(\d|confirm\w*|again|repeat|hash|input|field|textbox))?"
     r"|\w*password|(user_)?pass|((card|user|new|old)_)?pin(_number)?|otp(_code)?",
     "token": r"(.*_)?((api|access|secret|private|auth|signing)_?key|secret|authorization|cookies?)"
     r"|(?!.*(page|next|cursor|continuation|sync|idempotency))(.*_)?(access|auth|api)?token",
@@ -149,12 +151,13 @@ def _snake(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def kind_named(name: str, fields: tuple[str, ...]) -> str | None:
-    """What a member, an argument or an input of this name holds, if that may have to be masked."""
+def kind_named(name: str, fields: tuple[str, ...], emails: bool, phones: bool) -> str | None:
+    """What a member, an argument or an input of this name holds, if that must be masked."""
     if len(name) > 100:
         return None
     words = _snake(name)
     for field in fields:
         if fnmatchcase(name.lower(), field.lower()) or words == _snake(field):
             return re.sub(r"[^a-z]+", "_", _snake(field)).strip("_") or "field"
-    return next((kind for kind, regex in _NAMES.items() if re.fullmatch(regex, words)), None)
+    kind = next((kind for kind, regex in _NAMES.items() if re.fullmatch(regex, words)), None)
+    return None if (kind == "email" and not emails) or (kind == "phone" and not phones) else kind
