@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from math import factorial
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,15 @@ class Design:
     app: str | None = None
     task_tokens: int | None = None
     memory_tokens: int = 2000
+
+    @property
+    def sequences(self) -> list[tuple[int, ...]]:
+        """The seeds in each order, all different: the stream, and after it the new tasks."""
+        seeds = range(FIRST_SEED, FIRST_SEED + self.tasks + self.new_tasks)
+        found, shuffler = dict.fromkeys([tuple(seeds)]), random.Random(0)
+        while len(found) < min(self.orders, factorial(self.tasks)):
+            found[*shuffler.sample(seeds[: self.tasks], self.tasks), *seeds[self.tasks :]] = None
+        return list(found)
 
 
 def experiment(
@@ -101,19 +111,15 @@ class _Bench:
             if mode not in ("online", "both"):  # nothing is learned, so one order stands for all
                 yield from self._series(memory, mode, 0, offline)
                 continue
-            for order in range(self.design.orders):
+            for order in range(len(self.design.sequences)):
                 with tempfile.TemporaryDirectory() as folder:
                     if mode == "both":
                         shutil.copytree(offline.location, folder, dirs_exist_ok=True)
                     yield from self._series(memory, mode, order, Store.open(folder))
 
     def _series(self, memory: str, mode: str, order: int, store: Store) -> Iterator[Trial]:
-        design = self.design
-        seeds = list(range(FIRST_SEED, FIRST_SEED + design.tasks + design.new_tasks))
-        if order:
-            seeds[: design.tasks] = random.Random(order).sample(seeds[: design.tasks], design.tasks)
-        for position, seed in enumerate(seeds):
-            phase = "stream" if position < design.tasks else "frozen"
+        for position, seed in enumerate(self.design.sequences[order]):
+            phase = "stream" if position < self.design.tasks else "frozen"
             with self.open_episode(self.app, seed) as episode:
                 if episode is None:
                     raise UsageError(f'The environment has no app "{self.app}". Give another with --app.')

@@ -10,8 +10,10 @@ import pytest
 
 from tests.llm.scripted import TOKENS, call, error, offered, text_of
 from tests.llm.sketches import catalogue, inspection, wordings
+from trodden import Memory
 from trodden.agent.scores import interval
 from trodden.example import recordings
+from trodden.example.environment import episode
 from trodden.storage import Store
 
 TOOLS = """
@@ -146,10 +148,12 @@ def test_nothing_that_a_model_writes_skips_the_gate(server, project, cli, prefec
     recordings.write(tmp_path / "recordings", count=60)
     assert cli("run", "recordings", "--json").json["stages"]["induce"]["tokens"] > 0
     entries = Store.open(tmp_path / ".trodden").entries()
-    levels = {entry.workflow.goal: entry.level for entry in entries if entry.origin == "one-pass"}
-    assert levels["planned"] == levels["first"] == "candidate"
-    assert levels.get("sound") in (None, "hint", "callable")  # None: merged with the model-free one
-    assert any(entry.level == "callable" and "inspect" in " ".join(entry.workflow.wordings) for entry in entries)
+    written = {entry.workflow.goal: entry for entry in entries if entry.origin == "one-pass"}
+    assert written["planned"].level == written["first"].level == "candidate"
+    assert "Another workflow" not in written["planned"].reason + written["first"].reason  # they fail on their own
+    assert "Another workflow that passed" in written["sound"].reason
+    task = episode("catalogue", 1100)
+    assert all(task.judge(Memory(entries).run(task.instruction, task.world)).values())
 
 
 def test_an_experiment_compares_memories(server, project, cli, prefect_server, tmp_path):

@@ -107,3 +107,10 @@ def test_a_proposed_task_must_keep_its_values_and_the_environment_judges_it(serv
     asked = {text_of(request).partition("<request>\n")[2].partition("\n")[0] for request in server.requests[1:3]}
     assert asked == {"Please drop order 10."} and "Cancel order 14." in text_of(server.requests[-1])
     assert [test.result for test in tested.tests] == ["right", "wrong", "right"]
+
+
+def test_of_two_workflows_for_one_request_only_one_is_served(server):
+    wider = BUYER.but(wordings=("Who bought order {n}?", "Whose is {n}?"), start="/")
+    rivals = [entry(BUYER.but(start="/orders")), entry(wider).but(support=1), entry(BUYER, "search")]
+    same, partly, model_free = examine(server, *rivals).entries
+    assert (same.level, partly.workflow.wordings, model_free) == ("candidate", ("Whose is {n}?",), rivals[2])

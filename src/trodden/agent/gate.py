@@ -6,6 +6,7 @@ from pydantic import Field
 
 from trodden.agent.advice import Advice
 from trodden.agent.loop import Agent
+from trodden.agent.rivals import without_rivals
 from trodden.agent.veil import Veil
 from trodden.core.evidence import Entry, TestResult
 from trodden.core.hashing import digest
@@ -50,7 +51,8 @@ def examine_with_agent(
         return attempt.outcome
 
     version = digest(VERSION, model.settings.for_transfer, period, settings.transfer.read_only)
-    return PairedTests(app, settings, solve, model.settings.pairs, version, known or {}).amend(examined)
+    amended = PairedTests(app, settings, solve, model.settings.pairs, version, known or {}).amend(examined)
+    return Examined(without_rivals(amended.entries), amended.trials)
 
 
 def reworded(instruction: str, model: Model, veil: Veil) -> str:

@@ -1,0 +1,28 @@
+"""A model's workflow may answer the same requests as another. Serving both would leave a caller with a tie."""
+
+from collections.abc import Sequence
+
+from trodden.core.evidence import LEVELS, Entry, at_least
+from trodden.core.wording import literal_text
+from trodden.transfer.paired import BY_A_MODEL
+
+
+def without_rivals(entries: Sequence[Entry]) -> list[Entry]:
+    """A wording goes to the higher level, then to the model-free workflow, then to the greater support."""
+    owners: dict[str, Entry] = {}
+    settled, called = list(entries), {behaviour for entry in entries for behaviour in entry.workflow.calls}
+    for place, entry in sorted(enumerate(entries), key=lambda item: _rank(item[1])):
+        if not at_least(entry.level, "hint") or entry.workflow.behaviour in called:
+            continue
+        claims = {wording: owners.setdefault(literal_text(wording), entry) for wording in entry.workflow.wordings}
+        lost = [w for w, owner in claims.items() if owner is not entry and {owner.origin, entry.origin} & {*BY_A_MODEL}]
+        if lost and len(lost) == len(claims):
+            reason = f"Another workflow that passed its tests answers the same requests. {entry.reason}"
+            settled[place] = entry.but(level="candidate", reason=reason)
+        elif lost:
+            settled[place] = entry.but(workflow=entry.workflow.but(wordings=tuple(w for w in claims if w not in lost)))
+    return settled
+
+
+def _rank(entry: Entry) -> tuple[int, bool, int, str]:
+    return -LEVELS.index(entry.level), entry.origin in BY_A_MODEL, -entry.support, entry.workflow.behaviour
