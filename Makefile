@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff django markdown-it-py mcp-server-git skills-ref \
 	types-jsonschema types-python-dateutil
 
-.PHONY: demo test lint format tools speed constraints
+.PHONY: demo test lint format tools speed model constraints
 
 demo: .venv/.product
 	$(BIN)/trodden demo build/demo
@@ -28,6 +28,11 @@ tools:
 # DATA is a folder of MiniWoB++ demonstrations; docs/benchmarks/speed.md says which.
 speed: .venv/.development
 	$(BIN)/python -m benchmarks.speed $(DATA)
+
+# A real model, set up on first use; docs/benchmarks/models.md has the ARGS.
+model: .venv/.development
+	$(INSTALL) gguf huggingface_hub
+	$(BIN)/python -m benchmarks.model $(ARGS)
 
 constraints: .venv/.development
 	$(BIN)/python -m pip list --format freeze --exclude trodden --exclude pip --exclude setuptools > constraints.txt
