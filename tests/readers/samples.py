@@ -86,17 +86,24 @@ class Task:
     def blocks(self):
         said = [{"role": "user", "content": self.instruction}]
         for id, name, arguments, result in self.calls:
-            said.append({"role": "assistant", "content": [dict(type="tool_use", id=id, name=name, input=arguments)]})
+            said.append(
+                {"role": "assistant", "content": [{"type": "tool_use", "id": id, "name": name, "input": arguments}]}
+            )
             text = [{"type": "text", "text": json.dumps(result)}]
-            said.append({"role": "user", "content": [dict(type="tool_result", tool_use_id=id, content=text)]})
+            said.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": text}]})
         return [*said, {"role": "assistant", "content": [{"type": "text", "text": self.answer}]}]
 
     def items(self):
         said = [{"role": "user", "content": [{"type": "input_text", "text": self.instruction}]}]
         for id, name, arguments, result in self.calls:
-            said.append(dict(type="function_call", id="fc", call_id=id, name=name, arguments=json.dumps(arguments)))
-            said.append(dict(type="function_call_output", call_id=id, output=json.dumps(result)))
-        return [*said, dict(type="message", role="assistant", content=[dict(type="output_text", text=self.answer)])]
+            said.append(
+                {"type": "function_call", "id": "fc", "call_id": id, "name": name, "arguments": json.dumps(arguments)}
+            )
+            said.append({"type": "function_call_output", "call_id": id, "output": json.dumps(result)})
+        return [
+            *said,
+            {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": self.answer}]},
+        ]
 
 
 def openai_chat(task):

@@ -80,7 +80,15 @@ def test_a_trace_that_playwright_wrote(browser, tmp_path):
 
 def test_an_old_playwright_trace_without_snapshots():
     def action(method, error=None, **params):
-        call = dict(id=method, type="Frame", method=method, params=params, startTime=1, endTime=2, error=error)
+        call = {
+            "id": method,
+            "type": "Frame",
+            "method": method,
+            "params": params,
+            "startTime": 1,
+            "endTime": 2,
+            "error": error,
+        }
         return {"type": "action", "metadata": call | {"wallTime": START.timestamp() * 1000}}
 
     fill = action("fill", selector='internal:label="Password"i', value="hunter22")

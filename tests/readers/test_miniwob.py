@@ -19,7 +19,7 @@ class Worker:
     def state(self, action, target):
         def element(tag, ref, **more):
             colour = "rgb(9, 9, 9)" if ref == self.hovered else "rgba(0, 0, 0, 0)"
-            box = dict(left=1.6, top=2, width=30.2, height=10)
+            box = {"left": 1.6, "top": 2, "width": 30.2, "height": 10}
             marked = {"recordingTarget": True} if ref == target else {}
             return (
                 dict(tag=tag, **box, children=[], id="", classes="", ref=ref + self.shift, bgColor=colour)
@@ -27,7 +27,9 @@ class Worker:
                 | more
             )
 
-        words = [dict(tag="t", ref=-2 * len(self.states) - at - 1, text=text) for at, text in enumerate(("I", "agree"))]
+        words = [
+            {"tag": "t", "ref": -2 * len(self.states) - at - 1, "text": text} for at, text in enumerate(("I", "agree"))
+        ]
         children = [
             element("LABEL", LABEL, children=[element("INPUT_checkbox", BOX, value=self.checked), *words]),
             element(f"INPUT_{self.field}", FIELD, value=self.value, id="name"),
@@ -127,7 +129,7 @@ def test_pages_are_as_the_tree_describes_and_do_not_give_the_target_away():
     page = one(worker.record()).steps[1].page
     box, words = page.find(LABEL).children
     assert box == Node(
-        "input", "", dict(type="checkbox", checked="true", background="rgb(9, 9, 9)"), [], BOX, (2, 2, 30, 10)
+        "input", "", {"type": "checkbox", "checked": "true", "background": "rgb(9, 9, 9)"}, [], BOX, (2, 2, 30, 10)
     )
     assert (words.tag, words.text) == ("#text", "I agree")
     assert (page.find(BUTTON).attrs, page.find(OTHER).attrs) == ({"class": "big red"}, {})

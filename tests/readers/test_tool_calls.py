@@ -98,9 +98,12 @@ def test_short_call_ids_do_not_merge_conversations():
 
 
 def test_a_custom_tool_and_broken_arguments_are_kept():
-    items = [{"role": "user", "content": "Go"}, dict(type="custom_tool_call", call_id="a", name="patch", input="+x")]
-    items.append(dict(type="function_call", call_id="b", name="run", arguments='{"cmd": "ls'))
-    items.append(dict(type="web_search_call", action={"query": "x"}))
+    items = [
+        {"role": "user", "content": "Go"},
+        {"type": "custom_tool_call", "call_id": "a", "name": "patch", "input": "+x"},
+    ]
+    items.append({"type": "function_call", "call_id": "b", "name": "run", "arguments": '{"cmd": "ls'})
+    items.append({"type": "web_search_call", "action": {"query": "x"}})
     recording = one({"input": items})
     assert [(step.name, step.arguments) for step in recording.steps] == [
         ("patch", {"input": "+x"}),

@@ -28,7 +28,7 @@ class Labels(Evaluator):
         self.labels, problems = read_labels(path, own.key, own.column)
         self.data = digest(self.labels)
         more = [f"{path}: {len(problems) - _NOTES} more rows were left out."] * (len(problems) > _NOTES)
-        self.notes = (*problems[:_NOTES], *more)
+        self.notes = (*problems[:_NOTES], *more) if self.labels else (f"{path} holds no label yet.",)
 
     def _key(self, row: Row) -> str | None:
         """By default, the recorded field that has the column's name, or else the id."""

@@ -88,8 +88,6 @@ class Reading(ExitStack):
         if isinstance(record.content, Unreadable):
             yield record.content.at(where)
             return
-        if record.content.startswith((b"#", b"//")):
-            return
         try:
             value = miniwob.skim(record.content) or loads(record.content)
         except RecursionError:

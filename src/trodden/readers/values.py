@@ -38,7 +38,7 @@ def loads(content: bytes | str) -> Any:
             raise cut_short() from None
         raise Unreadable(f"Byte {error.start + 1} is not UTF-8. Save the file as UTF-8.") from None
     except json.JSONDecodeError as error:
-        if error.pos >= len(text) - 1 or error.msg.startswith("Unterminated"):
+        if re.fullmatch(r"[\w.+\\-]{0,9}", text[error.pos : error.pos + 10]) or error.msg.startswith("Unterminated"):
             raise cut_short() from None
         raise invalid(f"{error.msg} at character {error.pos + 1}") from None
     except ValueError:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import History, conversation, describe
-from trodden.readers.chat.messages import Event, events, text_of, tools_of
+from trodden.readers.chat.messages import Event, text_of, tools_of, transcript
 from trodden.readers.chat.payloads import replied
-from trodden.readers.problems import Unreadable
 from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, decoded, first, mapping, objects, string
 
@@ -89,14 +88,9 @@ def _said(record: Json) -> list[Event]:
     if messages is None:
         messages = request.get("input", None if "messages" in request else [])
         messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-    if not isinstance(messages, list):
-        raise Unreadable('Its messages are not a list. Write "messages": [{"role": ..., "content": ...}].')
-    said = events(messages)
-    if messages and not said and not any("role" in each or "type" in each for each in objects(messages)):
-        raise Unreadable('None of its messages has a role. Write each as {"role": ..., "content": ...}.')
     system = text_of(first(request, "system", "instructions") or response.get("instructions"))
     reply = {key: value for key, value in response.items() if key not in ("messages", "traj")}
-    return [Event("system", system)] * bool(system) + said + replied(reply)
+    return [Event("system", system)] * bool(system) + transcript(messages) + replied(reply)
 
 
 def _links(request: Json, response: Json, said: list[Event]) -> list[str]:

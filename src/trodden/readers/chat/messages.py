@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 
 from trodden.core.trajectory import Tool
+from trodden.readers.problems import Unreadable
 from trodden.readers.values import Json, decoded, dig, first, mapping, objects, string
 
 Role = Literal["system", "user", "assistant", "result"]
@@ -15,8 +16,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("user", "human", "customer"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "agent", "chatbot", "gpt", "tool-call"), "assistant"),
-    **dict.fromkeys(("tool", "function", "ipython", "tool-response"), "result"),
+    **dict.fromkeys(("tool", "function", "ipython", "tool-response", "tool_result", "observation"), "result"),
 }
+_TELLING: dict[str, Role] = {"tool_calls": "assistant", "tool_call_id": "result"}  # whatever the role is called
 _TEXTS = (None, "text", "input_text", "output_text", "refusal")
 _CALLS = ("tool_use", "tool_call", "tool-call", "toolCall", "function", "server_tool_call")
 _RESULTS = ("tool_result", "tool-result", "tool_call_response", "tool-return", "server_tool_call_response")
@@ -42,9 +44,25 @@ def events(messages: Any, time: datetime | None = None) -> list[Event]:
     return found
 
 
+def transcript(messages: Any) -> list[Event]:
+    """From what must be a list of messages. One that cannot be understood would leave a gap, so it is refused."""
+    if not isinstance(messages, list):
+        raise Unreadable('Its messages are not a list. Write "messages": [{"role": ..., "content": ...}].')
+    said = []
+    for number, message in enumerate(messages, 1):
+        said += (found := events(message))
+        if not found and not (isinstance(message, dict) and (role_of(message) or "type" in message)):
+            raise Unreadable(f'Message {number} has no known role. Use "system", "user", "assistant" or "tool".')
+    return said
+
+
 def role_of(message: Json) -> Role | None:
     name = first(message, "role", "type")
-    return _ROLES.get(name.lower().removeprefix("messagerole.").removesuffix("message")) if type(name) is str else None
+    return (
+        _ROLES.get(name.strip().lower().removeprefix("messagerole.").removesuffix("message"))
+        if type(name) is str
+        else None
+    )
 
 
 def _message(message: Json) -> Iterator[Event]:
@@ -52,7 +70,7 @@ def _message(message: Json) -> Iterator[Event]:
         message = {"type": string(message["id"][-1]).removesuffix("Chunk"), **mapping(message.get("kwargs"))}
     elif isinstance(message.get("data"), dict) and "content" in message["data"]:
         message = {"type": message.get("type"), **message["data"]}
-    role = role_of(message)
+    role = role_of(message) or next((role for key, role in _TELLING.items() if message.get(key)), None)
     if role is None:
         yield from _item(message)
         return

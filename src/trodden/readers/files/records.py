@@ -9,9 +9,13 @@ from typing import NamedTuple
 from trodden.readers.files.unpacking import Chunks, peek
 from trodden.readers.problems import Unreadable, cut_short, invalid, too_deep, too_large
 
-_BETWEEN = re.compile(r"(?:[\s,\x1e]|\xef\xbb\xbf)*")
+_REMARKS = (b"#", b"//", b"```")  # a line that starts so is skipped
+
+_BETWEEN = re.compile(r"(?:[\s,\x1e]+|\xef\xbb\xbf|(?:#|//)[^\n]*\n|```\w*)*+")
 _STARTS_A_RECORD = re.compile(rb'(?m)^[\s\x1e]*(\{\s*["\'}]|\[\s*([\[\]{]|\Z))')
-_SPREAD = re.compile(rb"\s*(\[|\{[ \t\r]*\n|\{[^\n]{0,2000}[\[{,:][ \t\r]*\n(?!\s*\n|\{))")
+_SPREAD = re.compile(  # over lines: an array, or an object whose first line is left open
+    rb"(?:\s|(?:#|//|```).*\n)*+(\[|\{\s*?\n|\{.*[\[{,:]\s*?\n(?!\s*\n|\{)|\{.*\[\s*?\n\{.*,\s*?\n)"
+)
 _skim = json.JSONDecoder(strict=False, parse_int=len, parse_float=len, object_pairs_hook=len).raw_decode
 
 
@@ -35,7 +39,7 @@ def _lines(chunks: Chunks, megabytes: int) -> Iterator[Record]:
         if line is None:
             yield Record(number, too_large(megabytes))
         elif line := line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\0\x1e,"):  # as left by joining files
-            yield Record(number, line)
+            yield from [] if line.startswith(_REMARKS) else [Record(number, line)]
 
 
 def _split(chunks: Chunks, limit: int) -> Iterator[bytes | None]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import conversation, describe
-from trodden.readers.chat.messages import Event, events
+from trodden.readers.chat.messages import Event, transcript
 from trodden.readers.source import Source
-from trodden.readers.values import Json, string
+from trodden.readers.values import Json, decoded, string
 
 _CONTROL = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
 
@@ -17,7 +17,7 @@ def recognises(record: Json) -> bool:
 
 
 def read(record: Json, source: Source) -> Iterator[Trajectory]:
-    recording = conversation(without_control_tokens(events(record["traj"])))
+    recording = conversation(without_control_tokens(transcript(decoded(record["traj"]))))
     recording.id = f"{string(record['task_id'])}-{string(record.get('trial', 0))}"
     yield describe(recording, {key: value for key, value in record.items() if key != "info"}, source)
 
