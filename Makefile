@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff django markdown-it-py mcp-server-git skills-ref \
+DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff setuptools django markdown-it-py mcp-server-git skills-ref \
 	types-jsonschema types-python-dateutil
 
 .PHONY: demo test lint format tools speed model constraints
@@ -35,7 +35,7 @@ model: .venv/.development
 	$(BIN)/python -m benchmarks.model $(ARGS)
 
 constraints: .venv/.development
-	$(BIN)/python -m pip list --format freeze --exclude trodden --exclude pip --exclude setuptools > constraints.txt
+	$(BIN)/python -m pip list --format freeze --exclude trodden --exclude pip > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Trodden needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -40,6 +40,7 @@ class Driver:
         self.survey, self.tally = Survey(store, settings, request), Tally()
         self.observed = False  # someone may look at Prefect's record of the run
         self.began = 0.0  # when Prefect was ready
+        self._outage: Result | None = None  # of the model's server
         self._computed: dict[str, Receipt] = {}
 
     @property
@@ -119,9 +120,12 @@ class Driver:
         rounds += [[[unit]] for unit in units if unit.model]
         for batches in filter(None, rounds):
             jobs = [Job(self.store.location, self.settings, batch, self.tally.tokens.total()) for batch in batches]
-            for job, results in execute(jobs):
+            outage = self._outage if batches[0][0].model else None  # waiting for it once is enough
+            for job, results in [(jobs[0], [outage])] if outage else execute(jobs):
                 for unit, result in zip(job.units, results, strict=True):
                     self.tally.count(unit, result)
+                    if result.postponed and result.error:
+                        self._outage = Result(error=result.error, postponed=result.postponed)
                     if result.receipt:
                         receipts[unit.fingerprint] = self._computed[unit.fingerprint] = result.receipt
                 if shown:

@@ -189,7 +189,8 @@ def _errors(summary: Summary, planner: Planner, survey: Survey, tally: Tally) ->
     if held := summary["workflows"]["held_back"]:
         yield (
             f"Held back: this run would withdraw {len(held)} workflows, more than publish.max_withdrawn allows, "
-            "so they are still served. Look for a broken evaluator or environment; if it is meant, `trodden run --force`."
+            "so they are still served. Look for a broken evaluator or environment; if it is meant, "
+            "`trodden run --force`."
         )
     known = planner.catalogue.sources
     read = [known[source.name] for source in survey.listed if source.name in known]

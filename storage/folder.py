@@ -36,6 +36,7 @@ class Folder:
                 os.link(staged, self.root / key)
             except FileExistsError:
                 return False
+            _sync((self.root / key).parent)  # on a journalled disk, this saves the moves before it too
         return True
 
     def list(self, folder: str) -> Iterator[Blob]:
@@ -62,7 +63,7 @@ class Folder:
 
     @contextmanager
     def _staged(self, key: str, data: bytes) -> Iterator[Path]:
-        """A finished file to move into place. Both it and the move are on the disk before anything refers to them."""
+        """A finished file to move into place. It is on the disk before anything refers to it."""
         staged, folder = self.root / "staging" / uuid.uuid4().hex, (self.root / key).parent
         try:
             staged.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +73,6 @@ class Folder:
                 file.flush()
                 os.fsync(file.fileno())
             yield staged
-            _sync(folder)
         except OSError as error:
             raise self._failure("written", error) from None
         finally:

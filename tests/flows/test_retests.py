@@ -81,17 +81,18 @@ def test_repeated_failures_that_callers_report_force_one_retest(store, live):
 
 
 def test_without_an_environment_falling_agreement_withdraws_a_hint(store, inbox):
-    write(inbox / "1.jsonl", some(count=12))
+    write(inbox / "1.jsonl", some(count=50))
     drive(store, inbox)
     name = by_tool(store)["get_order"].workflow.name
 
-    write(inbox / "2.jsonl", some(start=12, day="2025-03-02"))
+    write(inbox / "2.jsonl", some(start=50, day="2025-03-02"))
     [row] = drive(store, inbox)["agreement"]
     assert (row["name"], row["agreeing"], row["applicable"], row["fallen"]) == (name, 8, 8, False)
 
-    write(inbox / "3.jsonl", some("status_v2", day="2025-03-03"))
+    write(inbox / "3.jsonl", some("status_v2", count=5, day="2025-03-03"))
     summary = drive(store, inbox)
     [row] = summary["agreement"]
-    assert (row["agreeing"], row["applicable"], row["fallen"]) == (0, 8, True)
-    assert levels(store) == {"get_order": "candidate", "find_sale": "hint"}
+    assert (row["agreeing"], row["applicable"], row["fallen"]) == (0, 5, True)
+    entry = by_tool(store)["get_order"]
+    assert entry.level == "candidate" and "0 of 5 recordings of the latest day" in entry.reason
     assert summary["memory_digest"] == drive(store.with_name("clean"), inbox)["memory_digest"]
