@@ -79,7 +79,14 @@ def main():
         for part in args.only:
             model = ModelSettings(name=args.name, base_url=url)
             if args.name == REPOSITORY:
-                patient = {"temperature": 0, "repairs": 0, "concurrency": 1, "timeout": 3600, "context": CONTEXT}
+                patient = {
+                    "temperature": 0,
+                    "repairs": 0,
+                    "concurrency": 1,
+                    "timeout": 3600,
+                    "context": CONTEXT,
+                    "pairs": 0,
+                }
                 model = model.but(**patient | FRUGAL[part])
             print(f"\n## {part}\n{PARTS[part](args, settings.but(model=model))}", flush=True)
 

@@ -28,6 +28,7 @@ class Learned:
 
 def learn(recording: Trajectory, store: Store, settings: Settings) -> Learned:
     """The settings' evaluators judge the attempt, and the usual stages follow."""
+    settings = settings.but(pipeline=settings.pipeline.but(workers=1, runner="local"))  # too little work to share out
     line = native.dumps(recording)
     masked = mask(msgspec.json.decode(line, type=Trajectory), settings.privacy)  # a copy, masked before it is written
     # In a thread of its own, since the caller's may hold a browser, and the transfer tests start another.

@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import textwrap
 
 import pyarrow.parquet as pq
 import pytest
@@ -40,7 +39,7 @@ def project(server, tmp_path):
     def write(rest="", **changes):
         model = server.settings(**{"inducers": (), "reply_tokens": TOKENS} | changes).model_dump(exclude_defaults=True)
         lines = [f"{name} = {json.dumps(value)}" for name, value in model.items()]
-        (tmp_path / "trodden.toml").write_text("\n".join([textwrap.dedent(rest), "[model]", *lines]))
+        (tmp_path / "trodden.toml").write_text("\n".join([rest, "[pipeline]", "workers = 1", "[model]", *lines]))
         (tmp_path / "shop_tools.py").write_text(TOOLS)
 
     return write
@@ -117,6 +116,16 @@ def test_online_what_succeeded_does_the_next_task(server, project, cli, prefect_
     assert [report["tokens"] for report in reports] == [2 * TOKENS] * 3 + [0]
     assert reports[-1]["result"] == "Buyer741x"
     assert [row["support"] for row in cli("ls", "--json").json] == [3]  # its own run added none
+
+
+def test_do_learns_from_work_in_a_browser(server, project, cli, prefect_server, tmp_path):
+    pytest.importorskip("playwright")
+    project(JUDGE)
+    (site := tmp_path / "site.html").write_text("<button onclick='this.textContent = `Rung`'>Ring</button>")
+    server.will(lambda request: call("click", element=int(re.search(r"(\d+)] button", text_of(request))[1])))
+    server.will(call("finish", result=""), {"criteria": ["it rang"]}, {"observation": 1, "quote": "Rung", "met": "yes"})
+    done = cli("do", "Ring the bell.", "--url", site.as_uri(), "--app", "bell", "--learn")
+    assert done.code == 0 and "verdict: pass" in done.out
 
 
 def test_a_spent_budget_ends_the_night_and_the_next_resumes(server, project, cli, prefect_server, tmp_path):

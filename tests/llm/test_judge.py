@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from tests.llm.scripted import Shelf, completion, error, pictures_in, text_of
 from trodden.core.errors import UsageError
@@ -101,6 +102,7 @@ def test_the_final_frame_is_evidence_only_for_a_model_that_sees(server):
     steps = [Step("click", frames={"after": "end.png"})]
     filmed = Trajectory("r", "shop", "Cancel order 17.", steps, media={"end.png": b"\x89PNG..."})
     assert judge(server)(filmed).status == "unknown"
+    assert judge(server, vision=True)(replace(filmed, media={"end.png": b"no picture"})).status == "unknown"
     server.will(CRITERIA, finding(1, ""))
     assert "step 1: the final frame" in judge(server, vision=True)(filmed).basis
     assert len(pictures_in(server.requests[1])) == 1

@@ -6,6 +6,7 @@ from typing import Any
 
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import TEXT, Node
+from trodden.llm.prompt import picture_type
 
 _SHOWN = ("id", "type", "name", "role", "label", "placeholder", "title", "value", "href")
 _FLAGS = ("checked", "selected", "disabled", "readonly")
@@ -73,7 +74,7 @@ def frame_after(recording: Trajectory, number: int) -> bytes | None:
     """The picture of the screen once that many steps were taken."""
     names = [step.frames.get("after") for step in recording.steps[:number][-1:]]
     names += [step.frames.get("before") for step in recording.steps[number : number + 1]]
-    return next((recording.media[name] for name in names if name in recording.media), None)
+    return next(filter(picture_type, (recording.media[name] for name in names if name in recording.media)), None)
 
 
 def request_text(recording: Trajectory) -> str:

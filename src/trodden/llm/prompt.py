@@ -33,8 +33,8 @@ class Prompt:
     def messages(self, room: int, vision: bool) -> list[Message]:
         """The messages within `room` tokens. The longest sections lose their middle first."""
         system = f"{self.instructions}\n{_DATA_ONLY}"
-        pictures = [s for s in self.sections if vision and isinstance(s.content, bytes) and _picture_type(s.content)]
-        pictures = pictures[max(0, len(pictures) - room // 2 // PICTURE_TOKENS) :]
+        pictures = [s for s in self.sections if vision and isinstance(s.content, bytes) and picture_type(s.content)]
+        pictures = pictures[-max(1, room // 2 // PICTURE_TOKENS) :]  # the newest
         texts = [(s, _inert(s.content)) for s in self.sections if isinstance(s.content, str) and s.content]
         room -= count(system + self.question) + PICTURE_TOKENS * len(pictures)
         left = room * BYTES_PER_TOKEN - sum(2 * len(s.title) + 8 + s.whole * len(text) for s, text in texts)
@@ -77,11 +77,11 @@ def _cut(text: bytes, longest: int) -> str:
     return text.decode(errors="ignore")
 
 
-def _picture_type(content: bytes) -> str | None:
+def picture_type(content: bytes) -> str | None:
     return next((name for magic, name in _PICTURE_TYPES.items() if content.startswith(magic)), None)
 
 
 def _picture_parts(picture: Section) -> list[Message]:
     assert isinstance(picture.content, bytes)
-    url = f"data:image/{_picture_type(picture.content)};base64,{base64.b64encode(picture.content).decode()}"
+    url = f"data:image/{picture_type(picture.content)};base64,{base64.b64encode(picture.content).decode()}"
     return [{"type": "text", "text": f"Picture: {picture.title}"}, {"type": "image_url", "image_url": {"url": url}}]
