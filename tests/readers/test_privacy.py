@@ -50,7 +50,7 @@ def test_secrets_in_text(text, masked):
     "text",
     [
         "Order W2378156 of 2024-05-20 for $1,250.00, paid by credit_card_4421486, to mia@example.com, 555-123-2002",
-        "Parcel 4111111111111112 at 1740830400000, commit 11efad65bd1175d1dbc3459a0ba79cd05c048b9c, pi 3.4111111111111111",
+        "Parcel 4111111111111112 at 1740830400000, commit 11efad65bd1175d1dbc3459a0ba79cd0, pi 3.4111111111111111",
         "The password is incorrect. Send a password reset link to change the password for ann42.",
         "def login(password: str, token=get_token(), max_tokens=4096): see task-management-system-overview",
         "next_page_token=CiAKGjBpNDd2Nmp2 and id 550e8400-e29b-41d4-a716-446655440000",

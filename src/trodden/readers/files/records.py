@@ -127,6 +127,8 @@ class _Documents:
             if not self._more():
                 return False
         self._advance(found.end())
+        if self.at > 1 << 16:  # each error counts the lines before it
+            self.text, self.at = self.text[self.at :], 0
         return True
 
     def _advance(self, to: int) -> None:

@@ -1,18 +1,16 @@
 """Gives each secret of one recording a pseudonym, and puts it in the secret's place."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from trodden.core.settings.reading import PrivacySettings
 from trodden.core.trajectory import PSEUDONYM
-from trodden.readers.masking.patterns import Pattern, is_random, is_wordlike, kind_named, patterns
+from trodden.readers.masking.mentions import Mentions, Span
+from trodden.readers.masking.patterns import Pattern, is_wordlike, kind_named, patterns
 from trodden.readers.problems import MAX_DEPTH, too_deep
 
-_WORD = re.compile(r"[^\W_]+")
-_EVERYDAY = {"password", "admin", "secret", "test", "user", "login", "pass", "root", "guest", "demo", "true", "none"}
 _NAMES_THE_VALUE = ("name", "key", "selector", "element", "label", "field", "id", "placeholder")
 _ID = re.compile(r"(?!.*(card|cc|pan|payment))(.*(id|order|tracking|serial|invoice|imei|sku|barcode).*)", re.IGNORECASE)
 _SMALLEST_CARD = 10**13
@@ -28,9 +26,7 @@ class Masker:
         self._named: list[tuple[str, str, bool]] = []  # likewise: kind, value, and whether to mask its mentions
         self._counts: Counter[str] = Counter()
         self._matched: dict[Pattern, None] = {}
-        self._by_first_word: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._anywhere: dict[str, str] = {}  # passwords so odd that they are masked within words too
-        self._weak: set[str] = set()  # secrets that could be ordinary words or numbers, with no mention found yet
+        self._mentions = Mentions()
         self._ids: set[str] = set()
 
     @property
@@ -98,12 +94,12 @@ class Masker:
         for pattern in patterns(self.privacy):
             for match in pattern.regex.finditer(text) if any(needle in lower for needle in pattern.needles) else ():
                 value = match[match.lastindex or 0]
-                if (value in self._weak or pattern.accepts(value)) and not PSEUDONYM.search(value):
+                if (value in self._mentions.weak or pattern.accepts(value)) and not PSEUDONYM.search(value):
                     if pattern.kind == "card" and value in self._ids:
                         continue
                     self._matched[pattern] = None
                     self._name(pattern.kind, value, bool(match.lastindex) and not is_wordlike(value))
-                    self._weak.discard(value)
+                    self._mentions.found_elsewhere(value)
         self.texts, self._named = {}, []
 
     def _name(self, kind: str, value: str, mentions: bool) -> None:
@@ -112,18 +108,8 @@ class Masker:
             self._counts[kind] += 1
             self.pseudonyms[same] = f"[{kind}-{self._counts[kind]}]"
         pseudonym = self.pseudonyms.setdefault(value, self.pseudonyms[same])
-        if not mentions:
-            return
-        if len(value) <= 3 or (value.isdigit() and len(value) == 4) or value.lower() in _EVERYDAY:
-            self._weak.add(value)
-            return
-        for spelling in {value, quote(value, safe=""), quote_plus(value)}:
-            if not (word := _WORD.search(spelling)) or (
-                kind == "password" and is_random(value) and not value.isdigit()
-            ):
-                self._anywhere[spelling] = pseudonym
-            else:
-                self._by_first_word[word[0]][spelling] = pseudonym
+        if mentions:
+            self._mentions.add(kind, value, pseudonym)
 
     def replace(self, value: Any, kind: str | None = None) -> Any:
         if isinstance(value, dict):
@@ -140,24 +126,12 @@ class Masker:
         return self.replace_in(key) if isinstance(key, str) and not is_wordlike(key) else key
 
     def replace_in(self, text: str, spoken: bool = False) -> str:
-        """A secret that could be an ordinary word is masked only in speech, and only if nothing marked its mention."""
         spans = [(*match.span(), match[0]) for match in PSEUDONYM.finditer(text)]
         for pattern in self._matched:
             for match in pattern.regex.finditer(text):
                 if pseudonym := self.pseudonyms.get(match[group := match.lastindex or 0]):
                     spans.append((*match.span(group), pseudonym))
-        for word in _WORD.finditer(text) if self._by_first_word else ():
-            for value, pseudonym in self._by_first_word.get(word[0], {}).items():
-                start = word.start() - value.index(word[0])
-                if start >= 0 and text.startswith(value, start) and _stands_alone(text, start, start + len(value)):
-                    spans.append((start, start + len(value), pseudonym))
-        for value, pseudonym in self._anywhere.items():
-            spans += [(*span, pseudonym) for span in _occurrences(text, value)]
-        for value in self._weak if spoken else ():
-            alone = [span for span in _occurrences(text, value) if _stands_alone(text, *span, ".-/:'")]
-            quoted = [span for span in alone if text[span[0] - 1 : span[0]] in tuple("\"'“«`")]
-            spans += [(*span, self.pseudonyms[value]) for span in quoted or alone]
-        return _spliced(text, spans)
+        return _spliced(text, [*spans, *self._mentions.spans(text, spoken)])
 
 
 def _is_a_symbol(value: str) -> bool:
@@ -172,16 +146,7 @@ def _canonical(kind: str, value: str) -> str:
     return value.lower() if kind == "email" else value
 
 
-def _occurrences(text: str, value: str) -> list[tuple[int, int]]:
-    return [match.span() for match in re.finditer(re.escape(value), text)] if value in text else []
-
-
-def _stands_alone(text: str, start: int, end: int, joiners: str = "") -> bool:
-    before, after = text[max(start - 2, 0) : start][::-1], text[end : end + 2]
-    return not any(side[:1].isalnum() or (side[1:].isalnum() and side[0] in joiners) for side in (before, after))
-
-
-def _spliced(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
+def _spliced(text: str, spans: Iterable[Span]) -> str:
     pieces, done = [], 0
     for start, end, pseudonym in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= done:
