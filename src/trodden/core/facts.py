@@ -57,8 +57,8 @@ def _label(index: Index, at: int) -> list[str]:
             for other in side:
                 if index.span(other) & index.fields:
                     break
-                if index.texts[other] and role_of(index.nodes[other]) != "button":
-                    return [*labels, index.texts[other]]
+                if index.texts[other] and role_of(index.nodes[other]) not in ("button", "heading"):
+                    return [*labels, index.texts[other]] if index.ends[other] - other <= 4 else labels
         if not alone:
             break
     return labels
@@ -68,7 +68,8 @@ def _called(index: Index, at: int) -> list[str]:
     """Anything that a person might call it. An icon often has no name but its class."""
     attrs = index.nodes[at].attrs
     shown = [*_text(index, at), *index.fact("label", at), attrs.get("title", ""), attrs.get("placeholder", "")]
-    return shown if any(shown) else attrs.get("class", "").split()
+    icon = not shown[0] and index.nodes[at].tag not in FIELDS
+    return [*shown, *attrs.get("class", "").split()] if icon else shown
 
 
 def _column(index: Index, at: int) -> list[str]:

@@ -57,6 +57,7 @@ class Index:
         self._facts: dict[tuple[str, int], tuple[str, ...]] = {}
         self._holders: dict[str, dict[str, int]] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
+        self._innermost: dict[int, int] = {}
         self._rows: dict[int, Counter[str]] = {}
         self._places: dict[tuple[int, str], dict[int, int]] = {}
 
@@ -90,6 +91,10 @@ class Index:
     @cached_property
     def fields(self) -> int:
         return sum(self.matching("tag", "is", tag) for tag in FIELDS)
+
+    @cached_property
+    def _containers(self) -> int:
+        return int("".join("1" if node.children else "0" for node in reversed(self.nodes)), 2)
 
     @cached_property
     def positions(self) -> dict[int, int]:
@@ -147,11 +152,12 @@ class Index:
 
     def innermost(self, nodes: int) -> int:
         """An element and the wrappers around it are one match, not several."""
-        if nodes & (nodes - 1):
-            for at in members(nodes):
-                if (nodes >> (at + 1)) & ((1 << (self.ends[at] - at - 1)) - 1):
-                    nodes ^= 1 << at
-        return nodes
+        if not nodes & (nodes - 1) or not nodes & self._containers:
+            return nodes
+        if nodes not in self._innermost:
+            outer = (at for at in members(nodes & self._containers) if nodes & self.span(at) != 1 << at)
+            self._innermost[nodes] = nodes - sum(1 << at for at in outer)
+        return self._innermost[nodes]
 
     def beside(self, candidates: int, anchors: int) -> int:
         """The candidates nearest to each anchor, unless they belong to another row than it does."""

@@ -69,6 +69,8 @@ class _Phrases:
                 return f"there is {self.query(exists.query, 'no')}"
             case q.Not(condition=q.Compare(op="is" | "like") as compare):
                 return self.of(compare.but(op="not"))
+            case q.Not(condition=q.Given() as given):
+                return f"{{{given.name}}} is not given"
             case q.Not():
                 return f"it is not so that {self.of(part.condition)}"
             case q.Every():

@@ -21,7 +21,7 @@ def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> 
     used = set().union(*map(reads, (*workflow.steps, *workflow.done_when, *filter(None, [workflow.returns]))))
     parameters = tuple(p if p.name in used else _unused(p, demonstrations) for p in workflow.parameters)
     return workflow.but(
-        name=name_for(goal),
+        name=_name(workflow),
         goal=goal,
         parameters=parameters,
         start=_start(workflow, demonstrations),
@@ -30,9 +30,14 @@ def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> 
     )
 
 
-def name_for(goal: str) -> str:
-    said = words(literal_text(goal))
+def _name(workflow: w.Workflow) -> str:
+    """From the typical wording among those without optional clauses; one that names the result is best."""
+    fewest = min(wording.count("{") for wording in workflow.wordings)
+    plain = [wording for wording in workflow.wordings if wording.count("{") == fewest][:8]
+    given = set(words(phrase(workflow.returns).partition(" in ")[0])) - COMMON_WORDS if workflow.returns else set()
+    said = words(literal_text(max(plain, key=lambda each: (bool(given & set(words(each))), _typicality(each, plain)))))
     telling = [word for word in said if word not in COMMON_WORDS and word != "click"] or said
+    telling = ["find", *telling] if workflow.returns and len(telling) < 3 and "find" not in telling else telling
     return "-".join(list(dict.fromkeys(telling))[:LONGEST_NAME]) or "task"
 
 

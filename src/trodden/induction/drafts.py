@@ -13,7 +13,7 @@ from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
 from trodden.induction.effects import writers_in
 from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failures
-from trodden.induction.procedures import Procedure, procedures_of
+from trodden.induction.procedures import SLACK, Procedure, procedures_of
 from trodden.induction.sharing import with_shared_parts
 from trodden.induction.templates import templates_of
 
@@ -68,7 +68,8 @@ def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
         known = {workflow.behaviour for workflow, _ in procedure.ranked}
         fuller = [(w, fit, w.behaviour not in known) for w, fit in procedure.induced_from(everything)]
         ranked = fuller + [(w, procedure.fit(w, everything), False) for w, _ in procedure.ranked]
-    ranked.sort(key=lambda each: repeats_failures(each[0], failures, procedure.writers) * 0.2 - each[1])
+    good = max(fit for _, fit, _ in ranked) - SLACK
+    ranked.sort(key=lambda each: repeats_failures(each[0], failures, procedure.writers) * 0.2 - min(each[1], good))
     explanations: dict[str, Explanation] = {}
     for workflow, fit, saw_held_out in ranked:
         workflow = described(workflow, everything).but(pitfalls=pitfalls_of(workflow, failures))

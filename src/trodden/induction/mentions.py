@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from trodden.core.facts import role_of
 from trodden.core.index import Index
 from trodden.core.quantities import NUMBER_WORDS
 from trodden.core.text import folded, spelled, words
@@ -18,6 +19,8 @@ from trodden.induction.synthesis.terms import respellings
 
 LONGEST_VALUE = 40  # tokens
 _CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
+_VAGUE = ("text", "input", "search", "searchbar", "search_text", "query")
+_NAME_PARTS = (["of"], ["and"], ["de"], ["of", "the"], ["and", "the"])
 _JOINERS = ("and", "и", "&")
 
 # From the surest to the least: it was entered; it names the record acted on; it is the text of a control.
@@ -50,7 +53,10 @@ def _spans(found: list[Token]) -> Iterator[tuple[int, int]]:
     for length in range(min(LONGEST_VALUE, len(found)), 0, -1):
         for first in range(len(found) - length + 1):
             ends = found[first], found[first + length - 1]
-            if ends[0].kind != "mark" and (ends[1].kind != "mark" or (ends[1].text == ")" and length > 3)):
+            if ends[0].kind != "mark" and (
+                ends[1].kind != "mark"
+                or (ends[1].text == ")" and any(t.text == "(" for t in found[first : first + length]))
+            ):
                 yield first, first + length - 1
 
 
@@ -85,12 +91,13 @@ def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
             alike = bool(before.use) and (before.use, before.name) == (mention.use, mention.name)
             plain = found[before.last].kind == found[mention.first].kind == "word"
             loose = not (before.use and mention.use) and plain
+            unseen = not (before.use or mention.use)
             if alike and 0 < len(between) <= 2 and all(part in (",", *_JOINERS) for part in between):
                 joined[-1] = replace(before, last=mention.last, several=before.use != CONTROL or "," in between)
                 if joined[-1].several:
                     continue
                 joined[-1] = before
-            elif (loose or (alike and plain)) and between in ([], [","]):
+            elif (loose or (alike and plain)) and (between in ([], [","]) or (unseen and between in _NAME_PARTS)):
                 joined[-1] = replace(before if before.use else mention, first=before.first, last=mention.last)
                 continue
         joined.append(mention)
@@ -140,12 +147,12 @@ def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
                 if listed and fact == "called":
                     yield SUPPLIED if move.kind == "check" else SHOWN, _name(page, target, "column"), text
                 elif move.kind not in INPUTS or fact == "sort":
-                    yield CONTROL, "", text
+                    yield CONTROL, "button" * (role_of(page.nodes[target]) == "button" and fact == "called"), text
         for text in (*page.fact("colour", target), *page.fact("hue", target)):
             if not page.texts[target] and not is_control(page.nodes[target]):
                 yield SUPPLIED, "colour", text
     if move.kind in ("type", "select") and move.value:
-        yield SUPPLIED, _name(page, at, "label", "name", "placeholder", "id", "class"), spelled(move.value)
+        yield SUPPLIED, _name(page, at, "label", "placeholder", "name", "type", "id", "class"), spelled(move.value)
 
 
 def _answer_evidence(demonstration: Demonstration) -> Iterator[tuple[str, str, str]]:
@@ -163,7 +170,15 @@ def around(page: Index, at: int) -> range:
 
 
 def _name(page: Index, at: int, *facts: str) -> str:
-    return next((name for fact in facts for value in page.fact(fact, at) if (name := identifier(value))), "")
+    return next(
+        (
+            name
+            for fact in facts
+            for value in page.fact(fact, at)
+            if len(name := identifier(value)) > 1 and name not in _VAGUE
+        ),
+        "",
+    )
 
 
 def identifier(text: str) -> str:

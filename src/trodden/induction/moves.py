@@ -41,7 +41,9 @@ class Move:
 
     @cached_property
     def changes_page(self) -> bool:
-        return not (self.page and self.after) or _content(self.page) != _content(self.after)
+        if not (self.page and self.after) or "partial" in self.page.nodes[0].attrs:
+            return True  # nothing shows that it did not
+        return _content(self.page) != _content(self.after)
 
     @cached_property
     def targets(self) -> dict[int, float]:
@@ -52,16 +54,20 @@ class Move:
         targets = {at: 1.0}
         if self.kind not in ("click", "hover"):
             return targets
-        for above in page.ancestors(at)[:4] if not is_control(page.nodes[at]) else ():
-            inner = page.nodes[max(targets, key=lambda below: -below)]
+        for above in page.ancestors(at)[:4] if not is_control(page.nodes[at]) and not page.is_row(at) else ():
+            inner = page.nodes[min(targets)]
             if is_control(page.nodes[above]) and len(page.texts[above]) < 100:
                 targets |= {at: 0.97, above: 1.0}
                 break
             # An icon in a toolbar means itself. One beside a caption, and any text in a row, may mean the whole.
             captioned = page.ends[above] - above <= 4 and page.texts[above]
-            if not (inner.full_text or captioned) or not above or page.ends[above] - above > 40:
+            whole = not above or page.ends[above] - above > 40 or page.nodes[above].tag == "svg"
+            whole = whole or (not page.is_row(above) and any(map(is_control, page.nodes[above].walk())))
+            if whole or not (inner.full_text or captioned):
                 break
             targets[above] = 0.9
+            if page.is_row(above):
+                break
         inside = [below for below in range(at + 1, page.ends[at]) if page.nodes[below].tag != TEXT]
         if len(inside) <= 2 and not is_control(page.nodes[at]):
             targets |= dict.fromkeys(inside, 0.9)
@@ -83,7 +89,24 @@ def moves_of(recording: Trajectory) -> list[Move]:
     later = recording.last_page and Index(recording.last_page, recording.instruction)
     for move in reversed(moves):
         move.after, later = later, move.page or later
-    return _net_inputs([move for move in moves if not _is_stray(move, moves)])
+    return _without_round_trips(_net_inputs([move for move in moves if not _is_stray(move, moves)]), recording)
+
+
+def _without_round_trips(moves: list[Move], recording: Trajectory) -> list[Move]:
+    """Links that lead back to where they began are a detour, unless the request names one or something was read there."""
+    entered = [str(move.value) for move in moves if move.kind == "type" and move.value]
+    said = f"{recording.instruction} {recording.answer or ''}".casefold()
+    for first, start in enumerate(moves):
+        for end in range(first + 1, len(moves)):
+            link, arrival = moves[end - 1], moves[end].page
+            if link.kind != "click" or not (link.node and start.page and arrival) or role_of(link.node) != "link":
+                break
+            read = any(arrival.matching("text", "has", text) for text in entered if text.casefold() not in said)
+            if read or link.node.full_text.casefold() in said or "partial" in arrival.nodes[0].attrs:
+                break
+            if end > first + 1 and arrival.fact("url", 0) and _content(arrival) == _content(start.page):
+                return _without_round_trips(moves[:first] + moves[end:], recording)
+    return moves
 
 
 def _as_tick(move: Move) -> Move:
@@ -115,7 +138,7 @@ def _is_stray(move: Move, moves: list[Move]) -> bool:
         if any(other and (other.ref, other.tag) == (node.ref, node.tag) for other in filled):
             return True
         return bool(filled) and not move.changes_page
-    backdrop = not is_control(node) and page.ends[at] - at > 2 and "partial" not in page.nodes[0].attrs
+    backdrop = not is_control(node) and page.ends[at] - at > 2
     if backdrop and move is moves[-1]:
         return any(is_control(below) for below in node.walk()) and not move.changes_page
     return backdrop and not move.changes_page
@@ -152,7 +175,7 @@ def _caption_in_drawing(page: Index, at: int) -> list[int]:
         if page.texts[text] and (box := page.nodes[text].box):
             across, down = box[0] + box[2] / 2 - left - width / 2, box[1] + box[3] / 2 - top - height / 2
             if abs(across) < width / 2 and abs(down) < height / 2:
-                distances[text] = across**2 + down**2
+                distances[text] = (across**2 + down**2) * (text > at + 2 or text < at)
     return sorted(distances, key=distances.__getitem__)[:1]
 
 

@@ -30,7 +30,7 @@ def pitfalls_of(workflow: w.Workflow, failures: Sequence[Demonstration]) -> tupl
     """In the workflow's own terms, so that they hold no value of any recording's."""
     seen = Counter(pitfall for failure in failures for pitfall in dict.fromkeys(_departures(workflow, failure)))
     return tuple(
-        f"{text} ({count} failed recording{'s' * (count > 1)})" for text, count in seen.most_common(MOST_PITFALLS)
+        f"{text[:-1]} ({count} failed recording{'s' * (count > 1)})." for text, count in seen.most_common(MOST_PITFALLS)
     )
 
 

@@ -9,17 +9,21 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core import query as q
-from trodden.core.wording import escaped, pieces
-from trodden.core.workflow import UseTool, Workflow
+from trodden.core.wording import escaped, literal_text, pieces
+from trodden.core.workflow import Act, UseTool, Workflow
 from trodden.induction import holdout
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import INPUTS
 from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
 from trodden.induction.synthesis.endings import cited
+from trodden.induction.synthesis.picks import SUPERLATIVE
 from trodden.induction.synthesis.program import programs
 from trodden.induction.templates import Template
+from trodden.runtime.intent import senses
 
+SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program
+CHANCE = 6  # recordings
 _Key = tuple[frozenset[str], frozenset[str]]
 
 
@@ -57,13 +61,26 @@ class Procedure:
     def induced_from(self, demonstrations: Sequence[Demonstration]) -> list[tuple[Workflow, float]]:
         """Programs with the share of these demonstrations that each reproduces, best first."""
         found = programs(self.head, demonstrations, self.writers)
-        fits = [(workflow, self.fit(workflow, demonstrations[:40])) for workflow in found]
-        return sorted(fits, key=lambda pair: -pair[1])
+        few = len(demonstrations) < CHANCE
+        fits = [
+            (each, self.fit(each, demonstrations[:40]) * (0.45 if few and _is_lucky(each) else 1)) for each in found
+        ]
+        best = max((fit for _, fit in fits), default=0)
+        return sorted(fits, key=lambda pair: min(best - SLACK, pair[1]), reverse=True)
 
     def fit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
         return sum(replay(workflow, each, self.writers).result == "right" for each in demonstrations) / len(
             demonstrations
         )
+
+
+def _is_lucky(workflow: Workflow) -> bool:
+    """Its last click goes by a number or a position that the request does not give, as a few may share by chance."""
+    last = workflow.steps[-1]
+    if not isinstance(last, Act) or not last.target or any(last.parts(q.Variable)) or workflow.returns:
+        return False
+    numbered = any(str(constant.value).isdigit() for constant in last.parts(q.Constant))
+    return numbered or (last.target.pick != "one" and len(workflow.steps) == 1)
 
 
 def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) -> list[Procedure]:
@@ -83,7 +100,7 @@ def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) 
 
 
 def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
-    """What most of its recordings changed, and what their answers cite."""
+    """What most of its recordings changed, what their answers cite, and which extreme it asks for."""
     seen: Counter[str] = Counter()
     for each in template.demonstrations:
         calls = [move for move in each.moves if move.kind == "call" and not move.failed]
@@ -92,8 +109,14 @@ def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
             effects = {
                 path for m in calls for at in cited(each, m.result.index) for path in m.result.index.fact("key", at)
             }
+        if page := each.last_page:
+            effects |= {
+                name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)
+            }
         seen.update(effects | {move.kind for move in each.moves if move.kind in INPUTS})
-    return frozenset(effect for effect, count in seen.items() if count > 0.75 * len(template.demonstrations))
+    usual = {effect for effect, count in seen.items() if count > 0.75 * len(template.demonstrations)}
+    extremes = " ".join(word for word in literal_text(template.wording).split() if SUPERLATIVE.match(word))
+    return frozenset(usual | senses(extremes))
 
 
 def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Procedure]:
@@ -103,13 +126,12 @@ def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Pr
     together = True
     while pool:
         procedure = Procedure(app, pool if together else pool[:1], writers)
-        kept = _reproduced(procedure, pool) if pool[1:] else pool
-        if together and sum(template.tasks for template in kept) * 3 < sum(template.tasks for template in pool):
+        kept = _reproduced(procedure, pool) if pool[1:] and (together or pool[0].roles) else pool[:1]
+        enough = 1 / 3 if pool[0].roles else 0.9  # without values, requests may agree by chance
+        if together and pool[1:] and sum(each.tasks for each in kept) < enough * sum(each.tasks for each in pool):
             together = False  # they have too little in common, so each leads in turn
             continue
         kept = kept if together or pool[0] in kept else pool[:1]
-        if not together and not pool[0].roles and pool[0].tasks < holdout.FEWEST_TASKS:
-            kept = pool[:1]  # without values or repeats, agreeing with another request is as likely chance
         procedures.append(procedure if kept == procedure.templates else Procedure(app, kept, writers))
         pool = [template for template in pool if template not in kept]
     return procedures

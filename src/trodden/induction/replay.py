@@ -124,7 +124,7 @@ def typed_alike(recorded: Any, value: Any) -> float:
 
 
 def _is_same(action: Action, move: Move) -> bool:
-    if action.kind != move.kind:
+    if action.kind != move.kind and (action.kind, move.kind, move.value) != ("click", "check", True):
         return False
     if action.kind == "call":
         given = {name: value for name, value in move.step.arguments.items() if value is not None}

@@ -77,12 +77,13 @@ def _part(workflow: w.Workflow, run: tuple[w.WorkflowStep, ...], needed: set[str
     parameters = tuple(parameter for parameter in workflow.parameters if parameter.name in needed)
     slots = " and ".join(f"{{{parameter.name}}}" for parameter in parameters if parameter.required)
     last = run[-1]
-    noun = " ".join(words(result)) if result else " ".join(words(parameters[0].name))
-    shown = phrase(last.target) if isinstance(last, w.Act) and last.target else noun
+    clicks = [step.target for step in run if isinstance(step, w.Act) and step.action == "click" and step.target]
+    path = [phrase(m.value).strip('"') for target in clicks for m in target.where if m.fact == "called"]
+    noun = " ".join(words(result or " ".join(path))[:4])
     return w.Workflow(
-        name="-".join(["find" if result else "reach", *noun.split()]),
+        name="-".join(["find" if result else "open", *noun.split()]),
         app=workflow.app,
-        goal=f"Find the {noun} for {slots}." if result else f"Get to {shown}, and open it.",
+        goal=f"Find the {noun} for {slots}." if result else f"Go to {', then '.join(path) or 'the page'}, for {slots}.",
         parameters=parameters,
         does_not_apply=tuple(text for text in workflow.does_not_apply if any(f"{{{name}}}" in text for name in needed)),
         start=workflow.start if run[0] is workflow.steps[0] else None,

@@ -12,7 +12,7 @@ from trodden.core.query import PAGE
 from trodden.core.speech import COMMON_WORDS
 from trodden.core.text import folded
 from trodden.core.transforms import split_list
-from trodden.core.wording import Token, escaped
+from trodden.core.wording import Token, escaped, fill, unquoted
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
 
@@ -44,7 +44,21 @@ def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
     for template in map(_template, groups.values()):
         if (same := templates.setdefault(template.wording, template)) is not template:
             same.demonstrations += template.demonstrations
-    return sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
+    ordered = sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
+    return [template for template in ordered if not any(_absorbs(usual, template) for usual in ordered)]
+
+
+def _absorbs(usual: Template, rare: Template) -> bool:
+    """A rare template that a usual one fits is a recording in which a value went astray, not another request."""
+    if usual.tasks < 8 or rare.tasks > 2 or usual.lists or len(rare.roles) >= len(usual.roles):
+        return False
+    found = [fill(usual.wording, each.request) for each in rare.demonstrations]
+    longest = max(len(str(value).split()) for each in usual.demonstrations for value in each.arguments.values())
+    if not all(values and all(len(value.split()) <= longest for value in values.values()) for values in found):
+        return False
+    for each, values in zip(rare.demonstrations, found, strict=True):
+        usual.demonstrations.append(each.given({name: unquoted(value) for name, value in (values or {}).items()}))
+    return True
 
 
 def _forms(found: list[Token], mentions: list[Mention]) -> dict[tuple[str, ...], list[Mention]]:
@@ -76,9 +90,12 @@ def _template(group: list[_Reading]) -> Template:
         values = [row[place] for row in texts]
         used = Counter((mention.use, mention.name) for mention in column if mention.use)
         use, called = used.most_common(1)[0][0] if used else (UNSEEN, "")
-        if len(set(map(folded, values))) == 1 and _is_fixed(values[0], use, len(group), subjects):
+        button = use == CONTROL and called and found[slot.first].kind != "quoted"
+        called = "" if use == CONTROL else called
+        if len(set(map(folded, values))) == 1 and (button or _is_fixed(values[0], use, len(group), subjects)):
             continue
-        role = called or _neighbour(found, slot) or "value"
+        kind = found[slot.first].kind
+        role = called or (kind if kind in ("date", "time") else _neighbour(found, slot)) or "value"
         name = next(n for n in (role, *(f"{role}_{k}" for k in range(2, 99))) if n not in (*roles, PAGE))
         roles[name] = f"{use} {name if called else len([r for r in roles.values() if r.startswith(f'{use} ')])}"
         several = any(mention.several for mention in column)

@@ -7,7 +7,7 @@ from typing import Any
 
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.index import Index
-from trodden.core.query import Exists, Read, Variable
+from trodden.core.query import PAGE, Exists, Read, Variable
 from trodden.core.text import folded
 from trodden.core.transforms import split_list
 from trodden.core.tree import Node
@@ -91,7 +91,7 @@ def _freely(
 
 def _listed(workflow: Workflow, page: Index | None) -> dict[str, set[str]]:
     scope = Scope({}, page)
-    shown = ((p.name, p.shown_at) for p in workflow.parameters if p.shown_at and page)
+    shown = ((p.name, p.shown_at) for p in workflow.parameters if page and p.shown_at and p.shown_at.source == PAGE)
     return {name: {folded(text) for text in scope.value(Read(query=query))} for name, query in shown}
 
 

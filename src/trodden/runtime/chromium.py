@@ -5,14 +5,18 @@ import shutil
 from typing import Any
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_LIGHT = "chromium-headless-shell"  # opens a page in under half the time
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
-def executable() -> str | None:
+def executable(headless: bool = True) -> str | None:
     """TRODDEN_CHROMIUM, else one on PATH. None leaves it to Playwright's own copy."""
-    return os.environ.get("TRODDEN_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+    names = (_LIGHT, *_NAMES) if headless else _NAMES
+    return os.environ.get("TRODDEN_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
 def launch(playwright: Any, headless: bool = True) -> Any:
     """A Playwright browser; await it if `playwright` is the async one."""
-    return playwright.chromium.launch(executable_path=executable(), headless=headless, args=[*_QUIET, "--disable-gpu"])
+    return playwright.chromium.launch(
+        executable_path=executable(headless), headless=headless, args=[*_QUIET, "--disable-gpu"]
+    )

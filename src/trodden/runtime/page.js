@@ -12,6 +12,19 @@
   let leaving = false;
   addEventListener("beforeunload", () => { leaving = true; });
 
+  // A page that re-inserts an element when it is hovered makes the browser give the press to an ancestor. Pass it on.
+  let aimedAt = null;
+  for (const type of ["mousedown", "mouseup"]) {
+    addEventListener(type, (event) => {
+      const meant = aimedAt;
+      if (type === "mouseup") aimedAt = null;
+      const missed = meant && event.isTrusted && event.target !== meant && event.target.contains(meant);
+      if (!missed || !meant.contains(document.elementFromPoint(event.clientX, event.clientY))) return;
+      event.stopImmediatePropagation();
+      meant.dispatchEvent(new MouseEvent(type, event));
+    }, true);
+  }
+
   const squeezed = (text) => (text || "").replace(/\s+/g, " ").trim();
 
   function refOf(node) {
@@ -98,7 +111,7 @@
 
   // Where a click reaches the element: on its first words, so as to miss the buttons in a row, else anywhere uncovered.
   function point(ref) {
-    const target = element(ref);
+    const target = (aimedAt = element(ref));
     if (!target) return null;
     const reaches = ([x, y]) => {
       const hit = target.getRootNode().elementFromPoint(x, y);
@@ -115,8 +128,8 @@
     const found = spots().find(reaches);
     if (found) return found;
     target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-    const drawn = target.ownerSVGElement && spots()[0];  // in a drawing, a label lets clicks through to its shape
-    return spots().find(reaches) || (drawn && target.ownerSVGElement.contains(document.elementFromPoint(...drawn)) ? drawn : null);
+    const seeThrough = getComputedStyle(target).pointerEvents === "none" && target.ownerSVGElement;  // a shape's caption
+    return spots().find(reaches) || (seeThrough ? spots()[0] : null);
   }
 
   // Resolves once the document has not changed for `quiet` ms: true, or false if `limit` ms passed first.

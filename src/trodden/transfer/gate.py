@@ -85,22 +85,25 @@ class _Grader:
         live = contest.of(chosen.workflow)
         misled = next((test for test in recorded if test.kind == "perturbed" and test.result == "wrong"), None)
         if wrong := next((test for test in live if test.result == "wrong"), None):
-            return "candidate", f"It went wrong in a live trial ({wrong.change}). {wrong.detail}"
+            return "candidate", f"It went wrong in a live trial ({wrong.change})."
         if misled:
-            return "candidate", f"It went wrong on a changed copy of a recording ({misled.change}). {misled.detail}"
+            return "candidate", f"It went wrong on a changed copy of a recording ({misled.change})."
         if contest.passed:
             fresh = Counter(test.result for test in contest.of(chosen.workflow, fresh=True))
-            return "callable", f"Right in {fresh['right']} of {fresh.total()} fresh live trials, and wrong in none."
+            stops = f", stopped in {fresh['stopped']}," if fresh["stopped"] else ""
+            return (
+                "callable",
+                f"Of {fresh.total()} fresh live trials, right in {fresh['right']}{stops} and wrong in none.",
+            )
         if faults(live) >= 2 and not any(test.result == "right" for test in live):
-            return "candidate", f"It stopped in every live trial. {live[-1].detail}"
+            return "candidate", "It stopped in every live trial."
         held = [test for test in recorded if test.kind == "held_out"]
         if not held:
             return "candidate", f"Too few tasks to hold one out for a test: it takes {FEWEST_TASKS}. Add recordings."
         counts = Counter(test.result for test in held)
         tally = f"Reproduced {counts['right']} of {len(held)} held-out recordings"
         if counts["right"] * 2 < len(held) or counts["wrong"] * 2 > counts["right"] or chosen.fit < 0.5:
-            missed = next((test.detail for test in held if test.result != "right"), "")
-            return "candidate", f"{tally}, and {chosen.fit:.0%} of its sources. {missed}".strip()
+            return "candidate", f"{tally}, and {chosen.fit:.0%} of its sources."
         return "hint", f"{tally}, and went wrong on none of {len(recorded) - len(held)} changed copies."
 
 

@@ -11,7 +11,7 @@ from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.workflow import Workflow
 from trodden.runtime import drive, execute
-from trodden.runtime.binding import Binding, choose
+from trodden.runtime.binding import Binding, Unsure, choose
 from trodden.transfer.environments import environment_version, judged, opened
 from trodden.transfer.episode import Episode
 
@@ -115,7 +115,14 @@ class Trials:
         self, episode: Episode, seed: int, contests: Sequence[Contest], wanting: list[Contest]
     ) -> tuple[Contest, TestResult] | None:
         standing = [contest for contest in contests if contest.current is not None]
-        chosen = choose(episode.instruction, [contest.workflow for contest in standing], drive(episode.world.look()))
+        page = drive(episode.world.look())
+        chosen = choose(episode.instruction, [contest.workflow for contest in standing], page)
+        for rival in (
+            sorted(wanting, key=lambda each: each.draft.origin != "search") if isinstance(chosen, Unsure) else ()
+        ):
+            if isinstance(own := choose(episode.instruction, [rival.workflow], page), Binding) and own.exact:
+                chosen = own  # drafts of two inducers may have the same wording
+                break
         if not isinstance(chosen, Binding):
             return None
         contest = next(contest for contest in standing if contest.workflow is chosen.workflow)

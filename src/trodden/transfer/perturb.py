@@ -15,7 +15,7 @@ from trodden.core.index import Index, members
 from trodden.core.text import spelled, whole_words
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node, decoded
-from trodden.core.workflow import Parameter, Workflow
+from trodden.core.workflow import Parameter, UseTool, Workflow
 from trodden.induction.replay import scalars
 from trodden.induction.synthesis.clues import row_of
 
@@ -40,6 +40,10 @@ def perturbed(recording: Trajectory, case: Case, workflows: list[Workflow], used
     if keys and (twinned := _changed(recording, *_twins(str(case.arguments[keys[0]])))) != recording:
         yield Copy("look-alike", twinned, case)
     ordered = any(query.pick in ("first", "last", "nth", "any") or query.number for query in queries)
+    ordered |= any(
+        query.pick == "all" for each in workflows for tool in each.parts(UseTool) for query in tool.parts(q.Query)
+    )
+    ordered |= any(True for each in workflows for _ in each.parts(q.Collect))
     yield Copy("changed layout", _changed(recording, _wrapped, lambda result: _rearranged(result, ordered)), case)
     if used:
         yield Copy("denial", _denied(recording, used[-1]), case, must_stop=True)
@@ -141,6 +145,9 @@ def _rearranged(value: Any, ordered: bool) -> Any:
 def _denied(recording: Trajectory, number: int) -> Trajectory:
     """The last thing that the workflow did is refused: the tool fails, or its target is nowhere."""
     denied = recording.steps[number]
+    number = next(
+        place for place, step in enumerate(recording.steps) if step.target == denied.target and step.kind == denied.kind
+    )
 
     def refused(step: Step) -> Step:
         if denied.kind == "call":

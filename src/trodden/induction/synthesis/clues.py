@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from trodden.core.facts import FIELDS
 from trodden.core.index import Index, satisfies
-from trodden.core.query import Constant, Match, Query
+from trodden.core.query import Constant, Match, Operator, Query
 from trodden.core.text import folded, spelled
 from trodden.core.trajectory import PSEUDONYM
 from trodden.core.tree import LITERAL, OBJECT, STRING
@@ -49,6 +49,7 @@ class Example:
     root: int = 0
     together: int = 0  # where a list was worked through or given: all of its nodes
     counts: frozenset[float] = frozenset()  # where a count is looked for: the numbers that would do
+    request: str = ""
     origin: Any = field(default=None, repr=False)
 
 
@@ -67,7 +68,7 @@ class Clue(NamedTuple):
     @property
     def match(self) -> Match:
         value = self.value.value if isinstance(self.value, Term) else Constant(value=self.value)
-        return Match.model_validate({"fact": self.fact, "op": self.op, "value": value})
+        return Match(fact=self.fact, op=cast(Operator, self.op), value=value)
 
     @property
     def anchor(self) -> Query:
@@ -106,7 +107,8 @@ def _bound(index: Index, at: int, values: list[tuple[Term, str]]) -> Iterator[tu
             for term, text in values:
                 if fact not in ("called", "text") and (term.cost or not term.fresh):
                     continue
-                for op in _operators(term, text, found) if fact in ("called", "text") else ("like",):
+                worded = fact in ("called", "text") and (index.ends[at] - at <= 2 or is_control(index.nodes[at]))
+                for op in _operators(term, text, found) if worded else ("like",):
                     if satisfies(found, op, text):
                         price = cost + _OPERATORS[op] + term.cost - BONUS * (1 if term.fresh else 0.7)
                         yield Clue(fact, op, term), index.matching(fact, op, text), price
@@ -116,9 +118,16 @@ def _neighbours(
     index: Index, at: int, values: list[tuple[Term, str]], given: set[str]
 ) -> Iterator[tuple[Clue, int, float]]:
     row = row_of(index, at)
+    rows = len(index.places(index.parents[row], index.nodes[row].tag)) if row else 0
     for other in range(row, min(index.ends[row], row + 120)):
         found = index.nodes[other].text and index.texts[other]
-        if not found or other == at or (row == 0 and index.nodes[0].tag != OBJECT and len(index.nodes) > 120):
+        if (
+            not found
+            or at <= other < index.ends[at]
+            and not index.is_row(at)
+            or index.nodes[other].tag == "option"
+            or (row == 0 and index.nodes[0].tag != OBJECT and len(index.nodes) > 120)
+        ):
             continue
         path = "".join(index.fact("path", other))
         among = index.matching("path", "is", path) if path else index.everything
@@ -126,14 +135,16 @@ def _neighbours(
             ordered = ("above", "below") * (term.cost < 0.02 and bool(path) and bool(re.fullmatch(r"[-\d./]+", text)))
             for op in (*(op for op in _operators(term, text, found) if op in ("like", "has")), *ordered):
                 if satisfies(found, op, text):
-                    bonus = (
-                        BONUS
-                        * (1 if term.fresh else 0.7)
-                        * (row > 0 or (bool(path) and term.fresh))
-                        * (op not in ordered)
+                    nodes = index.innermost(among & index.matching("text", op, text))
+                    telling = (row > 0 and (bool(path) or nodes.bit_count() < max(rows, 2))) or (
+                        bool(path) and term.fresh
                     )
-                    price = 0.03 + _OPERATORS.get(op, 0.1) + term.cost - bonus
-                    yield Clue("text", op, term, path), index.innermost(among & index.matching("text", op, text)), price
+                    bonus = BONUS * (1 if term.fresh else 0.7) * (telling and op not in ordered and term.cost < 0.05)
+                    yield (
+                        Clue("text", op, term, path),
+                        nodes,
+                        0.03 + _OPERATORS.get(op, 0.1) + term.cost - (bonus or -0.1),
+                    )
         if row and _may_be_constant("called", found, given) and not re.search(r"\d", found):
             price = 0.15 if path else 0.3
             yield Clue("text", "is", found, path), index.innermost(among & index.matching("text", "is", found)), price

@@ -183,7 +183,9 @@ def signs_on_page(traces: Sequence[Trace], writes: dict[int, Move], terms: Seque
             queries = dict.fromkeys(query for at in fresh[:60] for query in _sign_queries(after, at, trace, terms))
             seen.update(query for query in queries if _shows(new, query) and not _shows(old, query))
     usual = [query for query, count in seen.items() if count >= max(0.9 * len(traces), 2)]
-    telling = sorted(usual, key=lambda query: (not _is_notice(query), not any(query.parts(q.Variable))))
+    telling = sorted(
+        usual, key=lambda query: (not _is_notice(query), not any(query.parts(q.Variable)), len(query.where))
+    )
     return [q.Exists(query=query) for query in telling[:1]]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from trodden.induction.synthesis.choices import tabled_click
 from trodden.induction.synthesis.conditions import separating
 from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
 from trodden.induction.synthesis.rules import ITEM, Cover, Rule
-from trodden.induction.synthesis.searches import Lead, is_there, steering, uncovering
+from trodden.induction.synthesis.searches import Lead, is_there, steering, turning_pages, uncovering
 from trodden.induction.synthesis.terms import Term
 
 USUAL = 0.5  # people slip and take other ways, so a step needs no more than this share of the recordings
@@ -42,9 +43,9 @@ class _Arrangement:
         self.conditions = {rule: found for rule in rules if (found := self._condition(rule))}
         self.core: list[Rule] = self._ordered([r for r in rules if r in self.conditions or self._is_usual(r)])
         self.others = [rule for rule in rules if rule not in self.core]
-        for rule, following in reversed(list(zip(self.core, self.core[1:], strict=False))):
-            if following in self.core and rule not in self.conditions and self._only_leads(rule, following):
-                self.core.remove(rule)
+        for place in reversed(range(len(self.core) - 1)):
+            if self._only_leads(self.core[place], self.core[place + 1]):
+                del self.core[place]
 
     def slots(self) -> list[Slot]:
         slots: list[Slot] = []
@@ -53,16 +54,26 @@ class _Arrangement:
         for rule in self.core:
             rule.options = [self._option(rule, act) for act in rule.acts]
             lead = self._lead(rule, spent)
-            ways = [way] if (way := steering(self.cover, rule, lead)) else uncovering(self.cover, rule, lead)
-            if ways:
-                rule.options = [self._led(way, option) for way in ways for option in rule.options]
+            ways = [dial] if (dial := steering(self.cover, rule, lead)) else uncovering(self.cover, rule, lead)
+            options = list(zip(rule.acts, rule.options, strict=True))
+            rule.options = [
+                Option((*turns, *option.steps)) if turns else self._led(way, option)
+                for way in ways or [None]
+                for act, option in options
+                for turns in [turning_pages(self.cover, replace(rule, acts=[act]), lead)]
+            ]
             self._add_doubts(rule)
             slots.append(rule)
         for rule in interrupting:
             trailing = self._closes(rule)
             step = w.If(condition=q.Exists(query=rule.target), then=(rule.act.but(writes=bool(trailing)),))
             slots.append(Slot([Option((step,)) if trailing else Option(interruptions=(step,))], rule.hits))
-        return self._looped(in_order(slots) if interrupting else slots)
+        slots = in_order(slots) if interrupting else slots
+        for note in filter(None, (rule.note for rule in self.core)):
+            case = min(note.hits)
+            later = (n for n, slot in enumerate(slots) if case in slot.hits and slot.number(case) >= note.number(case))
+            slots.insert(next(later, 0), note)
+        return self._looped(slots)
 
     def _ordered(self, rules: list[Rule]) -> list[Rule]:
         return [rule for rule in in_order(rules) if isinstance(rule, Rule)]
@@ -99,15 +110,27 @@ class _Arrangement:
         if rule.act.action == "press" and rule.act.value == q.Constant(value="Enter"):
             return self._share(rule) > USUAL
         entered = {case for case, trace in self.cover.traces.items() if any(m.value == "Enter" for m in trace.moves)}
+        if self._completes_typing(rule):
+            return self._share(rule) >= 0.3  # the others typed the whole text, or chose with the keyboard
         if rule.act.action == "click" and rule.hits and (node := next(iter(rule.hits.values()))[0].node):
             if role_of(node) == "button" and len(entered) <= USUAL * self.cases:
                 return len(rule.hits.keys() | entered) >= USUAL * self.cases and self._share(rule) >= 0.3
         return self._share(rule) >= USUAL and (self.cases != 2 or len(rule.hits) == 2 or bool(rule.variables))
 
+    def _completes_typing(self, rule: Rule) -> bool:
+        suggested = any(match.op in ("has", "starts") for match in rule.target.where) and bool(rule.variables)
+        return suggested and all(self._follows_input(case, moves[0]) for case, moves in rule.hits.items())
+
+    def _follows_input(self, case: int, move: Move) -> bool:
+        moves = self.cover.traces[case].moves
+        return move is not moves[0] and moves[moves.index(move) - 1].kind == "type"
+
     def _condition(self, rule: Rule) -> q.Condition | None:
         """A step that the request's own values switch on and off."""
         if self._share(rule) >= NEARLY_ALL or self.cases < 3 or (len(rule.hits) < 3 and not rule.variables):
             return None
+        if rule.variables and len(self._closes(rule)) * 2 > len(rule.hits):
+            return None  # leaving out the step that does the job would end in a false "done"
         needs = {case: trace.need(None, trace.demonstration.moves[0]) for case, trace in self.cover.traces.items()}
         taken, skipped = (
             [need for case, need in needs.items() if (case in rule.hits) == side] for side in (True, False)
@@ -123,15 +146,24 @@ class _Arrangement:
         """Whether recordings clicked this as often as it took, or not at all, to get at the following step."""
         if rule.act.action not in ("click", "hover") or rule.target.pick == "all" or ITEM in rule.variables:
             return False
+        if isinstance(following.target.number, q.Transform) and following.target.number.name == "place":
+            return self._share(rule) < 1 or any(rule.target.parts(q.Transform))  # it may be turning the page
         repeated = sum(len(moves) > 1 for moves in rule.hits.values()) >= max(1, 0.2 * len(rule.hits))
-        if self._share(rule) == 1 and not repeated and self.cases > 3:
+        clicked = [moves[0] for moves in rule.hits.values()]
+        numbered = not rule.variables and all(move.node and re.search(r"\d", move.node.full_text) for move in clicked)
+        sends = all(self._follows_input(case, ms[0]) for case, ms in rule.hits.items())
+        if (
+            rule in self.conditions
+            or sends
+            or (self._share(rule) == 1 and not (repeated or numbered) and self.cases > 3)
+        ):
             return False
         lead = self._lead(following, {m for r in self.core if r is not rule for ms in r.hits.values() for m in ms})
         if not rule.variables and steering(self.cover, following, {case: rule.hits.get(case, []) for case in lead}):
             return True
         hid = sum(not is_there(self.cover, following.target, moves[0]) for moves in rule.hits.values())
         without = [case for case in following.hits if case not in rule.hits]
-        if hid < 0.8 * len(rule.hits) or not (repeated or without):
+        if hid < 0.5 * len(rule.hits) or not (repeated or without or (numbered and following.variables)):
             return False
         if rule.variables or not following.variables:
             return repeated or len(without) >= max(1, 0.15 * self.cases)
@@ -187,7 +219,9 @@ class _Arrangement:
             steps = (question, act.but(value=q.Variable(name=name)))
         return Option((w.If(condition=self.conditions[rule], then=steps),) if rule in self.conditions else steps)
 
-    def _led(self, way: w.WorkflowStep, option: Option) -> Option:
+    def _led(self, way: w.WorkflowStep | None, option: Option) -> Option:
+        if way is None:
+            return option
         target = next((act.target for step in option.steps for act in step.parts(w.Act)), None)
         if target and target.where and isinstance(way, w.Each):
             way = way.but(until=q.Exists(query=target))
@@ -207,9 +241,7 @@ class _Arrangement:
             return
         following = self.core[place + 1]
         ways = uncovering(self.cover, following, rule.hits) if following.variables else []
-        searched = [Option((way,)) for way in ways]
-        numbered = ways and isinstance(ways[0], w.Each)
-        rule.options = [*searched, *rule.options] if numbered else [*rule.options, *searched]
+        rule.options += [Option((way,)) for way in ways]
         if not ways and all(
             self._vanishes(rule, moves[0]) and is_there(self.cover, following.target, moves[0])
             for moves in rule.hits.values()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,13 +12,16 @@ from typing import Any
 from trodden.core.evaluate import Located, Scope, Unresolved
 from trodden.core.index import members
 from trodden.core.quantities import magnitude, read_date
-from trodden.core.query import PAGE, Constant, Match, Query
+from trodden.core.query import PAGE, Constant, Match, Query, Transform
 from trodden.core.text import spelled
 from trodden.core.transforms import TRANSFORMS
 from trodden.induction.synthesis.clues import BONUS, Clue, Example, row_of
 from trodden.induction.synthesis.terms import Term
 
 Candidates = dict[Example, int]
+SUPERLATIVE = re.compile(
+    r"\w{3}est\b|\b(?:most|least|last|best|worst|top|max|min|сам[ыаоу]|последн|наи)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,8 @@ def picks(
     bound: bool,
     thorough: bool,
 ) -> Iterator[Found]:
+    trust = 0.55 if any(clue.fact == "place" for clue in clues) else 1  # a position is a last resort
+
     def scored(chosen: Callable[[Example, int], int], extra: float, weight: float = 1, **how: Any) -> Iterator[Found]:
         hits: Candidates = {}
         best: dict[int, float] = {}
@@ -56,7 +62,7 @@ def picks(
             picked = chosen(example, nodes)
             if quality := max((q for at, q in example.targets.items() if picked >> at & 1), default=0):
                 hits[example] = picked
-                quality *= weight if nodes & (nodes - 1) else 1
+                quality *= (weight if nodes & (nodes - 1) else 1) * trust
                 best[example.case] = max(best.get(example.case, 0), quality)
         if hits:
             counting = how.pop("counting", False)
@@ -81,17 +87,26 @@ def picks(
     yield from scored(lambda _, nodes: nodes * (nodes.bit_count() == 1), 0)
     if not several or not thorough:
         return
-    yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * alone, 0.97, pick="first")
-    yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * alone, 0.97, pick="last")
-    if bound and query.source == PAGE and len(several) >= 2 and not any(clue.beside is not None for clue in clues):
-        yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 12), 0.5, 0.75, pick="any")
+    if not all(_are_alike(example, candidates[example]) for example in several[:3]):
+        return  # a place means something only in a list
     for term in _numbers(terms, several):
         nth = lambda e, nodes: sum(1 << at for at in list(members(nodes))[_number(term, e) - 1 :][:1])  # noqa: B023, E731
-        yield from scored(nth, term.cost + 0.05 - BONUS * 1.5, pick="nth", number=term.value)
+        paged = isinstance(term.value, Transform) and term.value.option == str(
+            max(map(int.bit_count, candidates.values()))
+        )
+        yield from scored(nth, term.cost - 0.2 * paged - BONUS * 1.5, pick="nth", number=term.value)
+    ambiguous, cases = (len({example.case for example in side}) for side in (several, candidates))
+    if bound and ambiguous < 3 and ambiguous * 2 < cases:
+        return  # one or two look-alikes that went well do not show that it is safe to choose among them
+    yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * alone, 0.97, pick="first")
+    yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * alone, 0.97, pick="last")
+    if any(clue.term and clue.beside is None for clue in clues) and query.source == PAGE and ambiguous >= 2:
+        yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 12), 0.5, 0.75, pick="any")
+    unasked = 0.35 * bool(several[0].request and not SUPERLATIVE.search(several[0].request))
     for by, doubt in _measures(several, query.source):
         for extreme in ("least", "greatest"):
             ranked = query.but(pick=extreme, by=by)
-            yield from scored(lambda e, _: _finds(ranked, e), 0.3 + doubt, pick=extreme, by=by)  # noqa: B023
+            yield from scored(lambda e, _: _finds(ranked, e), 0.3 + doubt + unasked, pick=extreme, by=by)  # noqa: B023
 
 
 def scope_of(example: Example, source: str) -> Scope:
@@ -105,6 +120,13 @@ def _finds(query: Query, example: Example) -> int:
         return 1 << scope_of(example, query.source).find(query)[0].at
     except Unresolved:
         return 0
+
+
+def _are_alike(example: Example, nodes: int) -> bool:
+    found = [example.index.nodes[at] for at in members(nodes)]
+    return (
+        len({(node.tag, node.attrs.get("class", "").partition(" ")[0], node.attrs.get("key")) for node in found}) == 1
+    )
 
 
 def _number(term: Term, example: Example) -> int:

@@ -29,7 +29,7 @@ class Trace:
         subject = spelled(demonstration.arguments) if demonstration.arguments else demonstration.task
         return cls(case, demonstration, list(demonstration.moves), variables, subject)
 
-    def need(self, value: Any, move: Move, **more: Any) -> Need:
+    def need(self, value: Any, move: Move, /, **more: Any) -> Need:
         recording = self.demonstration.recording
         public = recording.system + "".join(spelled(t.parameters) for t in recording.tools if t.name == move.step.name)
         return Need(self.case, value, self.variables | more, self.subject, move.page, public, move)

@@ -11,13 +11,13 @@ from trodden.core import query as q
 from trodden.core.evaluate import Scope
 from trodden.core.index import satisfies
 from trodden.core.text import spelled
-from trodden.core.workflow import Act
+from trodden.core.workflow import Act, Note
 from trodden.induction.mentions import around
 from trodden.induction.moves import Move
 from trodden.induction.replay import typed_alike
 from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.picks import Found
-from trodden.induction.synthesis.plan import Slot, Trace
+from trodden.induction.synthesis.plan import Option, Slot, Trace
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term, terms_for
 from trodden.induction.synthesis.values import Explained, explain
@@ -31,6 +31,7 @@ class Rule(Slot):
     acts: list[Act] = field(default_factory=list)  # best first
     score: float = 0
     open: bool = False  # nothing explains its value
+    note: Slot | None = None  # reads its value, on the page of an earlier move
 
     @property
     def act(self) -> Act:
@@ -80,7 +81,10 @@ class Cover:
         rules: list[Rule] = []
         groups: dict[Any, list[Move]] = defaultdict(list)
         for move in self.examples:
-            groups[move.kind, move.value if move.kind in ("check", "press") else None].append(move)
+            ticks = move.kind == "check" and move.value
+            groups[
+                ("click", None) if ticks else (move.kind, move.value if move.kind in ("check", "press") else None)
+            ].append(move)
         for (kind, value), moves in groups.items():
             while self._cases(moves) >= self.fewest:
                 rule = self._entering(kind, moves) if kind in ("type", "select") else self._pointing(kind, value, moves)
@@ -103,7 +107,7 @@ class Cover:
             return [], [], 0
         best = found[0]
         if "family" in kinds:
-            return [best.query], self._moves(best), best.score
+            return [self.selectors.narrowest(best)], self._moves(best), best.score
         queries = [self.selectors.hardened(best)]
         queries += [self.selectors.hardened(other) for other in found[1:12] if other.coverage >= best.coverage - 0.3]
         queries = [*list(dict.fromkeys(queries))[:3], best.query]
@@ -118,13 +122,13 @@ class Cover:
         hits = self._moves(best)
         closing = all(self._is_last(move) for move in hits)
         bound = any(clue.term for clue in best.clues)
-        if hits[0].kind == "click" and not closing and not bound:
+        if hits[0].kind in ("click", "check") and not closing and not bound:
             return None, []
         others = [move for move in moves if self.examples[move].case not in best.cases]
         others = [
             m
             for m in others
-            if (m.kind != "click" or self._is_last(m) == closing) and not self.scope(m).matches(query)[1]
+            if (m.kind not in ("click", "check") or self._is_last(m) == closing) and not self.scope(m).matches(query)[1]
         ]
         if self._cases(others) < (self.fewest if len(self.traces) > 12 else 1):
             return None, []
@@ -136,7 +140,8 @@ class Cover:
 
     def _pointing(self, kind: str, value: Any, moves: list[Move]) -> Rule | None:
         queries, hits, score = self.targets(moves, ("all",) if kind != "press" else ())
-        constant = None if value is None or value is True else q.Constant(value=value)
+        constant = None if value is None else q.Constant(value=value)
+        kind = "check" if all(move.kind == "check" for move in hits) else kind
         return self._rule(kind, queries, [constant], hits, score) if queries else None
 
     def _entering(self, kind: str, moves: list[Move]) -> Rule | None:
@@ -152,8 +157,24 @@ class Cover:
             return None
         explained = [each for each in self._values(hits) if len(each.cases) * 2 > self._cases(hits)]
         rule = self._rule(kind, queries, [each.value for each in explained[:1]] or [None], hits, score)
-        rule.open = not explained
+        rule.open = not explained and not self._read_earlier(rule)
         return rule
+
+    def _read_earlier(self, rule: Rule) -> bool:
+        """The value may have been read on a page that was left again."""
+        for back in range(1, 7):
+            needs = []
+            for case, (move, *_) in rule.hits.items():
+                moves = self.traces[case].moves
+                if (place := moves.index(move) - back) >= 0 and moves[place].page:
+                    needs.append(self.traces[case].need(move.value, moves[place]))
+            found = explain(needs, self.terms, len(self.traces)) if needs else []
+            if found and len(found[0].cases) >= 0.75 * len(rule.hits) and any(found[0].value.parts(q.Read)):
+                note = Note(into=f"noted_{back}", value=found[0].value)
+                rule.acts = [act.but(value=q.Variable(name=note.into)) for act in rule.acts]
+                rule.note = Slot([Option((note,))], {need.case: [need.origin] for need in found[0].hits})
+                return True
+        return False
 
     def _values(self, moves: list[Move]) -> list[Explained]:
         needs = []
@@ -195,7 +216,13 @@ class Cover:
             ]
             together = sum({1 << move.page.positions[ref] for ref in like if ref in move.page.positions})
             self.examples[move] = Example(
-                trace.case, move.page, move.targets, variables, together=together, origin=move
+                trace.case,
+                move.page,
+                move.targets,
+                variables,
+                together=together,
+                request=trace.demonstration.request,
+                origin=move,
             )
 
     def _moves(self, found: Found) -> list[Move]:

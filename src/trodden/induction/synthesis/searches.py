@@ -37,7 +37,7 @@ def uncovering(cover: Cover, rule: Rule, lead: Lead) -> list[w.WorkflowStep]:
     goal = q.Exists(query=rule.target)
     found: list[tuple[float, w.WorkflowStep]] = []
     queries, hits, _ = cover.targets(last)
-    if queries and queries[0].pick == "one":
+    if queries and queries[0].pick != "all":
         click = w.Act(action="click" if hits[0].kind == "click" else "hover", target=queries[0], writes=False)
         bound = any(queries[0].parts(q.Variable))
         numbered = any(m.node and any(map(str.isdigit, m.node.full_text)) for m in hits) and not bound
@@ -47,6 +47,29 @@ def uncovering(cover: Cover, rule: Rule, lead: Lead) -> list[w.WorkflowStep]:
         click = w.Act(action="click", target=q.Query(source=PLACE), writes=False)
         found.append((len(hits) * 0.9, w.Each(item=PLACE, over=q.Read(query=queries[0]), steps=(click,), until=goal)))
     return [step for score, step in sorted(found, key=lambda pair: -pair[0]) if score >= 0.4 * len(last)]
+
+
+def turning_pages(cover: Cover, rule: Rule, lead: Lead) -> tuple[w.WorkflowStep, ...]:
+    """For "the 7th result" in a list with pages: goes to its page, by the page's number or by the button for the next."""
+    number = rule.target.number
+    if not isinstance(number, q.Transform) or number.name != "place":
+        return ()
+    page, shown = number.but(name="page"), q.Variable(name="page_shown")
+    clicks = [move for moves in lead.values() for move in moves if move.changes_page and move.node]
+    direct = [move for move in clicks if move.node and magnitude(move.node.full_text) == _size(cover, move, page)]
+    onward = [move for move in clicks if move.node and magnitude(move.node.full_text) is None]
+    queries = (
+        cover.targets(direct or onward, loose=True, kinds=("family",) if direct else ())[0] if direct or onward else []
+    )
+    turn: tuple[w.WorkflowStep, ...] = (w.Open(question="No recording shows how to turn the page. Is it turned?"),)
+    if queries:
+        named = queries[0].but(where=(*queries[0].where, q.Match(fact="called", value=page)), pick="one")
+        turn = (w.Act(action="click", target=named if direct else queries[0], writes=False),)
+    reached = w.Note(
+        into=shown.name, value=q.Transform(name="plus", of=shown, option="1") if onward and not direct else page
+    )
+    start = w.Note(into=shown.name, value=q.Constant(value=1))
+    return start, w.Until(condition=q.Compare(left=shown, right=page), steps=(*turn, reached))
 
 
 def steering(cover: Cover, rule: Rule, lead: Lead) -> w.Until | None:

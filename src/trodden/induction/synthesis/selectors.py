@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from trodden.core.query import PAGE, Query, Variable
+from trodden.core.query import PAGE, Query
+from trodden.induction.moves import is_control
 from trodden.induction.synthesis.clues import BONUS, Clue, Example, clues_of
 from trodden.induction.synthesis.picks import Candidates, Found, picks, scope_of
 from trodden.induction.synthesis.terms import Term
@@ -31,12 +32,13 @@ class Selectors:
         """`cases` is how many recordings the procedure has, with an example here or not."""
         self.terms, self.cases, self.source = terms, cases, source
         self.nodes: dict[Clue, dict[Example, int]] = defaultdict(dict)
-        self.costs: dict[Clue, float] = {}
+        prices: dict[Clue, list[float]] = defaultdict(list)
         self._near: dict[tuple[Example, int, int], int] = {}
         for example in examples:
             for clue, nodes, cost in clues_of(example, terms):
                 self.nodes[clue][example] = nodes
-                self.costs[clue] = max(cost, self.costs.get(clue, cost))
+                prices[clue].append(cost)
+        self.costs = {clue: sum(each) / len(each) for clue, each in prices.items()}
 
     def best(self, examples: Sequence[Example], kinds: Iterable[str] = (), loose: bool = False) -> list[Found]:
         """Best first. `kinds` allows "all", "count" or "family" (all nodes like the target); `loose`, no parameter."""
@@ -45,7 +47,7 @@ class Selectors:
         everything = {e: e.index.span(e.root) & e.index.everything for e in examples}
         beam = [_State((), 0.0, everything, everything, 0.0)]
         found: list[Found] = []
-        for _ in range(MOST_CLUES):
+        for depth in range(MOST_CLUES):
             floor = max((each.coverage for each in found), default=0.0) * 0.8
             grown = {}
             for state in beam:
@@ -60,6 +62,8 @@ class Selectors:
                 terms = () if loose else self.terms
                 found += picks(query, state.clues, state.candidates, state.cost, terms, kinds, bound, thorough=rank < 7)
             beam = [state for state in beam if any(nodes & (nodes - 1) for nodes in state.candidates.values())]
+            if any(each.score > len({example.case for example in examples}) - 0.1 for each in found) and depth:
+                break  # every recording is explained, and cheaply
         return sorted(found, key=lambda each: -each.score)[:40]
 
     def hardened(self, found: Found) -> Query:
@@ -75,12 +79,25 @@ class Selectors:
                 and (not counted or clue.fact == "role")
             ):
                 clues.append(clue)
-        if any(clue.fact == "called" for clue in clues) and found.query.pick == "one":
+        if (
+            any(clue.fact == "role" for clue in clues)
+            and any(c.fact == "called" for c in clues)
+            and found.query.pick == "one"
+        ):
             for clue in [each for each in clues if each.fact in ("id", "name", "class", "within", "parent", "href")]:
                 if not clue.term and self._suffice([each for each in clues if each != clue], found):
                     clues.remove(clue)  # a name outlasts the markup around it
         query = self._query(tuple(clues))
         return lenient(found.query.but(where=query.where, beside=query.beside))
+
+    def narrowest(self, found: Found) -> Query:
+        """A family is clicked through blindly, so it gets all the marks that its recorded members shared."""
+        clues = list(found.clues)
+        for clue in sorted(self.nodes, key=self.costs.__getitem__):
+            fresh = clue.fact in ("role", "class", "parent") and all(other.fact != clue.fact for other in clues)
+            if fresh and not clue.term and self.costs[clue] < 0.2 and self._holds(clue, found):
+                clues.append(clue)
+        return self._query(tuple(clues)).but(pick="all")
 
     def _suffice(self, clues: list[Clue], found: Found) -> bool:
         query = self._query(tuple(clues))
@@ -88,8 +105,8 @@ class Selectors:
 
     def _is_check(self, clue: Clue, clues: list[Clue], found: Found) -> bool:
         if clue.term:
-            used = {name for other in clues if other.term for name in _names(other.term)}
-            return self.costs[clue] < -0.1 and not _names(clue.term) & used
+            used = {name for other in clues if other.term for name in other.term.names}
+            return self.costs[clue] < -0.1 and not clue.term.names & used
         if clue.beside is not None:
             rare = any(
                 self.nodes[clue][e].bit_count() < e.index.matching("path", "is", clue.beside).bit_count()
@@ -100,6 +117,18 @@ class Selectors:
         facts = {other.fact for other in clues if other.beside is None}
         if clue.fact == "called":
             return clue.op == "is" and not facts & {"called", "text"} and found.query.pick in ("one", "all")
+        example, nodes = next(iter(found.hits.items()))
+        node = example.index.nodes[nodes.bit_length() - 1]
+        if (
+            self.source == PAGE
+            and not is_control(node)
+            and self.costs[clue] < 0.2
+            and found.query.pick in ("one", "all", "any")
+        ):
+            if clue.fact == "class" and not facts & {"class", "id"}:
+                return not any(other.value == clue.value for other in clues)
+            if clue.fact == "within" and not node.full_text and not facts & {"within", "parent", "id"}:
+                return clue.value == _nearest_id(example, nodes.bit_length() - 1)  # it has no name to be known by
         return clue.fact in ("path", "role", "tag") and not facts & {"path", "role", "tag"}
 
     def _holds(self, clue: Clue, found: Found) -> bool:
@@ -172,13 +201,13 @@ def lenient(query: Query) -> Query:
     return query if loose == query.where or query.pick != "one" else query.but(otherwise=query.but(where=loose))
 
 
-def _names(term: Term) -> set[str]:
-    return {variable.name for variable in term.value.parts(Variable)}
+def _nearest_id(example: Example, at: int) -> str:
+    return next((f"#{name}" for above in example.index.ancestors(at) for name in example.index.fact("id", above)), "")
 
 
 def _left_out(term: Term, example: Example) -> bool:
-    return any(example.variables.get(name, "") is None for name in _names(term))
+    return any(example.variables.get(name, "") is None for name in term.names)
 
 
 def _repeats_term(clue: Clue, others: tuple[Clue, ...]) -> bool:
-    return clue.term is not None and any(other.term and _names(other.term) & _names(clue.term) for other in others)
+    return clue.term is not None and any(other.term and other.term.names & clue.term.names for other in others)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from trodden.core.evaluate import Scope, Unresolved
@@ -27,6 +28,10 @@ class Term:
     value: Value
     cost: float = 0.0  # how much less likely it is than a plain parameter
     fresh: bool = True  # no other step is known to use it
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(variable.name for variable in self.value.parts(Variable))
 
     def on(self, variables: Mapping[str, Any]) -> Any:
         try:
@@ -66,7 +71,7 @@ def terms_for(arguments: Sequence[Mapping[str, Any]]) -> list[Term]:
 def after(steps: Sequence[Data], terms: Sequence[Term]) -> list[Term]:
     """The terms, with those that these steps have used no longer fresh."""
     used = {variable.name for step in steps for variable in step.parts(Variable)}
-    return [replace(t, fresh=False) if any(v.name in used for v in t.value.parts(Variable)) else t for t in terms]
+    return [replace(t, fresh=False) if t.names & used else t for t in terms]
 
 
 def _fitting(texts: list[str]) -> Iterator[tuple[str, str, float]]:
