@@ -161,13 +161,12 @@ def embedder() -> Callable[[str], Any]:
     from onnxruntime import InferenceSession
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.no_padding()
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
     session = InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
 
     @cache
     def embed(text: str) -> Any:
-        ids = np.array([tokenizer.encode(text).ids])
+        ids = np.array([[token for token in tokenizer.encode(text).ids if token][:256]])  # 0 is padding
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = session.run(None, inputs)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)
@@ -217,11 +216,11 @@ def score(
 
 def quality(folds: dict[str, list[tuple[list[Entry], list[Question]]]], methods: dict[str, Any]) -> None:
     for path, own in folds.items():
-        others = [each.request for other in folds.keys() - {path} for _, asked in folds[other] for each in asked]
+        others = [each.request for other in folds if other != path for _, asked in folds[other] for each in asked]
         for name, build in methods.items():
             rows: dict[str, dict[str, Counter[bool]]] = defaultdict(lambda: defaultdict(Counter))
-            for entries, questions in own:
-                for row, column, holds in score(build, entries, questions, others):
+            for fold, (entries, questions) in enumerate(own):
+                for row, column, holds in score(build, entries, questions, others[fold :: len(own)]):
                     rows[row][column][holds] += 1
             print(f"{path}, {name}")
             for row, columns in sorted(rows.items()):

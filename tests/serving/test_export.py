@@ -128,3 +128,12 @@ def test_a_file_in_place_of_the_folder_is_named(store, cli, tmp_path):
     (tmp_path / "out").write_text("Mine.")
     finished = cli("export", "skills", "out")
     assert finished.code == 1 and "Cannot write to out" in finished.err
+
+
+@pytest.mark.parametrize("kind", ["skills", "text", "json"])
+def test_what_a_test_quotes_of_a_recording_is_not_exported(store, cli, tmp_path, kind):
+    quoting = LIBRARY[0].tests[0].but(result="stopped", detail="No book for noor_77", instruction="I am noor_77")
+    store.publish([entry(FIND_BOOK, tests=(quoting,))])
+    cli("export", kind, "out")
+    exported = b"".join(files(tmp_path / "out").values())
+    assert b"find-book" in exported and b"noor_77" not in exported

@@ -1,8 +1,9 @@
+import json
 import random
 
 import pytest
 
-from tests.serving.made import LIBRARY, entry, simple
+from tests.serving.made import LIBRARY, Desk, entry, simple
 from trodden import Memory, TroddenError
 
 
@@ -122,3 +123,46 @@ def test_recorded_text_cannot_start_a_line_of_the_prompt():
 def test_a_request_of_another_type_is_refused_with_the_remedy():
     with pytest.raises(TroddenError, match="list of messages"):
         Memory(LIBRARY).search({"role": "user"})
+
+
+def test_the_request_of_an_unserved_workflow_gets_no_look_alike():
+    forward = entry(simple("forward", "Find the email from {sender} and forward it."))
+    delete = entry(simple("delete", "Find the email from {sender} and delete it."), "candidate")
+    request = "Find the email from Noor and delete it."
+    assert names(Memory([forward]), request) == ["forward"]
+    assert names(Memory([forward, delete]), request) == []
+
+
+def said(text):
+    return {"role": "user", "content": text}
+
+
+def called(tool, arguments, result):
+    call = {"id": "1", "function": {"name": tool, "arguments": json.dumps(arguments)}}
+    return [
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": json.dumps(result)},
+    ]
+
+
+def test_a_conversation_is_answered_for_its_latest_turn():
+    memory = Memory(LIBRARY)
+    messages = [said("Who has borrowed B-7?"), *called("find", {"code": "B-7"}, Desk().find("B-7"))]
+    assert names(memory, messages[:1])[0] in ("find-borrower", "find-book")
+    messages += [{"role": "assistant", "content": "Noor."}, said([{"type": "text", "text": "Waive the fine on B-7."}])]
+    prompt = memory.prompt(messages)
+    assert prompt.workflows[0] == "waive-fine"
+    assert "At this point" in prompt and "Only a first fine" in prompt.partition("At this point")[2]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [],
+        [{"role": "system", "content": "Renew the loan of B-7 for 2 weeks."}],
+        [said("Find me a fine hotel in Oslo, and book it for two nights.")],
+        [said("Can you waive the fine?"), *called("get_parking_ticket", {"plate": "B-7"}, {"fine": 40})],
+    ],
+)
+def test_an_unrelated_conversation_gets_nothing(messages):
+    assert Memory(LIBRARY).prompt(messages) == ""

@@ -29,6 +29,8 @@ class Export(BaseModel):
 
 
 def record(entry: Entry) -> Record:
+    """A test's own words may quote a customer's data, so they stay in the store."""
+    entry = entry.but(tests=tuple(test.but(detail="", instruction="") for test in entry.tests))
     workflow = entry.workflow
     names = tuple(parameter.name for parameter in workflow.parameters)
     return Record(**vars(entry), name=workflow.name, app=workflow.app, behaviour=workflow.behaviour, parameters=names)

@@ -6,10 +6,14 @@ from typing import Any
 
 from trodden.core.errors import UsageError
 from trodden.core.evidence import Level
-from trodden.core.workflow import Workflow
+from trodden.core.workflow import UseTool, Workflow
+from trodden.serving.conversation import next_steps
+from trodden.serving.conversation.history import History
+from trodden.serving.search import top
 from trodden.serving.shelf import Shelf
 
 Request = str | Sequence[Any]  # an instruction, or chat messages
+RECENT = 3  # of the user's turns, besides the first
 SHORTLIST = 50  # with more workflows than this to choose from, only those of the best fit are looked into
 
 
@@ -34,7 +38,7 @@ def matches(shelf: Shelf, request: Request, app: str | None, count: int) -> Matc
     if not isinstance(count, int) or count < 0:
         raise UsageError(f"k is {count!r}. Give a whole number, such as 3.")
     if isinstance(request, str):
-        found = [_match(shelf, *best) for best in shelf.index.best(request, shelf.places("hint", app), count)]
+        found = [_match(shelf, *best) for best in _fitting(shelf, request, app, count)]
     else:
         found = _in_conversation(shelf, _messages(request), app, count)
     return Matches(found, shelf.snapshot)
@@ -44,16 +48,45 @@ def shortlist(shelf: Shelf, text: str, floor: Level, app: str | None) -> list[in
     places = shelf.places(floor, app)
     if len(places) <= SHORTLIST or (app is not None and len(places) <= 4 * SHORTLIST):
         return places.tolist()  # type: ignore[no-any-return]
-    return [place for place, _ in shelf.index.ranked(text, places, SHORTLIST)]
+    return top(shelf.index.scores(text, places), places, SHORTLIST)
+
+
+def _fitting(shelf: Shelf, text: str, app: str | None, count: int) -> list[tuple[int, float]]:
+    """What is not served still counts as a rival: its request must not get a workflow that merely sounds alike."""
+    return shelf.index.best(text, shelf.places("hint", app), shelf.places("revoked", app), count)
 
 
 def _in_conversation(shelf: Shelf, messages: list[Mapping[str, Any]], app: str | None, count: int) -> list[Match]:
-    from trodden.serving.conversation import next_steps
+    """First the workflow whose step is due, then those that the user's turns ask for, the latest turn first."""
+    history = History(messages)
+    turns = [exchange.reply for exchange in history.exchanges]
+    asked: dict[int, float] = {}
+    for turn in turns[: -RECENT - 1 : -1] + turns[:1]:
+        for place, score in _fitting(shelf, turn, app, count):
+            asked.setdefault(place, score)
 
-    said = [text for message in messages if message.get("role") == "user" and (text := _text(message))]
-    places = {shelf.entry(place).workflow.name: place for place in shortlist(shelf, " ".join(said), "hint", app)}
-    suggested = next_steps(messages, [shelf.entry(place).workflow for place in places.values()], shelf)
-    return [_match(shelf, places[each.workflow.name], 1, str(each)) for each in suggested[:count]]
+    nearby = {place: shelf.entry(place).workflow for place in shortlist(shelf, " ".join(turns), "hint", app)}
+    if app is None and history.calls:  # the tools that it uses tell its app better than its words do
+        apps = _apps_of(history, nearby.values())
+        asked = {p: score for p, score in asked.items() if shelf.rows[p]["app"] in apps or not shelf.index.talks[p]}
+    else:
+        apps = {app} if app else {shelf.rows[place]["app"] for place in asked}
+
+    places = {workflow.name: place for place, workflow in nearby.items() if workflow.app in apps}
+    suggested = next_steps(messages, [nearby[place] for place in places.values()], shelf)
+    found = {places[each.workflow.name]: (1.0, str(each)) for each in suggested if str(each)}
+    for place, score in asked.items():
+        found.setdefault(place, (score, ""))
+    return [_match(shelf, place, *found[place]) for place in list(found)[:count]]
+
+
+def _apps_of(history: History, workflows: Iterable[Workflow]) -> set[str]:
+    """Those whose workflows know at least half of the tools called."""
+    called = {call.tool for call in history.calls}
+    known: dict[str, set[str]] = {}
+    for workflow in workflows:
+        known.setdefault(workflow.app, set()).update(step.tool for step in workflow.parts(UseTool))
+    return {app for app, tools in known.items() if 2 * len(tools & called) >= len(called)}
 
 
 def _match(shelf: Shelf, place: int, score: float, next_step: str = "") -> Match:
@@ -69,10 +102,3 @@ def _messages(request: Any) -> list[Mapping[str, Any]]:
         if all(isinstance(message, Mapping) for message in messages):
             return messages
     raise UsageError('Give the instruction as text, or as a list of messages like {"role": "user", "content": "…"}.')
-
-
-def _text(message: Mapping[str, Any]) -> str:
-    content = message.get("content")
-    if isinstance(content, list):
-        return " ".join(str(part.get("text") or "") for part in content if isinstance(part, Mapping)).strip()
-    return content if isinstance(content, str) else ""

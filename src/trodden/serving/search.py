@@ -2,6 +2,10 @@
 
 A fit has two sides: how much of one of the workflow's phrasings the request has, and how much of the request the
 workflow's words explain. Both are shares, so one threshold serves a memory of any size.
+
+People who open a conversation say much besides what they want. So for a workflow that talks with its user, the second
+side asks only whether the request is about the workflow's app. One that only looks things up needs little of the first
+side too: such conversations begin with it, whatever they are after.
 """
 
 import re
@@ -23,81 +27,124 @@ RERANKED = 8  # so many of the best are tried against their wordings, letter by 
 
 _VALUE = re.compile(rf"{QUOTED}|@\w+|(?<=[^\s.!?] )[A-ZÀ-ÞА-ЯЁ][\w'-]*")
 
+Shares = NDArray[np.float64]
+Places = NDArray[np.intp]
+
+
+class _Step(msgspec.Struct):
+    do: str
+    writes: bool = False
+    then: list["_Step"] = []
+
 
 class Head(msgspec.Struct):
-    """The words that describe a workflow."""
+    """What search reads of a workflow."""
 
     name: str
+    app: str
     goal: str
-    wordings: list[str] = []
-    keywords: list[str] = []
-    applies: list[str] = []
+    wordings: list[str]
+    keywords: list[str]
+    steps: list[_Step]
+
+    @property
+    def phrasings(self) -> list[str]:
+        """One that only others call has no wordings, and is found by its goal and its name."""
+        return list(dict.fromkeys([self.goal, *(self.wordings or [self.name])]))
+
+    @property
+    def talks(self) -> bool:
+        return any(each.do in ("ask", "open") for step in self.steps for each in (step, *step.then))
+
+    @property
+    def writes(self) -> bool:
+        return any(each.writes for step in self.steps for each in (step, *step.then))
+
+
+class _Postings:
+    """For each term, the texts that have it."""
+
+    def __init__(self, texts: Sequence[dict[str, float]]) -> None:
+        holders: defaultdict[str, list[int]] = defaultdict(list)
+        for number, text in enumerate(texts):
+            for term in text:
+                holders[term].append(number)
+        self.holders = {term: np.array(numbers, np.intp) for term, numbers in holders.items()}
+        self._count = len(texts)
+
+    def sums(self, weights: dict[str, float]) -> Shares:
+        """For each text, the weight of those terms that it has."""
+        sums = np.zeros(self._count)
+        for term, weight in weights.items():
+            if term in self.holders:
+                sums[self.holders[term]] += weight
+        return sums
+
+    def explained(self, weights: dict[str, float], own: dict[str, float]) -> Shares:
+        """Terms that are not the request's `own` look like values: they count for a text, and never against it."""
+        matched = self.sums(weights)
+        return matched / (matched + sum(own.values()) - self.sums(own) + 1e-9)
 
 
 class SearchIndex:
     def __init__(self, heads: Sequence[Head]) -> None:
-        self._phrasings = [phrasing for head in heads for phrasing in _phrasings(head)]
-        self._starts = list(accumulate((len(_phrasings(head)) for head in heads), initial=0))
-        phrasings: defaultdict[str, list[int]] = defaultdict(list)
-        workflows: defaultdict[str, list[int]] = defaultdict(list)
-        weights: dict[str, float] = {}
-        for number, head in enumerate(heads):
-            vocabulary = terms(" ".join(head.keywords))
-            for row in range(self._starts[number], self._starts[number + 1]):
-                found = terms(literal_text(self._phrasings[row]))
-                vocabulary |= found
-                for term in found:
-                    phrasings[term].append(row)
-            weights |= vocabulary
-            for term in vocabulary:
-                workflows[term].append(number)
+        self._texts = [text for head in heads for text in head.phrasings]
+        self._starts = np.array(list(accumulate((len(head.phrasings) for head in heads), initial=0)))
+        phrasings = [terms(literal_text(text)) for text in self._texts]
+        vocabularies = [terms(" ".join(head.keywords)) for head in heads]
+        apps: dict[str, dict[str, float]] = {}
+        for number, (head, vocabulary) in enumerate(zip(heads, vocabularies, strict=True)):
+            for phrasing in phrasings[self._starts[number] : self._starts[number + 1]]:
+                vocabulary.update(phrasing)
+            apps.setdefault(head.app, {}).update(vocabulary)
 
-        self._rarest = _rarity(1, len(heads))
-        self._weights = {term: weight * _rarity(len(workflows[term]), len(heads)) for term, weight in weights.items()}
-        self._in_phrasings = {term: np.array(phrasings[term], np.intp) for term in weights}
-        self._in_workflows = {term: np.array(workflows[term], np.intp) for term in weights}
-        self._sizes = np.full(len(self._phrasings), 1e-9)
-        for term, rows in self._in_phrasings.items():
-            self._sizes[rows] += self._weights[term]
+        self._phrasings, self._workflows, self._apps = map(_Postings, (phrasings, vocabularies, list(apps.values())))
+        numbers = {app: number for number, app in enumerate(apps)}
+        self._app_of = np.array([numbers[head.app] for head in heads], np.intp)
+        self.talks = np.array([head.talks for head in heads], bool)
+        self._looks_up = self.talks & ~np.array([head.writes for head in heads], bool)
+        self._weights = {
+            term: weight * self._rarity(len(self._workflows.holders[term]))
+            for vocabulary in apps.values()
+            for term, weight in vocabulary.items()
+        }
+        self._sizes = self._phrasings.sums(self._weights) + 1e-9
 
-    def best(self, request: str, among: NDArray[np.intp], count: int) -> list[tuple[int, float]]:
-        """The positions and scores of those that fit, best first."""
-        ranked = self.ranked(request, among, count)
-        return [(number, score) for number, score in ranked if score >= max(FITS, NEAR * ranked[0][1])]
+    def best(self, request: str, among: Places, rivals: Places, count: int) -> list[tuple[int, float]]:
+        """The places and scores of those that fit, best first. A rival that fits much better rules them out."""
+        scores = self.scores(request, rivals)
+        least = np.where(self._looks_up, FITS, max(FITS, NEAR * scores[rivals].max(initial=0)))
+        return [(place, float(scores[place])) for place in top(scores, among[(scores >= least)[among]], count)]
 
-    def ranked(self, request: str, among: NDArray[np.intp], count: int) -> list[tuple[int, float]]:
-        """Likewise, however poor the fit. Of equal scores, the earlier workflow comes first."""
+    def scores(self, request: str, among: Places) -> Shares:
+        """For every workflow, from 0 to 1. The best of `among` are also tried against their wordings."""
         if not len(among):
-            return []
-        covered, explained = self._shares(request[: LONGEST_INSTRUCTION * 5])
+            return np.zeros(len(self.talks))
+        request = request[: 5 * LONGEST_INSTRUCTION]
+        weights, own = self._weighted(request), self._weighted(_VALUE.sub(" ", request))
+        covered = self._phrasings.sums(weights) / self._sizes
         most = np.maximum.reduceat(covered, self._starts[:-1])
-        scores = (2 * most * explained / (most + explained + 1e-9))[among]
-        order = np.argsort(-scores, kind="stable")[: max(count, RERANKED)]
-        found = {int(among[at]): float(scores[at]) for at in order if scores[at]}
-        for number in list(found)[:RERANKED]:
-            whole = (row for row in range(self._starts[number], self._starts[number + 1]) if covered[row] > 0.999)
-            if any(fill(self._phrasings[row], request) is not None for row in whole):
-                found[number] = (1 + found[number]) / 2  # the words that it left unexplained are values
-        return sorted(found.items(), key=lambda pair: -pair[1])[:count]
+        on_topic = self._apps.explained(weights, own)[self._app_of]
+        explained = np.where(self.talks, on_topic, self._workflows.explained(weights, own))
+        scores = _both(np.where(self._looks_up, np.sqrt(most), most), explained)
+        for place in top(scores, among, RERANKED):
+            whole = (row for row in range(self._starts[place], self._starts[place + 1]) if covered[row] > 0.999)
+            if any(fill(self._texts[row], request) is not None for row in whole):
+                scores[place] = (1 + scores[place]) / 2  # the words that it left unexplained are values
+        return scores
 
-    def _shares(self, request: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """A word that looks like a value counts for a workflow that has it, and never against one."""
-        own = terms(_VALUE.sub(" ", request))
-        covered, matched = np.zeros(len(self._phrasings)), np.zeros(len(self._starts) - 1)
-        missed = np.full_like(matched, sum(self._weights.get(term, own[term] * self._rarest) for term in own))
-        for term in terms(request):
-            if weight := self._weights.get(term):
-                covered[self._in_phrasings[term]] += weight
-                matched[self._in_workflows[term]] += weight
-                if term in own:
-                    missed[self._in_workflows[term]] -= weight
-        return covered / self._sizes, matched / (matched + missed + 1e-9)
+    def _weighted(self, text: str) -> dict[str, float]:
+        return {term: self._weights.get(term) or weight * self._rarity(1) for term, weight in terms(text).items()}
+
+    def _rarity(self, holders: int) -> float:
+        return log(2 + len(self.talks) / holders)
 
 
-def _phrasings(head: Head) -> list[str]:
-    """A workflow that only others call has no wordings, and is found by its goal and its name."""
-    return list(dict.fromkeys([head.goal, *(head.wordings or [head.name])]))
+def top(scores: Shares, among: Places, count: int) -> list[int]:
+    """Of equal scores, the earlier place comes first."""
+    among = among[scores[among] > 0]
+    return [int(place) for place in among[np.argsort(-scores[among], kind="stable")[:count]]]
 
 
-def _rarity(holders: int, workflows: int) -> float:
-    return log(2 + workflows / holders)
+def _both(one: Shares, other: Shares) -> Shares:
+    return 2 * one * other / (one + other + 1e-9)
