@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from functools import lru_cache
 
 import msgspec
 
@@ -34,7 +34,7 @@ class _Element(msgspec.Struct, frozen=True, cache_hash=True, gc=False, rename="c
     recording_target: bool = False
 
 
-class Page(NamedTuple):
+class Page(msgspec.Struct, gc=False):
     root: Node
     target: Node | None  # of the event that this state was recorded for
     outline: int  # equal for pages that differ only in looks and focus
@@ -53,56 +53,53 @@ class Pages:
 
     def __getitem__(self, index: int) -> Page:
         if index not in self._pages:
-            self._pages[index] = self._subtree(_decode(_TEXT_REF.sub(b'"ref":0', self._states[index])))
+            root = _decode(_TEXT_REF.sub(b'"ref":0', self._states[index]))
+            self._pages[index] = self._subtrees.get(root) or self._built(root)
         return self._pages[index]
 
-    def _subtree(self, element: _Element) -> Page:
-        if page := self._subtrees.get(element):
-            return page
-        tag, _, kind = element.tag.partition("_")
-        node = Node(tag.lower(), _tidy(element.text), _attributes(element, kind), [], element.ref, _box(element))
+    def _built(self, element: _Element) -> Page:
+        tag, attrs = _kind(element.tag, element.id, element.classes, element.bg_color, element.value, element.focused)
+        box = round(element.left), round(element.top), round(element.width), round(element.height)
+        children: list[Node] = []
+        node = Node(
+            tag, " ".join(element.text.split()) if element.text else "", attrs.copy(), children, element.ref, box
+        )
         target = node if element.recording_target else None
-        outlines = []
-        children = node.children
+        outline = [element.ref, node.text, element.value]
+        known = self._subtrees.get
         for child in element.children:
-            if child.tag != "t":
-                below, found, outline = self._subtree(child)
-                children.append(below)
-                target = target or found
-                outlines.append(outline)
-                continue
-            text = _tidy(child.text)
-            outlines.append(hash(text))
-            if children and children[-1].tag == TEXT:  # the recorder cuts text at each line's end
-                children[-1].text += f" {text}"
+            if child.tag == "t":
+                outline.append(child.text)
+                _add_text(node, child.text or "")
             else:
-                children.append(Node(TEXT, text, {}, [], -(element.ref * 1000 + len(children)), _box(child)))
-        page = self._subtrees[element] = Page(node, target, hash((element.ref, node.text, element.value, *outlines)))
+                below = known(child) or self._built(child)
+                children.append(below.root)
+                outline.append(below.outline)
+                target = target or below.target
+        page = self._subtrees[element] = Page(node, target, hash(tuple(outline)))
         return page
 
 
-def _tidy(text: str | None) -> str:
-    return " ".join(text.split()) if text else ""
+def _add_text(parent: Node, text: str) -> None:
+    children, text = parent.children, " ".join(text.split())
+    if children and children[-1].tag == TEXT:  # the recorder cuts text at each line's end
+        children[-1].text += f" {text}"
+    else:
+        children.append(Node(TEXT, text, {}, [], -(parent.ref * 1000 + len(children))))
 
 
-def _box(element: _Element) -> tuple[int, int, int, int]:
-    return int(element.left + 0.5), int(element.top + 0.5), int(element.width + 0.5), int(element.height + 0.5)
-
-
-def _attributes(element: _Element, kind: str) -> dict[str, str]:
-    attrs = {}
-    if element.id and isinstance(element.id, str):
-        attrs["id"] = element.id
-    if element.classes and isinstance(element.classes, str) and (classes := element.classes.strip()):
-        attrs["class"] = classes
-    if kind:
-        attrs["type"] = kind
-    if element.value is True:
-        attrs["checked"] = "true"
-    elif element.value:
-        attrs["value"] = element.value
-    if element.bg_color and element.bg_color not in _TRANSPARENT:
-        attrs["background"] = element.bg_color
-    if element.focused and element.tag != "BODY":
-        attrs["focused"] = "true"
-    return attrs
+@lru_cache(maxsize=4096)
+def _kind(
+    tag: str, id: object, classes: object, colour: str | None, value: str | bool | None, focused: bool
+) -> tuple[str, dict[str, str]]:
+    name, _, kind = tag.lower().partition("_")
+    attrs = {
+        "id": id,
+        "class": classes.strip() if isinstance(classes, str) else "",
+        "type": kind,
+        "checked": value is True and "true",
+        "value": value,
+        "background": colour not in _TRANSPARENT and colour,
+        "focused": focused and name != "body" and "true",
+    }
+    return name, {key: text for key, text in attrs.items() if text and isinstance(text, str)}
