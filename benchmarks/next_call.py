@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -65,8 +66,10 @@ def has_its_check(suggestion: Suggestion) -> bool:
     return "The rule:" in str(suggestion).partition("If so, call")[0]
 
 
-def measure(recordings: list[Trajectory], passing: float, ignored: list[str]) -> dict[str, Any]:
+def measure(recordings: list[Trajectory], passing: float, ignored: list[str], shuffle: int) -> dict[str, Any]:
     tasks = sorted({each.ids.task for each in recordings})
+    if shuffle:
+        random.Random(shuffle).shuffle(tasks)
     tools: dict[str, Counter[str]] = defaultdict(Counter)
     other: Counter[str] = Counter(dict.fromkeys(("writes offered", "of them without a check"), 0))
     for fold in range(FOLDS):
@@ -107,12 +110,13 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", help="a file or folder of one app's conversations; each is measured alone")
     parser.add_argument("--passing", type=float, default=1.0, help="the least reward of a success")
     parser.add_argument("--ignore", nargs="*", default=["think"], help="tools whose calls are not scored")
+    parser.add_argument("--shuffle", type=int, default=0, help="a seed for other folds than those by hash")
     options = parser.parse_args()
     for path in options.paths:
         recordings = [each for each in read_path(path) if isinstance(each, Trajectory)]
         if len({each.ids.task for each in recordings}) < FOLDS:
             parser.error(f"{path} has fewer than {FOLDS} tasks. Give a file or folder of recorded conversations.")
-        report(path, measure(recordings, options.passing, options.ignore))
+        report(path, measure(recordings, options.passing, options.ignore, options.shuffle))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ _YES = re.compile(
 )
 _NO = re.compile(
     r"^\W*(?:no|nope|wait|stop|hold on|нет|non|nein|não)\b"
-    r"|\b(?:not|never|cannot|\w+n't|before (?:I|we|you))\s+(?:\w+\s+){0,3}?(?:sure|ok|okay|confirm|go ahead|proceed|do it|correct)\b"
+    r"|\b(?:not|never|cannot|\w+n't|before (?:I|we|you))\s+(?:\w+\s+){0,3}?"
+    r"(?:sure|ok|okay|confirm|go ahead|proceed|do it|correct)\b"
     r"|\b(?:don't|do not) (?:do|want|cancel|change)\b|\bchanged my mind\b|\bnot yet\b",
     re.IGNORECASE,
 )
@@ -31,6 +32,10 @@ _PROPOSAL = re.compile(
     r"|подтвер",
     re.IGNORECASE,
 )
+_MORE = re.compile(
+    r"\b(?:but|instead|however|unless|only if|also\W+(?:\w+\W+){0,2}?(?:want|like|need|could|can))\b", re.IGNORECASE
+)
+_BARE = "shall step action detail correct right reply continue"
 _SHORT_REPLY = 4  # words
 _REFUSAL = re.compile(
     r"\b(?:cannot|can't|can not|unable to|not able to|not (?:eligible|allowed|possible|permitted)|won't be able"
@@ -43,12 +48,14 @@ _SYNONYMS = (
     "create add",
     "send issue",
 )
-_COMMON = """a about after again ahead all also am an and any anything are as at be because been before being both but by can
-confirm proceed using could d did do does don each else few for from get give go got had has have he hello help her here hi his how i if in
+_COMMON = """
+a about after again ahead all also am an and any anything are as at be because been before being both but by can confirm
+could d did do does don each else few for from get give go got had has have he hello help her here hi his how i if in
 into is it its just know let like ll m make may me might more most much must my need no not now of off ok okay on once
-one only or other our out over please re s see she should since so some such sure t than thank thanks that the their
-them then there these they this those to too up us use ve very want was we well were what when where which while who why
-will with would yes you your"""
+one only or other our out over please proceed re s see she should since so some such sure t than thank thanks that the
+their them then there these they this those to too up us use using ve very want was we well were what when where which
+while who why will with would yes you your
+"""
 COMMON_WORDS = frozenset(_COMMON.split())
 
 
@@ -99,6 +106,19 @@ class Exchange:
         """Whether the agent proposed something and the user said yes. "Sure, it is 42" only answers a question."""
         is_bare = "?" in self.statement and len(self.reply.split()) <= _SHORT_REPLY and not re.search(r"\d", self.reply)
         return agrees(self.reply) and (is_bare or bool(_PROPOSAL.search(self.statement)))
+
+    @property
+    def is_plain_yes(self) -> bool:
+        """Consent, with no further wish or reservation."""
+        return self.is_consent and not _MORE.search(self.reply)
+
+    @property
+    def agreed(self) -> list[str]:
+        """Where to look for what was agreed: the reply, the proposal, and for a bare proposal all that led up to it."""
+        allowed = [each for each in sentences(self.statement) if not refuses(each)]
+        proposal = " ".join(each for each in allowed if _PROPOSAL.search(each) or "?" in each)
+        is_bare = stems(proposal) <= stems(_BARE)
+        return [self.reply, proposal, *([" ".join(allowed)] if is_bare else [])]
 
 
 def exchanges(turns: Iterable[Turn]) -> Iterator[Exchange]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -91,9 +92,23 @@ class Explainer:
         values = [use.arguments[name] for use in uses.values()]
         chosen = all(use.told_in(use.arguments[name]) is not None for use in uses.values())
         fitting = [value for value, fit in self._readings(tool, name, uses) if fit >= RELIABLE]
-        if fitting and not (chosen and not all(map(is_identifier, values))):
+        if fitting and not (chosen and not all(map(is_identifier, values))) and not self._is_a_choice(tool, name, uses):
             return fitting[min(self.rank, len(fitting) - 1)]
         return q.Constant(value=values[0]) if self._is_constant(values, list(uses.values())) else None
+
+    def _is_a_choice(self, tool: str, name: str, uses: dict[Instance, Use]) -> bool:
+        """Whether users agreed to a value that had alternatives. Others may well want one of those."""
+        if not self.corpus.writes(tool) or not all(use.consented for use in uses.values()):
+            return False
+        pattern = pattern_of({value for use in uses.values() for _, value in leaves(use.arguments[name])})
+        others = (
+            value
+            for use in uses.values()
+            for earlier in use.earlier
+            for value in earlier.shown - use.given
+            if earlier.tool not in self.results
+        )
+        return bool(pattern) and any(re.fullmatch(pattern, str(value)) for value in others)
 
     def _fit(self, value: q.Value, name: str, uses: dict[Instance, Use]) -> float:
         return share(self._reproduced(value, name, uses), uses.values())
@@ -135,7 +150,8 @@ class Explainer:
         values = [use.arguments[name] for use in uses.values()]
         slot = Slot(self._form(tool, name, list(uses.values())), [(tool, name)])
         fallback = self._fallback(slot, uses) if always else None
-        slot.parameter = slot.parameter.but(required=always and fallback is None, shown_at=self._shown_at(name, uses))
+        shown_at = None if slot.default else self._shown_at(name, uses)
+        slot.parameter = slot.parameter.but(required=always and fallback is None, shown_at=shown_at)
         self.slots.append(slot)
         value: q.Value = q.Variable(name=slot.parameter.name)
         steps = [fallback] if fallback else []
@@ -188,7 +204,8 @@ class Explainer:
         for value, fit in self._readings(tool, name, uses) if is_shown_first else ():
             is_usual = fit >= USUAL and subjects(self._reproduced(value, name, untold)) > 1
             if _is_plain(value) and (is_usual or (_reads_field(value, name))):
-                slot.default = value
+                keys = _fields([use.arguments[name] for use in turns])
+                slot.default = value = sources.records(value.over, keys) if isinstance(value, q.Collect) else value
                 return w.Note(into=into, value=value, why="This is the usual value, unless the user wants another.")
         if share(untold.values(), turns) <= 0.5:
             return w.Ask(question=self._question(name, turns), into=into)
@@ -242,11 +259,10 @@ def _codes(value: Any) -> set[Any]:
 
 
 def _fields(values: Sequence[Any]) -> list[str]:
-    """For lists of records with plain fields, the fields that nearly all of them have, and no other."""
+    """For lists of records, the fields that all of them have."""
     if not all(isinstance(value, list) for value in values):
         return []
     items = [item for value in values for item in value]
     if not items or not all(isinstance(item, dict) for item in items):
         return []
-    keys, count = Counter(tuple(item) for item in items).most_common(1)[0]
-    return list(keys) if count >= 0.8 * len(items) and all(set(keys) <= set(item) for item in items) else []
+    return [key for key in items[0] if all(key in item for item in items)]

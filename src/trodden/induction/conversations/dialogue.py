@@ -19,7 +19,7 @@ def is_conversation(recording: Trajectory) -> bool:
     if any(step.kind != "call" for step in recording.steps):
         return False
     spoken = [turn.position for turn in recording.turns if turn.role == "user"]
-    return len(set(spoken)) > 2 or any(position < max(len(recording.steps), 1) for position in spoken[1:])
+    return len(spoken) > 2 or any(position < max(len(recording.steps), 1) for position in spoken[1:])
 
 
 def is_prose(value: Any) -> bool:

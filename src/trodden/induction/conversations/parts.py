@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
@@ -87,33 +87,44 @@ def aligned(use: Use, tools: Sequence[str]) -> Instance:
 
 
 def prerequisites(
-    uses: Sequence[Use], tools: Iterable[str], writes: Callable[[str], bool], strictly: bool
+    uses: Sequence[Use], everything: Mapping[str, Sequence[Use]], writes: Callable[[str], bool], strictly: bool
 ) -> tuple[str, ...]:
     """What consistently comes before a write stays; before a read, only what supplies it."""
     last = uses[0].tool
+    instances = [aligned(use, [tool for tool in everything if tool != last]) for use in uses]
     needed = CONSISTENT if subjects(uses) >= _ENOUGH_FOR_EXCEPTIONS and not strictly else 1
-    instances = [aligned(use, [tool for tool in tools if tool != last]) for use in uses]
     places = {
         tool: mean(each.before[tool].index - each.last.index for each in having)
-        for tool in tools
+        for tool in everything
         if (having := [each for each in instances if tool in each.before])
         and share((each.last for each in having), uses) >= needed
     }
-    ordered = sorted(places, key=lambda tool: (places[tool], tool))
-    if writes(last):
-        # One customer's two requests are two intents. It takes more to show that one write needs the other.
-        return tuple(tool for tool in ordered if not writes(tool) or subjects(uses) > 1)
     kept: list[str] = []
-    for tool in reversed(ordered):
-        fed = (
-            each.last
-            for each in instances
-            if tool in each.before
-            and any(_supplies(each.before[tool], later) for name in (*kept, last) if (later := each.use(name)))
-        )
-        if not writes(tool) and share(fed, uses) >= 0.5:
-            kept.insert(0, tool)
+    for tool in sorted(places, key=lambda tool: (places[tool], tool), reverse=True):
+        supplied = [name for name in (*kept, last) if _supplied(instances, tool, name) >= 0.5]
+        if writes(tool):
+            stays = writes(last) and subjects(uses) > 1  # one customer's two requests are two intents
+        elif any(_only_finds(instances, tool, everything[name]) for name in supplied if name != last):
+            stays = False
+        else:
+            stays = writes(last) or bool(supplied)
+        kept[:0] = [tool] * stays
     return tuple(kept)
+
+
+def _supplied(instances: Sequence[Instance], source: str, tool: str) -> float:
+    pairs = ((each, each.use(source), each.use(tool)) for each in instances)
+    supplied = (each.last for each, earlier, later in pairs if earlier and later and _supplies(earlier, later))
+    return share(supplied, (each.last for each in instances))
+
+
+def _only_finds(instances: Sequence[Instance], source: str, found: Sequence[Use]) -> bool:
+    """Whether a tool was just the way to another's subject, which elsewhere is often reached without it."""
+    if share((use for use in found if _closest(use, source)), found) >= CONSISTENT:
+        return False
+    pairs = [(each.last, a, b) for each in instances if (a := each.use(source)) and (b := each.use(found[0].tool))]
+    needing = (last for last, a, b in pairs if last.given & (a.given | (a.shown - b.shown - b.given)))
+    return share(needing, (each.last for each in instances)) < 0.5
 
 
 def links(source: str, uses: Sequence[Use]) -> Iterator[Instance]:

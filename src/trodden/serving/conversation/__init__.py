@@ -6,9 +6,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
-from trodden.core.speech import stems
+from trodden.core.speech import stems, topic
+from trodden.core.text import words
 from trodden.core.wording import literal_text
 from trodden.core.workflow import Act, Workflow
 from trodden.runtime import Question
@@ -18,7 +20,7 @@ from trodden.serving.conversation.rehearsal import Rehearsal
 
 __all__ = ["NextCall", "Suggestion", "next_steps"]
 
-_FITS = 1.0  # one word of a workflow's name, or more of its keywords
+_FITS = 1.0  # the verb of a workflow's name, or two of its other words
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def _due(history: History, followers: list[Follower], wanted: list[Follower]) ->
     if best and best.cue >= Cue.UNDER_WAY:
         return _suggestion(best.rehearsal)
     agreed = _agreed(history, followers)
-    if agreed and (agreed.checks or not best or best.cue < Cue.NAMED):
+    if agreed and (agreed.checks or not best):
         return _suggestion(agreed, agreed=True)
     if best:
         return _suggestion(best.rehearsal)
@@ -74,10 +76,20 @@ def _due(history: History, followers: list[Follower], wanted: list[Follower]) ->
 
 def _agreed(history: History, followers: Sequence[Follower]) -> Rehearsal | None:
     """The write that the user has just said yes to, and that has not been made."""
-    if not history.latest.is_consent:
+    if not history.latest.is_plain_yes or history.has_just_failed:
         return None
-    text = history.latest.text
-    named = [each for each in _by_fit([each for each in followers if each.writes], [text]) if each.is_named_in(text)]
+    writers = [each for each in followers if each.writes]
+    # A yes that names no write is to trying again what has just failed.
+    failed = [call.tool for call in history.calls if call.tool in {each.calls[-1].tool for each in writers}][-1:]
+    is_retry = any(call.failed and call.tool in failed for call in history.calls[-2:])
+    named = [each for each in writers if is_retry and each.calls[-1].tool in failed]
+    for text in history.latest.agreed:
+        places = {each: place for each in writers if (place := each.named_at(text)) is not None}
+        if places:
+            by_fit = [*_by_fit(writers, [history.latest.text]), *writers]
+            named = sorted(places, key=lambda each: (not each.hands_over, places[each], by_fit.index(each)))
+            named = [next(same) for _, same in groupby(named, places.get)]  # one verb names one write
+            break
     attempts = (rehearsal for each in named for rehearsal in each.attempts())
     return next((each for each in attempts if each.outcome.ending not in ("completed", "handed_over")), None)
 
@@ -104,25 +116,24 @@ def _check(question: Question, agreed: bool) -> str:
 
 def _is_moot(lead: Lead, followers: Sequence[Follower], history: History) -> bool:
     """A list is gone through to find an item, so not once the user has named one that is still of interest."""
-    pending = lead.rehearsal.pending
+    pending = None if history.has_just_failed else lead.rehearsal.pending
     for listing in followers:
         if not (listing.loop and pending and lead.cue == Cue.NAMED and listing.calls[0].tool == pending.name):
             continue
         for finder in (each for each in followers if [call.tool for call in each.calls] == [listing.calls[-1].tool]):
-            fresh = [each.reply for each in history.exchanges if each.position == history.latest.position]
-            if any(finder.named(name, text) for name in finder.opening() for text in fresh):
+            if any(finder.named(name, each.reply) for name in finder.opening() for each in history.fresh):
                 return True
     return False
 
 
 def _by_fit(followers: Sequence[Follower], texts: Sequence[str]) -> list[Follower]:
     """Those that the texts speak of, best first. Later texts count for more, and shared words for less."""
-    words = {each: dict(_weighted(each.workflow)) for each in followers}
-    sharers = Counter(root for each in followers for root in words[each])
+    weights = {each: dict(_weighted(each.workflow)) for each in followers}
+    sharers = Counter(root for each in followers for root in weights[each])
     age = {root: len(texts) - 1 - turn for turn, text in enumerate(texts) for root in stems(text)}
     scores = {
         each: sum(
-            weight / sharers[root] * max(0.8 ** age[root], 0.5) for root, weight in words[each].items() if root in age
+            weight / sharers[root] * max(0.8 ** age[root], 0.5) for root, weight in weights[each].items() if root in age
         )
         for each in followers
     }
@@ -133,5 +144,5 @@ def _weighted(workflow: Workflow) -> Iterator[tuple[str, float]]:
     phrased = Counter(root for wording in workflow.wordings for root in stems(literal_text(wording)))
     yield from ((root, 0.5) for root, count in phrased.items() if count > len(workflow.wordings) / 2)
     yield from ((root, 0.5) for root in stems(" ".join(workflow.keywords)))
-    yield from ((root, 1.0) for root in stems(workflow.name))
-    yield from ((root, 2.0) for root in stems(workflow.name.split("_")[0]))
+    yield from ((root, 0.5) for root in stems(workflow.name))
+    yield from ((root, 2.0) for root in topic("".join(words(workflow.name)[:1])))

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import product
 from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.evaluate import Scope, Unresolved
-from trodden.core.speech import Exchange, mentions, refuses, sentences, stems, topic
+from trodden.core.evaluate import Scope, Unresolved, plain
+from trodden.core.speech import Exchange, leaves, mentions, refuses, sentences, stems, topic
 from trodden.core.text import words
 from trodden.serving.conversation import values
 from trodden.serving.conversation.history import History
@@ -19,6 +20,8 @@ from trodden.serving.conversation.rehearsal import Rehearsal, rehearse
 
 _RECENT = 4  # exchanges in which the details of a write are looked for
 _MOST_VALUES = 20
+_CODE = re.compile(r"(?<![\w$€£.,])\w*\d{4}\w*")
+_LAST = re.compile(r"\b(?:my|the) last (\w+(?: \w+)?)", re.IGNORECASE)
 
 
 class Cue(IntEnum):
@@ -46,6 +49,7 @@ class Follower:
         self.parameters = {parameter.name: parameter for parameter in workflow.parameters}
         notes = (step.then[0] for step in workflow.parts(w.If) if step.then and isinstance(step.then[0], w.Note))
         self.defaults = {note.into: note.value for note in notes if note.into in self.parameters}
+        self.hands_over = any(end.ending == "handed_over" for end in workflow.parts(w.End))
         self.loop = next(workflow.parts(w.Each), None)
 
     def rehearse(self, arguments: Mapping[str, Any]) -> Rehearsal:
@@ -54,11 +58,16 @@ class Follower:
     def named(self, name: str, text: str) -> list[Any]:
         return values.named(self.parameters[name], text, self.history, self.workflow)[:_MOST_VALUES]
 
-    def is_named_in(self, text: str) -> bool:
-        """Whether a text proposes this very write: by its verb, or by all else in its name. Keywords are not enough."""
-        said = stems(" ".join(each for each in sentences(text) if not refuses(each)))
-        verb, *rest = words(self.calls[-1].tool)
-        return bool(topic(verb) & said)
+    def named_at(self, text: str) -> int | None:
+        """Where a text first names this very write, by its verb. Keywords are not enough for that."""
+        verb, *rest = words(self.calls[-1].tool) or [""]
+        is_about_it = not rest or bool(stems(" ".join(rest)) & stems(" ".join(self._recent())))
+        places = (
+            place
+            for place, word in enumerate(words(text))
+            if stems(word) & stems(verb) or (stems(word) & topic(verb) and is_about_it)
+        )
+        return next(places, None)
 
     def opening(self) -> list[str]:
         """The parameters of its first call."""
@@ -79,7 +88,8 @@ class Follower:
     def lookups(self) -> Iterator[Lead]:
         history = self.history
         if names := self.opening():
-            fresh = [each for each in history.exchanges if each.position == history.latest.position]
+            # After a failure, whatever the user named and nobody looked up may hold the remedy.
+            fresh = history.exchanges if history.has_just_failed else history.fresh
             said = [self._latest_named(name, fresh) for name in names]
             for chosen in list(product(*(found for found, _ in said)))[:_MOST_VALUES]:
                 rehearsal = self.rehearse(dict(zip(names, chosen, strict=True)))
@@ -103,18 +113,37 @@ class Follower:
             return
         begun = {name: resumed.get(name) for name in self.opening()}
         rehearsal = rehearse(history, self.workflow, begun, self.library)
-        worked = [call for call in history.calls if call.worked and call.result]
-        if self.loop and worked and worked[-1] in rehearsal.followed:
-            said = " ".join(each.reply for each in history.exchanges)
-            is_the_one = worked[-1] is not rehearsal.followed[0] and mentions(said, worked[-1].arguments)
-            if not is_the_one:
-                yield Lead(rehearsal, Cue.UNDER_WAY if history.since else Cue.LISTED)
+        if self.loop and (cue := self._in_list(rehearsal)):
+            yield Lead(self._at_the_end(rehearsal, self.loop) if cue == Cue.LISTED else rehearsal, cue)
         if (question := rehearsal.outcome.question) and question.into in self.parameters and rehearsal.followed:
             said = (value for each in history.exchanges for value in self.named(question.into or "", each.reply))
             for value in dict.fromkeys(said):
                 further = rehearse(history, self.workflow, begun | {question.into: value}, self.library)
                 if len(further.followed) == len(rehearsal.followed):
                     yield Lead(further, Cue.NAMED)
+
+    def _in_list(self, rehearsal: Rehearsal) -> Cue:
+        """A look through a list ends at the item that the user named, or when the agent turns to the user."""
+        history, followed = self.history, rehearsal.followed
+        last = next((call for call in reversed(history.calls) if call.result), None)
+        if last is None or last not in followed:
+            return Cue.NONE
+        if last is followed[0]:
+            is_first_look = not any(call.tool == self.calls[-1].tool for call in history.calls)
+            return Cue.LISTED if history.since or is_first_look else Cue.NONE
+        is_the_one = mentions(" ".join(each.reply for each in history.exchanges), last.arguments)
+        return Cue.UNDER_WAY if history.since and not is_the_one else Cue.NONE
+
+    def _at_the_end(self, rehearsal: Rehearsal, loop: w.Each) -> Rehearsal:
+        """A user who speaks of their last one wants the end of the list."""
+        said = " ".join(each.reply for each in self.history.exchanges)
+        if rehearsal.pending and stems(" ".join(_LAST.findall(said))) & stems(loop.item):
+            scope = Scope(self._results(rehearsal))
+            item = plain(scope.items(loop.over)[-1])
+            given = self.calls[-1].arguments.items()
+            changed = {name: item for name, value in given if value == q.Variable(name=loop.item)}
+            rehearsal.pending = replace(rehearsal.pending, arguments=rehearsal.pending.arguments | changed)
+        return rehearsal
 
     def attempts(self) -> Iterator[Rehearsal]:
         """The write for each thing that the latest talk is about."""
@@ -125,8 +154,23 @@ class Follower:
             arguments = {name: self._stated(name, None) for name in self.opening()} | resumed
             arguments |= {subject: value} if subject and value else {}
             rehearsal = self.rehearse(arguments)
-            changes = {name: self._change(name, rehearsal) for name in self.defaults} if rehearsal.pending else {}
-            yield self.rehearse(arguments | changes) if any(changes.values()) else rehearsal
+            changes = (
+                {name: self._stated(name, rehearsal, self._usual(name, rehearsal)) for name in self.defaults}
+                if rehearsal.pending
+                else {}
+            )
+            if any(change not in (None, self._usual(name, rehearsal)) for name, change in changes.items()):
+                rehearsal = self.rehearse(arguments | changes)
+            elif changes and self.defaults.keys() | {subject} == self.parameters.keys():
+                rehearsal.pending = None  # it would change nothing, so something was missed
+            if rehearsal.pending and rehearsal.pending.writes and self._has_stray_value(rehearsal.pending.arguments):
+                rehearsal.pending = None
+            yield rehearsal
+
+    def _has_stray_value(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether the user's reply has a code that neither the call nor any result accounts for."""
+        known = " ".join(map(str, (arguments, *(call.result for call in self.history.calls))))
+        return any(code not in known for code in _CODE.findall(self.history.latest.reply))
 
     def _subjects(self, name: str) -> list[Any]:
         """Those that the latest turn to name any speaks of together with the write, else all that it names."""
@@ -151,7 +195,8 @@ class Follower:
         if name not in self.parameters:
             return None
         parameter = self.parameters[name]
-        options = values.options(parameter, self._results(rehearsal), self.history)
+        results = self._results(rehearsal)
+        options = values.options(parameter, results, self.history)
         fields = values.fields_of(parameter, self.workflow)
         for text in self._recent():
             if fields:
@@ -161,18 +206,21 @@ class Follower:
             else:
                 found = values.described(options, text) or (self.named(name, text) if not options else [])
             if found and parameter.type == "list":
-                return values.edited(current or [], found) if fields else found
+                return values.edited(current or [], found, text) if fields else found
             if found:
-                others = [value for value in found if value != current] or found
+                old = [
+                    current,
+                    *(value for key, value in leaves(list(results.values())) if key == name and parameter.choices),
+                ]
+                others = [value for value in found if value not in old] or found
                 return others[0] if len(others) == 1 else None
         return next(iter(options)) if len(options) == 1 and parameter.shown_at and parameter.type != "list" else None
 
-    def _change(self, name: str, rehearsal: Rehearsal) -> Any:
+    def _usual(self, name: str, rehearsal: Rehearsal) -> Any:
         try:
-            current = Scope(self._results(rehearsal)).value(self.defaults[name])
+            return Scope(self._results(rehearsal)).value(self.defaults[name])
         except Unresolved:
             return None
-        return self._stated(name, rehearsal, current)
 
 
 def _calls_of(workflow: w.Workflow, library: Mapping[str, w.Workflow]) -> Iterator[w.UseTool]:

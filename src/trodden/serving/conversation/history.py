@@ -62,6 +62,15 @@ class History:
         """The calls since the user last spoke."""
         return self.calls[self.latest.position :]
 
+    @property
+    def has_just_failed(self) -> bool:
+        return any(call.failed for call in self.since[-1:])
+
+    @property
+    def fresh(self) -> list[Exchange]:
+        """What the user has said that no call followed until their latest turn."""
+        return [each for each in self.exchanges if each.position == self.latest.position]
+
     @cached_property
     def keys(self) -> dict[Any, set[str]]:
         """For each value that a result showed, the fields that held it."""

@@ -112,9 +112,10 @@ def fields_of(parameter: Parameter, workflow: Workflow) -> list[str]:
     return next((list(value.fields) for value in shaping if isinstance(value, q.Record)), [])
 
 
-def edited(current: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """New records take the place of those with which they share a field; if there are none, of them all."""
-    displaced = [old for old in current if any(old.get(key) == value for each in new for key, value in each.items())]
+def edited(current: list[dict[str, Any]], new: list[dict[str, Any]], text: str) -> list[dict[str, Any]]:
+    """New records replace those that share a field with them, or of those the ones named; if none does, them all."""
+    alike = [old for old in current if any(old.get(key) == value for each in new for key, value in each.items())]
+    displaced = [old for old in alike if mentions(text, next(iter(old.values())))] or alike
     if not displaced:
         return new
     place = current.index(displaced[0])
