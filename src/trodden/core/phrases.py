@@ -80,7 +80,8 @@ class _Phrases:
         if not query.where:
             return "the page" if query.source == q.PAGE else f"{{{query.source}}}"
         noun, rest = self._noun(query)
-        words = [noun, *map(self._demand, rest)]
+        names = [match.value for match in rest if match.fact == "called"]
+        words = [noun, *(self._demand(match) for match in rest if match.fact == "called" or match.value not in names)]
         if query.source != q.PAGE:
             words.append(f"in {{{query.source}}}")
         anchors = [a for a in query.beside if all(self.known.get(v.name, "") is not None for v in a.parts(q.Variable))]

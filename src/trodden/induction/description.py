@@ -23,6 +23,7 @@ def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> 
     return workflow.but(
         name=_name(workflow),
         goal=goal,
+        keywords=_keywords(workflow),
         parameters=parameters,
         start=_start(workflow, demonstrations),
         steps=_explained(workflow),
@@ -39,6 +40,19 @@ def _name(workflow: w.Workflow) -> str:
     telling = [word for word in said if word not in COMMON_WORDS and word != "click"] or said
     telling = ["find", *telling] if workflow.returns and len(telling) < 3 and "find" not in telling else telling
     return "-".join(list(dict.fromkeys(telling))[:LONGEST_NAME]) or "task"
+
+
+def _keywords(workflow: w.Workflow) -> tuple[str, ...]:
+    """The app's own names for what the last step does: a request may well use them."""
+    last = workflow.steps[-1]
+    if isinstance(last, w.UseTool) and last.writes:
+        return tuple(words(last.tool))
+    named = (
+        [match.value for match in last.parts(q.Match) if match.fact in ("called", "id")]
+        if isinstance(last, w.Act)
+        else []
+    )
+    return tuple(word for value in named if isinstance(value, q.Constant) for word in words(spelled(value.value)))
 
 
 def _typicality(wording: str, wordings: Sequence[str]) -> tuple[int, bool, float]:

@@ -89,7 +89,9 @@ class Browser(World):
             yield self.page.keyboard.press(text)
         elif action.kind in ("click", "check", "hover"):
             x, y = yield from self._point(action)
-            yield self.page.mouse.move(x, y) if action.kind == "hover" else self.page.mouse.click(x, y)
+            yield self.page.mouse.move(x, y)
+            if action.kind != "hover":  # hovering can move or resize the target, so aim again
+                yield self.page.mouse.click(*(yield from self._point(action)))
         else:
             element = yield from self._element(action)
             if action.kind == "press":

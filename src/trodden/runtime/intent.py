@@ -1,5 +1,6 @@
 """Whether a request in new words asks for what a workflow does. A word that it cannot place means no."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -30,13 +31,17 @@ _ALIKE = (
     "owner owns own owned",
     "mark flag",
 )
+_WHEREABOUTS = re.compile(
+    r"\b(?:in|to|from|on|through) (?:my|our|this) (\w+(?: (?:app|account|site|system))?)", re.IGNORECASE
+)
 _SENSES = {stem(word): stem(group.split()[0]) for group in _ALIKE for word in group.split()}
 
 
 @lru_cache(maxsize=65536)
 def senses(text: str) -> frozenset[str]:
     """The words that say what is wanted, without their endings."""
-    stems = (stem(word) if word.isascii() else word[:5] for word in words(text) if word not in _NEUTRAL)
+    said = words(re.sub(r"\b(\w)-(?=\w)", r"\1", text))
+    stems = (stem(word) if word.isascii() else word[:5] for word in said if word not in _NEUTRAL)
     return frozenset(_SENSES.get(each, each) for each in stems)
 
 
@@ -52,14 +57,16 @@ def asks_for(workflow: Workflow, rest: str, rivals: Sequence[Workflow], shown: I
     said, known = senses(rest), vocabulary(workflow)
     theirs = [vocabulary(rival) for rival in rivals]
     if strange := said - known:
-        taken = _CHANGING.union(*theirs, *map(senses, shown))
-        if len(workflow.wordings) < VARIED or len(strange) > 1 or strange & taken:
+        if strange & _CHANGING.union(*(other - known for other in theirs), *map(senses, shown)):
             return 0
+        if len(strange - senses(" ".join(_WHEREABOUTS.findall(rest)))) > (len(workflow.wordings) >= VARIED):
+            return 0
+    named = said & senses(" ".join(workflow.keywords))
     best = 0.0
     for wording in filter(None, (senses(literal_text(wording)) for wording in workflow.wordings)):
         shared = said & wording
         own = shared.difference(_CHANGING, *theirs) if theirs else frozenset()
-        if shared == wording or own or (len(shared - _CHANGING) > 1 and len(shared) * 2 >= len(wording)):
+        if shared == wording or own or (len((shared | named) - _CHANGING) > 1 and len(shared) * 2 >= len(wording)):
             best = max(best, len(shared) / len(wording))
     return best
 

@@ -46,7 +46,7 @@ def perturbed(recording: Trajectory, case: Case, workflows: list[Workflow], used
     ordered |= any(True for each in workflows for _ in each.parts(q.Collect))
     yield Copy("changed layout", _changed(recording, _wrapped, lambda result: _rearranged(result, ordered)), case)
     if used:
-        yield Copy("denial", _denied(recording, used[-1]), case, must_stop=True)
+        yield Copy("denial", _denied(recording, used), case, must_stop=True)
 
 
 def _is_free(parameter: Parameter, value: Any, workflows: list[Workflow]) -> bool:
@@ -142,12 +142,11 @@ def _rearranged(value: Any, ordered: bool) -> Any:
     return value
 
 
-def _denied(recording: Trajectory, number: int) -> Trajectory:
+def _denied(recording: Trajectory, used: list[int]) -> Trajectory:
     """The last thing that the workflow did is refused: the tool fails, or its target is nowhere."""
-    denied = recording.steps[number]
-    number = next(
-        place for place, step in enumerate(recording.steps) if step.target == denied.target and step.kind == denied.kind
-    )
+    denied = recording.steps[used[-1]]
+    before = [place for place in used[:-1] if place < used[-1] and recording.steps[place].target != denied.target]
+    number = max(before, default=-1) + 1
 
     def refused(step: Step) -> Step:
         if denied.kind == "call":
