@@ -44,5 +44,5 @@ def losses(view: View) -> list[Loss]:
         if count := sum(counts[status] for counts in apps.values()):
             worst = max(apps, key=lambda app: apps[app][status])
             rows = islice(view.find("status", [status], worst), EXAMPLES)
-            found.append(Loss("verify", reason, count, [(f"{row['app']}: {row['id']}", row["basis"]) for row in rows]))
+            found.append(Loss("verify", reason, count, [(row["id"], row["basis"]) for row in rows]))
     return found

@@ -22,7 +22,6 @@ def page(store: Store, snapshot: int | None = None) -> str:
     shelf = Shelf(store.artifacts.rows(view.snapshot.served))
     tonight = log[-1]
     flipped = next((night for night in reversed(log) if night.flips and night.number >= view.snapshot.oldest), None)
-    changed = [*tonight.workflows.added, *tonight.workflows.changed, *tonight.workflows.revoked]
     template = _templates().get_template("page.html")
     return template.render(
         log=log,
@@ -36,7 +35,7 @@ def page(store: Store, snapshot: int | None = None) -> str:
         apps=view.apps(),
         levels=Counter(row["level"] for row in shelf.rows),
         served_by_app=Counter(row["app"] for row in shelf.rows if row["level"] in ("hint", "callable")),
-        sheets=workflows.sheets(store, view, shelf, first=set(changed)),
+        sheets=workflows.sheets(store, view, shelf, tonight),
     )
 
 

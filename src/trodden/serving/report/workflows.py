@@ -1,11 +1,11 @@
 """What the page says of each workflow: what it does, what it rests on, and how its tests went."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from trodden.core.evidence import Entry, TestResult
 from trodden.serving.procedure import TESTS, Section, callees, sections
+from trodden.serving.report.nights import Agreement, Night
 from trodden.serving.shelf import Shelf
 from trodden.storage import Store
 from trodden.storage.artifacts import Row
@@ -25,10 +25,13 @@ class Sheet:
     failures: list[TestResult]
     sources: list[Row]
     reported: Counter[str]
+    agreement: Agreement | None
 
 
-def sheets(store: Store, view: View, shelf: Shelf, first: Collection[str]) -> dict[str, Sheet]:
-    """By name. Of a large memory, those in `first` and then those with the most support."""
+def sheets(store: Store, view: View, shelf: Shelf, tonight: Night) -> dict[str, Sheet]:
+    """By name. Of a large memory, those that changed tonight and then those with the most support."""
+    first = {*tonight.workflows.added, *tonight.workflows.changed, *tonight.workflows.revoked}
+    agreement = {row.name: row for row in tonight.agreement}
     places = sorted(range(len(shelf.rows)), key=lambda place: shelf.rows[place]["name"] not in first)
     entries = [
         shelf.entry(place)
@@ -55,6 +58,7 @@ def sheets(store: Store, view: View, shelf: Shelf, first: Collection[str]) -> di
             _failures(entry),
             [recordings[key] for key in entry.sources[:EXAMPLES] if key in recordings],
             reported.get(workflow.behaviour, Counter()),
+            agreement.get(workflow.name),
         )
         found.setdefault(workflow.name, sheet)
     return found
