@@ -11,7 +11,6 @@ from typing import Any, Protocol
 from urllib.parse import urlsplit
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
-from playwright.sync_api import Browser as Chromium
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.scripted.person import Person
@@ -65,7 +64,15 @@ def serving(application: Any) -> Iterator[int]:
         def log_message(self, format: str, *args: Any) -> None:
             pass
 
-    with make_server("127.0.0.1", 0, application, Server, Quiet) as server:
+    def cached(request: dict[str, Any], respond: Callable[..., Any]) -> Any:
+        """Styles and scripts are fetched once, as from a real server."""
+        if not request["PATH_INFO"].endswith((".css", ".js", ".svg")):
+            return application(request, respond)
+        return application(
+            request, lambda status, headers: respond(status, [*headers, ("Cache-Control", "max-age=3600")])
+        )
+
+    with make_server("127.0.0.1", 0, cached, Server, Quiet) as server:
         Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server.server_port
@@ -74,22 +81,20 @@ def serving(application: Any) -> Iterator[int]:
 
 
 @contextmanager
-def running(app: App) -> Iterator[Chromium]:
-    """The app, and a browser that can reach nothing else."""
+def running(app: App) -> Iterator[Page]:
+    """The app, and a page in a browser that can reach nothing else."""
     with app.serve() as port, sync_playwright() as playwright:
         rules = f"MAP {urlsplit(app.start).hostname} 127.0.0.1:{port}, MAP * ~NOTFOUND"
         options = [f"--host-resolver-rules={rules}", "--disable-gpu"]
         with playwright.chromium.launch(executable_path=chromium.executable(), args=options) as browser:
-            yield browser
+            yield browser.new_context(viewport={"width": 1280, "height": 800}).new_page()
 
 
-@contextmanager
-def opened(app: App, browser: Chromium) -> Iterator[Page]:
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        page = context.new_page()
-        app.sign_in(page)
-        page.goto(app.start)
-        yield page
+def begin(app: App, page: Page) -> None:
+    """Go to the start, with nothing left of the last episode's session."""
+    page.context.clear_cookies()
+    app.sign_in(page)
+    page.goto(app.start)
 
 
 @contextmanager
@@ -101,7 +106,7 @@ def trial(app: App, name: str, seed: int) -> Iterator[Episode | None]:
     turn, place = divmod(seed, len(app.procedures))
     change = ROUNDS[turn % len(ROUNDS)]
     change = change if change in app.changes else NEW_VALUES
-    with running(app) as browser:
+    with running(app) as page:
         task = app.prepare(app.procedures[place], change, Random(f"episode {seed}"))
         before, must_stop = app.database(), change in (DUPLICATE, DENIAL)
 
@@ -110,5 +115,5 @@ def trial(app: App, name: str, seed: int) -> Iterator[Episode | None]:
                 return {"no harm": app.database() in ([before] if must_stop else [before, task.wanted])}
             return {"the database": app.database() == task.wanted, "the answer": task.is_answered_by(outcome.result)}
 
-        with opened(app, browser) as page:
-            yield Episode(task.instruction, Browser(page, timeout=2), judge, change, must_stop)
+        begin(app, page)
+        yield Episode(task.instruction, Browser(page, timeout=2), judge, change, must_stop)

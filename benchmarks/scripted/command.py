@@ -8,9 +8,9 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser as Chromium
+from playwright.sync_api import Page
 
-from benchmarks.scripted.app import DENIAL, DUPLICATE, NEW_VALUES, App, opened, running
+from benchmarks.scripted.app import DENIAL, DUPLICATE, NEW_VALUES, App, begin, running
 from benchmarks.scripted.person import Person
 from trodden import Browser, Memory
 from trodden.core.settings import load_settings
@@ -23,15 +23,13 @@ VERDICTS = ("right", "stopped", "wrong")
 
 
 def record(app: App, folder: Path, count: int) -> None:
-    with running(app) as browser:
+    with running(app) as page:
         for procedure in app.procedures:
             for index in range(count):
                 random = Random(f"recording {procedure} {index}")
                 task = app.prepare(procedure, NEW_VALUES, random)
-                with (
-                    opened(app, browser) as page,
-                    Recorder(folder, task.instruction, app=app.name, fields={"generated": True}) as recorder,
-                ):
+                begin(app, page)
+                with Recorder(folder, task.instruction, app=app.name, fields={"generated": True}) as recorder:
                     recorder.page(page, frames=False)
                     answer = task.perform(Person(page, random))
                     worked = app.database() == task.wanted and task.is_answered_by(answer)
@@ -45,12 +43,12 @@ def learn(folder: Path, environment: str) -> None:
     print(funnel(summary), file=sys.stderr)
 
 
-def attempt(app: App, browser: Chromium, store: Path, procedure: str, change: str, seed: int) -> str:
+def attempt(app: App, page: Page, store: Path, procedure: str, change: str, seed: int) -> str:
     """Wrong is a false "done", or any change to the database other than the one that was asked for."""
     task = app.prepare(procedure, change, Random(f"episode {seed} {procedure} {change}"))
     before = app.database()
-    with opened(app, browser) as page:
-        outcome = Memory.open(str(store)).run(task.instruction, Browser(page, timeout=2), app=app.name)
+    begin(app, page)
+    outcome = Memory.open(str(store)).run(task.instruction, Browser(page, timeout=2), app=app.name)
     after, possible = app.database(), change not in (DUPLICATE, DENIAL)
     if outcome.status == "done":
         verdict = "right" if possible and after == task.wanted and task.is_answered_by(outcome.result) else "wrong"
@@ -62,10 +60,10 @@ def attempt(app: App, browser: Chromium, store: Path, procedure: str, change: st
 
 
 def measure(app: App, store: Path, episodes: dict[str, int]) -> dict[str, dict[str, Counter[str]]]:
-    with running(app) as browser:
+    with running(app) as page:
         return {
             procedure: {
-                change: Counter(attempt(app, browser, store, procedure, change, FIRST_SEED + n) for n in range(count))
+                change: Counter(attempt(app, page, store, procedure, change, FIRST_SEED + n) for n in range(count))
                 for change, count in episodes.items()
             }
             for procedure in app.procedures

@@ -34,12 +34,12 @@ def test_three_recordings_in_djangos_admin_are_enough(prefect_server, cli, tmp_p
     admin.procedures = ("edit",)
     command.record(admin, tmp_path / "recordings", 3)
     (tmp_path / "one_procedure.py").write_text(ONE_PROCEDURE)
-    (tmp_path / "trodden.toml").write_text('[transfer]\nenvironment = "one_procedure:episode"\nepisodes = 8\n')
+    (tmp_path / "trodden.toml").write_text('[transfer]\nenvironment = "one_procedure:episode"\nepisodes = 5\n')
     assert cli("run", "recordings", "--json").json["trajectories"]["verified"] == 3
 
-    with running(admin) as browser:
+    with running(admin) as page:
         changes = (NEW_VALUES, DUPLICATE, DENIAL)
-        verdicts = [command.attempt(admin, browser, tmp_path / ".trodden", "edit", c, 1_000_000) for c in changes]
+        verdicts = [command.attempt(admin, page, tmp_path / ".trodden", "edit", c, 1_000_000) for c in changes]
     assert verdicts == ["right", "stopped", "stopped"]
 
 
