@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.facts import FACTS, FIELDS
+from trodden.core.facts import FACTS
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.text import words
 from trodden.core.trajectory import Trajectory
@@ -17,6 +17,7 @@ from trodden.induction.models.sketch import Claim, Line, Sketch, StudiedSketch
 SLOT = re.compile(r"\{(each )?([^\W\d]\w*)(?:\.([^{}\s]+))?\}")
 _RESULT = re.compile(r"step\d+")
 _ITEM = "each_item"
+_FIELD_ROLES = {"type": "textbox", "select": "combobox"}
 _PICKS = get_args(q.Query.model_fields["pick"].annotation)
 
 
@@ -120,9 +121,9 @@ class Compiler:
             raise ValueError(f'{line.do} takes {"no" if text else "a"} "text=" value')
         if line.on:
             values |= {"id": line.on[1:]} if line.on.startswith("#") else {"called": line.on}
+        if line.on and line.do in _FIELD_ROLES and "id" not in values:  # the field, not its label
+            values = {"role": _FIELD_ROLES[line.do]} | values
         target = self._on_page(values) if values or line.do != "press" else None
-        if target and line.do in ("type", "select") and "id" not in values:  # the field, not its label
-            target = target.but(where=(*target.where, q.Match(fact="tag", value=q.Constant(value=list(FIELDS)))))
         action: Any = line.do
         return w.Act(action=action, target=target, value=self._value(text) if text else None, writes=action != "hover")
 
@@ -151,7 +152,7 @@ class Compiler:
         )
 
     def _like(self, fact: str, text: str) -> q.Match:
-        return q.Match(fact=fact, op="like", value=self._value(text))
+        return q.Match(fact=fact, op="is" if fact == "role" else "like", value=self._value(text))
 
     def _field(self, source: str, field: str) -> q.Query:
         if source not in self._results:
@@ -214,7 +215,8 @@ class Compiler:
 
     def _sourced(self, text: str, cited: Line | Claim) -> str:
         place = f"step {cited.step}" if cited.step else "request"
-        return f"{text} (recording {self._recording(cited).ids.key[:8]}, {place})".strip()
+        source = f"recording {self._recording(cited).ids.key[:8]}, {place}"
+        return f"{text} ({source})" if text else f"as in {source}"
 
 
 def _pick(values: dict[str, str]) -> Any:
