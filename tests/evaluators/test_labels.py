@@ -89,3 +89,9 @@ def test_a_bad_row_is_named_and_the_rest_count(labels):
 def test_a_file_that_cannot_be_used_says_why(labels, content, settings, cause):
     with pytest.raises(UsageError, match=cause):
         labels(content, **settings)
+
+
+def test_a_conversation_takes_the_label_of_its_last_labelled_trace(labels):
+    fields = {"trace_id": "a", "trace_ids": ["a", "b", "c"]}
+    for key in ("id", "trace_id"):
+        assert status(labels(f"{key},ok\nb,1\na,0\n", key=key), "talk", fields=fields) == "pass"

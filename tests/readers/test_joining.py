@@ -107,3 +107,19 @@ def test_sub_agents_files_add_their_calls_and_not_their_prompts(tmp_path):
     folder = write(tmp_path, a=sidechain, b=samples.claude_code(parent), c=spawned, d=samples.codex(parent))
     found = [(each.id, len(each.steps), len(each.turns)) for each in joined(rows(folder))]
     assert found == [(parent.id, 4, 2)] * 2
+
+
+def test_a_resumed_session_goes_on_under_a_new_id():
+    log = samples.claude_code(Task())
+    assert len(one(log[:5] + [line | {"sessionId": "new"} for line in log[5:]]).steps) == 2
+
+
+def test_an_atif_continuation_alone_still_has_its_task():
+    [record] = samples.atif(Task())
+    record["steps"][:3] = [step | {"is_copied_context": True} for step in record["steps"][:3]]
+    assert (one(record).instruction, len(one(record).steps)) == (Task().instruction, 1)
+
+
+def test_the_posts_and_patches_of_one_batch_are_merged():
+    runs = samples.langsmith(Task())
+    assert one({"post": runs[1::2], "patch": runs[::2]}) == one(runs)

@@ -152,3 +152,11 @@ def test_a_masker_keeps_its_pseudonyms_from_one_value_to_the_next():
     assert masker.value({"password": "hunter22"}) == {"password": "[password-1]"}
     assert masker.text("got hunter22") == "got [password-1]"
     assert masker.secrets == {"[password-1]": "hunter22"}
+
+
+def test_a_schema_and_a_flag_are_no_secrets_but_an_odd_password_is():
+    schema = {"properties": {name: {"type": "string"} for name in ("email", "password", "name")}}
+    record = chat("yes", {"pass": "yes", "password": "$ecret1"}, tools=[{"name": "act", "parameters": schema}])
+    recording = one(record, privacy={"emails": True, "fields": ["name"]})
+    assert (recording.instruction, recording.tools[0].parameters) == ("yes", schema)
+    assert recording.steps[0].arguments == {"pass": "yes", "password": "[password-1]"}

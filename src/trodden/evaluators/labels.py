@@ -30,26 +30,27 @@ class Labels(Evaluator):
         more = [f"{path}: {len(problems) - _NOTES} more rows were left out."] * (len(problems) > _NOTES)
         self.notes = (*problems[:_NOTES], *more) if self.labels else (f"{path} holds no label yet.",)
 
-    def _key(self, row: Row) -> str | None:
-        """By default, the recorded field that has the column's name, or else the id."""
+    def _keys(self, row: Row) -> list[str]:
+        """The labels' keys that mean this recording: by the field that has the column's name, or else by its id."""
         id, task, fields = row
         name = tables.column_name(self._own.on or self._own.key)
-        known = {tables.column_name(field): value for field, value in fields.items()}
-        known |= {"id": id, "task": task, "task_id": task}
-        value = known.get(name, None if self._own.on else id)
-        return None if value is None else _spelled(value)
+        known = {tables.column_name(field): [value] for field, value in fields.items()}
+        traces = fields["trace_ids"] if isinstance(fields.get("trace_ids"), list) else []
+        ids = [*traces, fields.get("conversation_id") if traces else None, id]  # its id changes as traces are added
+        known |= {"id": ids, "task": [task], "task_id": [task]} | ({"trace_id": traces} if traces else {})
+        values = known.get(name, [] if self._own.on else ids)
+        return [key for value in values if (key := _spelled(value)) in self.labels]
 
     def judge(self, recording: Trajectory) -> tuple[Status, str]:
-        label = self.labels.get(self._key((recording.id, recording.task, recording.fields)) or "")
-        if label is None:
-            return "unknown", "it has no label"
-        return by_threshold("the label", label, self._own.at_least)
+        if keys := self._keys((recording.id, recording.task, recording.fields)):
+            return by_threshold("the label", self.labels[keys[-1]], self._own.at_least)
+        return "unknown", "it has no label"
 
     def inputs(self, rows: Iterable[Row]) -> str:
-        return digest({key: self.labels[key] for key in map(self._key, rows) if key in self.labels})
+        return digest({key: self.labels[key] for row in rows for key in self._keys(row)})
 
     def unmatched(self, rows: Iterable[Row]) -> list[str]:
-        return sorted(self.labels.keys() - set(map(self._key, rows)))
+        return sorted(self.labels.keys() - {key for row in rows for key in self._keys(row)})
 
 
 def read_labels(path: Path, key: str = "id", column: str | None = None) -> tuple[dict[str, float], list[str]]:

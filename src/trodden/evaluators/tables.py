@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,9 @@ _DELIMITERS = ",;\t|"
 _TITLE_LINES = 20  # that may stand above the header
 
 
-def column_name(name: object) -> str:
-    return re.sub(r"[\W_]+", "_", str(name)).strip("_").lower()
+@lru_cache(maxsize=1024)
+def column_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", name).strip("_").lower()
 
 
 def rows(path: Path, key: str) -> Iterator[tuple[int, Row | Unreadable]]:

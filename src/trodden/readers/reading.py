@@ -19,7 +19,7 @@ from trodden.readers.masking import mask
 from trodden.readers.pieces import LINKS, Pieces
 from trodden.readers.problems import Unreadable, too_deep
 from trodden.readers.source import Piece, Source
-from trodden.readers.values import loads, string
+from trodden.readers.values import first, loads, string
 
 Read = Trajectory | Rejection
 MAX_REJECTIONS = 1000  # of one file; the rest are counted in one more
@@ -62,6 +62,8 @@ class Reading(ExitStack):
             elif self._formats:
                 more += 1
             else:
+                detail = f"None of its first {MAX_REJECTIONS} records is a recording. {rejections[0].detail}"
+                rejections = [Rejection(rejections[0].where, rejections[0].reason, detail)]
                 break
         if not self._formats:
             if rejections and not workrecorder.accompanies(source):
@@ -168,8 +170,10 @@ def _format_of(value: Any) -> str | None:
 
 def _wrapped(value: Any) -> list[Any]:
     """The records of a list, or of an API's reply such as `{"data": [...], "meta": {...}}`."""
+    if isinstance(value, dict) and _format_of(inner := first(value, "data", "result", "trace")):
+        return [inner]
     lists = [value] if isinstance(value, list) else value.values() if isinstance(value, dict) else ()
-    return next((items for items in lists if isinstance(items, list) and any(map(_format_of, items[:3]))), [])
+    return [item for items in lists if isinstance(items, list) and any(map(_format_of, items[:3])) for item in items]
 
 
 def _explained(error: Exception, format: str) -> Unreadable:

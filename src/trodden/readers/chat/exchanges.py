@@ -11,7 +11,7 @@ from trodden.readers.source import Piece, Source
 from trodden.readers.values import Json, decoded, first, mapping, objects, string
 
 _ISSUED_ID = 20  # a provider's ids are at least so long; "call_1" recurs in unrelated conversations
-_OTHER_NAMES = ("conversation", "trajectory", "traj", "history", "chat")
+_OTHER_NAMES = ("conversation", "trajectory", "traj", "history", "chat", "turns", "transcript")
 
 
 def request_of(record: Json) -> Json:

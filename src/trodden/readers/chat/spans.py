@@ -15,9 +15,7 @@ from trodden.readers.chat.messages import Event
 from trodden.readers.source import Source
 from trodden.readers.values import Json, decoded, first, string
 
-_OBSERVATION = re.compile(
-    r"(?:Call id: (\S+)\n)?Observation:\s*(.*)", re.DOTALL
-)  # smolagents tells results as the user
+_OBSERVATION = re.compile(r"(?:Call id: (\S+)\n)?Observation:\s*(.*)", re.DOTALL)  # a result, as smolagents tells it
 _CONVERSATION = (
     *("gen_ai.conversation.id", "session.id", "conversation_id", "thread_id", "session_id"),
     *("langfuse.session.id", "gcp.vertex.agent.session_id", "traceloop.association.properties.thread_id"),
@@ -64,7 +62,7 @@ def recording_of(spans: Iterable[Span], source: Source) -> Trajectory:
     for name in ("id", "time", "timestamp"):
         fields.pop(name, None)
     recording.tools = list({tool.name: tool for trace in traces for span in trace for tool in span.tools}.values())
-    recording.fields = {"trace_id": traces[0][0].trace}
+    recording.fields = {"trace_id": traces[0][0].trace, "trace_ids": [trace[0].trace for trace in traces]}
     if whole := conversation_id(fields):
         recording.fields |= {"conversation_id": whole, "session_id": whole}
     recording.id = whole if whole and len(traces) > 1 else traces[0][0].trace

@@ -47,7 +47,11 @@ def join(pieces: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]
     }
     for name in [name for name in files if name not in named] or [min(files)]:
         record = files[name]
-        recording = conversation(_said(name, record, dict(files), source))
+        said = list(_said(name, record, dict(files), source))
+        if not any(event.kind == "user" for event in said):  # a continuation alone: only its copied steps tell the task
+            asked = [step for step in objects(record.get("steps")) if step.get("source") == "user"]
+            said[:0] = _step(asked[0], name, source) if asked else ()
+        recording = conversation(said)
         rules, _, rest = recording.instruction.partition("\nTask Description:\n")  # as Terminus words its prompt
         task, is_buried, _ = rest.partition("\nCurrent terminal state:")
         if is_buried:

@@ -53,6 +53,10 @@ def read(record: Json, source: Source) -> Iterator[Piece]:
     links = [f"session {session}"]
     if "parentUuid" not in line and len(string(line.get("uuid"))) >= 32:  # a resumed session repeats it under a new id
         links.append(digest(line["uuid"], line.get("timestamp"), line.get("message")))
+    last, earlier = source.notes.get("last line", (None, session))
+    if earlier != session and last and last == line.get("parentUuid"):  # or goes on from it in the same file
+        links.append(f"session {earlier}")
+    source.notes["last line"] = (line.get("uuid"), session)
     yield Piece(links, line | {"session": session})
 
 

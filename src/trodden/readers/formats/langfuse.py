@@ -55,8 +55,8 @@ def join(pieces: list[tuple[str, str, Json]], source: Source) -> Iterator[Trajec
 
 def _span(kind: str, trace: str, record: Json, source: Source) -> spans.Span:
     metadata = mapping(unquoted(record.get("metadata")))
-    attributes = mapping(metadata.get("attributes")) | {"input.value": record.get("input")}
-    attributes["output.value"] = record.get("output")
+    given = {f"{side}.value": record[side] for side in ("input", "output") if record.get(side) is not None}
+    attributes = mapping(metadata.get("attributes")) | given
     if own := _KINDS.get(string(record.get("type"))):
         attributes["openinference.span.kind"] = own
     elif not first(attributes, "openinference.span.kind", "gen_ai.tool.name", "ai.toolCall.name"):

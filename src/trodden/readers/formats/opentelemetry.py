@@ -32,9 +32,9 @@ def recognises(record: Json) -> bool:
 
 def read(record: Json, source: Source) -> Iterator[Piece]:
     for span, resource in _spans(record):
-        attributes = _attributes(first(span, "attributes", "tags"))
+        attributes = _attributes(first(span, "attributes", "tags", "span_attributes"))
         attributes |= {key[11:]: value for key, value in span.items() if key.startswith("attributes.") and value}
-        if kind := span.get("span_kind"):  # Phoenix
+        if (kind := span.get("span_kind")) in ("TOOL", "LLM", "CHAIN", "AGENT"):  # Phoenix
             attributes.setdefault("openinference.span.kind", kind)
         references = [each for each in objects(span.get("references")) if each.get("refType") == "CHILD_OF"]
         above = mapping(first(span, "parent", "parentSpanContext")) or next(iter(references), {})
@@ -43,7 +43,7 @@ def read(record: Json, source: Source) -> Iterator[Piece]:
             "id": _hexadecimal(_own(span, _SPAN), 16),
             "parent": _hexadecimal(first(span, *_PARENT) or first(above, *_SPAN), 16),
             "start": _time(first(span, *_START)),
-            "name": string(first(span, "name", "operationName")),
+            "name": string(first(span, "name", "operationName", "span_name")),
             "attributes": {key: value for key, value in resource.items() if "." not in key} | attributes,
             "logged": [_event(event) for event in objects(first(span, "events", "logs", "span_events"))],
             "error": _error(span, attributes),
@@ -65,6 +65,8 @@ def _spans(record: Json) -> Iterator[tuple[Json, Json]]:
     resource = _attributes(dig(record, "resource", "attributes"))
     if _own(record, _SPAN) is not None:
         yield record, resource
+        for child in objects(first(record, "child_spans", "children")):
+            yield from _spans(child)
         return
     for batch in objects(first(record, *_BATCHES)):
         yield from _spans(batch)
@@ -87,7 +89,9 @@ def _hexadecimal(id: Any, digits: int) -> str:
 
 
 def _time(value: Any) -> Any:
-    return value[0] * 10**9 + value[1] if isinstance(value, list) else value  # JavaScript's seconds and nanoseconds
+    if isinstance(value, list):  # JavaScript's seconds and nanoseconds
+        value = value[0] * 10**9 + value[1]
+    return None if re.fullmatch(r"\d{1,8}", str(value)) else value  # a clock that was never set
 
 
 def _attributes(listed: Any) -> Json:

@@ -61,7 +61,7 @@ def _learn(masker: Masker, recording: Trajectory, nodes: list[Node]) -> None:
             masker.learn(value)
     masker.learn(recording.fields)
     for tool in recording.tools:
-        masker.learn([tool.description, tool.parameters])
+        masker.learn_schema([tool.description, tool.parameters])
     texts = masker.texts
     for node in nodes:
         texts[node.text] = None

@@ -8,11 +8,12 @@ from typing import Any
 from trodden.core.settings.reading import PrivacySettings
 from trodden.core.trajectory import PSEUDONYM
 from trodden.readers.masking.mentions import Mentions, Span
-from trodden.readers.masking.patterns import Pattern, is_wordlike, kind_named, patterns
+from trodden.readers.masking.patterns import Pattern, is_wordlike, kind_named, may_be_secret, patterns
 from trodden.readers.problems import MAX_DEPTH, too_deep
 
 _NAMES_THE_VALUE = ("name", "key", "selector", "element", "label", "field", "id", "placeholder")
 _ID = re.compile(r"(?!.*(card|cc|pan|payment))(.*(id|order|tracking|serial|invoice|imei|sku|barcode).*)", re.IGNORECASE)
+_SCALARS = ("password", "token", "card", "email", "phone")  # an object of such a name only describes one
 _SMALLEST_CARD = 10**13
 
 
@@ -48,7 +49,7 @@ class Masker:
 
     def _members(self, record: dict[Any, Any], kind: str | None) -> Iterator[tuple[Any, Any, str | None]]:
         """Each member with what it holds; `{"name": "password", "value": ...}` names a value too."""
-        inherited = None if kind in ("password", "token", "card") else kind  # those name a schema or a stored card
+        inherited = None if kind in _SCALARS else kind
         for key, item in record.items():
             own = self.kind_of(str(key))
             if key in ("value", "text") and not own:
@@ -73,8 +74,14 @@ class Masker:
             kind = kind if type(value) is float else None
         elif value >= _SMALLEST_CARD:
             self.texts[str(value)] = None
-        if kind:
+        if kind and (kind not in _SCALARS or may_be_secret(str(value).strip())):
             self.learn_secret(kind, str(value))
+
+    def learn_schema(self, schema: Any) -> None:
+        """Its members are named after what they describe, so only the look of a text can make it a secret."""
+        named = len(self._named)
+        self.learn(schema)
+        del self._named[named:]
 
     def learn_secret(self, kind: str, value: str, mentions: bool = True) -> None:
         if kind == "token":

@@ -23,7 +23,8 @@ _QUOTED = r"""\\?"([^"\\\n\0]{1,200})\\?"|'([^'\n\0]{1,200})'|[“«`]([^”»`\
 _BARE = r"""([^\s\0"'`&<>(){}\[\]]{0,200}[^\s\0"'`&<>(){}\[\].,;:?\\])(?=[.,;:?\\]*(?:[\s\0"'`&<>)}\]]|$))"""
 _NO_SECRET = re.compile(
     r"str(ing)?|none|null|true|false|bool(ean)?|required|optional|(in)?(correct|valid)|wrong|expired|missing|empty|"
-    r"not|too|the|now|still|being|must|please|reset|changed|updated|set|weak|strong|needed|[*•x.]+|\$\{?\w+\}?|<.*>",
+    r"not|too|the|now|still|being|must|please|reset|changed|updated|set|weak|strong|needed|yes|no|"
+    r"[*•x.]+|(?-i:\$\{?[A-Z_]+\}?)|<[\w -]+>",
     re.IGNORECASE,
 )
 _PREFIXED = {
@@ -66,7 +67,7 @@ def is_wordlike(text: str) -> bool:
     return bool(re.fullmatch(r"[^\W\d][^\W\dA-Z]*([ ./-][^\W\d]+)*|[A-Z_]+", text))
 
 
-def _may_be_secret(text: str) -> bool:
+def may_be_secret(text: str) -> bool:
     return text == text.strip() and not _NO_SECRET.fullmatch(text)
 
 
@@ -74,7 +75,7 @@ def _is_phone(text: str) -> bool:
     return 8 <= sum(map(str.isdigit, text)) <= 15
 
 
-def _cued(kind: str, needles: tuple[str, ...], regex: str, accepts: Callable[[str], bool] = _may_be_secret) -> Pattern:
+def _cued(kind: str, needles: tuple[str, ...], regex: str, accepts: Callable[[str], bool] = may_be_secret) -> Pattern:
     return Pattern(kind, needles, re.compile(regex, re.IGNORECASE), accepts)
 
 
@@ -105,7 +106,7 @@ _SECRETS = (
         "password",
         _PASSWORD_NEEDLES,
         rf"(?:{_PASSWORD})(?: to| as)? {_BARE}",
-        lambda text: len(text) >= 4 and _may_be_secret(text) and not is_wordlike(text.rstrip("!")),
+        lambda text: len(text) >= 4 and may_be_secret(text) and not is_wordlike(text.rstrip("!")),
     ),
     _cued("card", ("cvv", "cvc", "security code"), r"\b(?:cv[vc]2?|security code)(?: is)?[\"':= ]{1,4}(\d{3,4})\b"),
     Pattern(
