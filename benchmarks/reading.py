@@ -58,7 +58,8 @@ def main() -> None:
             path, number = Path(folder, f"{records.__name__}.jsonl"), 0
             with path.open("wb") as file:
                 while file.tell() < args.megabytes * 1e6:
-                    file.writelines(json.dumps(record).encode() + b"\n" for record in records(number := number + 1))
+                    number += 1
+                    file.writelines(json.dumps(record).encode() + b"\n" for record in records(number))
             subprocess.run([sys.executable, __file__, "--file", str(path)], check=True)  # so that the peak is its own
 
 
