@@ -11,6 +11,7 @@ from trodden.core.quantities import magnitude
 from trodden.core.text import folded, whole_words
 from trodden.core.tree import LIST, LITERAL, OBJECT, STRING, Node
 
+LARGEST_ROW = 120  # nodes
 LONGEST_TEXT = 2000  # a container with more text than this has none to compare
 
 
@@ -190,6 +191,11 @@ class Index:
         if (parent := self.parents[at]) not in self._rows:
             self._rows[parent] = Counter(map(self.row_kind, self.children(parent)))
         return self._rows[parent][kind] > 1
+
+    def row_of(self, at: int) -> int:
+        """The widest repeated record around a node, short of a whole list of them; the root if there is none."""
+        rows = [above for above in (at, *self.ancestors(at)) if self.is_row(above)]
+        return next((row for row in reversed(rows) if self.ends[row] - row <= LARGEST_ROW), rows[0] if rows else 0)
 
     def _rows_between(self, at: int, top: int) -> set[str]:
         return {self.row_kind(above) for above in (at, *self.ancestors(at)) if above > top}

@@ -62,14 +62,18 @@ def _demonstrations(recordings: Sequence[Trajectory]) -> list[Demonstration]:
 
 def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
     everything = procedure.demonstrations
-    failures = failures_of(procedure.ranked[0][0], failed)[:40]
+    failures = failures_of(procedure.ranked[0][0], failed)[:12]
     ranked = [(workflow, fit, False) for workflow, fit in procedure.ranked]
     if len(procedure.sources) < len(everything) < THIN:
         known = {workflow.behaviour for workflow, _ in procedure.ranked}
         fuller = [(w, fit, w.behaviour not in known) for w, fit in procedure.induced_from(everything)]
-        ranked = fuller + [(w, procedure.fit(w, everything), False) for w, _ in procedure.ranked]
+        ranked = fuller + [(w, procedure.merit(w, everything), False) for w, _ in procedure.ranked]
     good = max(fit for _, fit, _ in ranked) - SLACK
-    ranked.sort(key=lambda each: repeats_failures(each[0], failures, procedure.writers) * 0.2 - min(each[1], good))
+    ranked.sort(
+        key=lambda each: (
+            repeats_failures(each[0], failures * (each[1] >= good), procedure.writers) * 0.2 - min(each[1], good)
+        )
+    )
     explanations: dict[str, Explanation] = {}
     for workflow, fit, saw_held_out in ranked:
         workflow = described(workflow, everything).but(pitfalls=pitfalls_of(workflow, failures))

@@ -138,7 +138,7 @@ def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
     if page is None or at is None:
         return
     for below in around(page, at):
-        if page.nodes[below].text and not is_control(page.nodes[below]):
+        if page.nodes[below].text and not is_control(page.nodes[below]) and not (below == at and page.is_row(at)):
             yield SHOWN, _name(page, below, "column", "class"), page.texts[below]
     for target in move.targets:
         listed = move.kind == "check" or any(page.nodes[up].tag == "td" for up in page.ancestors(target)[:3])
@@ -164,9 +164,8 @@ def _answer_evidence(demonstration: Demonstration) -> Iterator[tuple[str, str, s
 
 
 def around(page: Index, at: int) -> range:
-    """The nodes of the widest row that the target is in, of those that repeat."""
-    rows = [above for above in (at, *page.ancestors(at)) if page.is_row(above) and page.ends[above] - above <= 80]
-    return range(rows[-1], page.ends[rows[-1]]) if rows else range(0)
+    """The nodes of the row that the target is in."""
+    return range(row, page.ends[row]) if (row := page.row_of(at)) else range(0)
 
 
 def _name(page: Index, at: int, *facts: str) -> str:
@@ -175,7 +174,7 @@ def _name(page: Index, at: int, *facts: str) -> str:
             name
             for fact in facts
             for value in page.fact(fact, at)
-            if len(name := identifier(value)) > 1 and name not in _VAGUE
+            if len(name := identifier(value)) > 2 - (fact == "label") and name not in _VAGUE
         ),
         "",
     )

@@ -63,7 +63,8 @@ class Move:
             captioned = page.ends[above] - above <= 4 and page.texts[above]
             whole = not above or page.ends[above] - above > 40 or page.nodes[above].tag == "svg"
             whole = whole or (not page.is_row(above) and any(map(is_control, page.nodes[above].walk())))
-            if whole or not (inner.full_text or captioned):
+            running_text = inner.tag != TEXT and any(child.tag == TEXT for child in page.nodes[above].children)
+            if whole or (running_text and inner.full_text) or not (inner.full_text or captioned):
                 break
             targets[above] = 0.9
             if page.is_row(above):

@@ -18,11 +18,12 @@ from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
 from trodden.induction.synthesis.endings import cited
 from trodden.induction.synthesis.picks import SUPERLATIVE
-from trodden.induction.synthesis.program import programs
+from trodden.induction.synthesis.program import MOST_DEMONSTRATIONS, programs
 from trodden.induction.templates import Template
 from trodden.runtime.intent import senses
 
 SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program
+MOST_STRAYS = 16  # drafts from one or two tasks each, of requests that have nothing in common
 CHANCE = 6  # recordings
 _Key = tuple[frozenset[str], frozenset[str]]
 
@@ -61,12 +62,12 @@ class Procedure:
     def induced_from(self, demonstrations: Sequence[Demonstration]) -> list[tuple[Workflow, float]]:
         """Programs with the share of these demonstrations that each reproduces, best first."""
         found = programs(self.head, demonstrations, self.writers)
-        few = len(demonstrations) < CHANCE
-        fits = [
-            (each, self.fit(each, demonstrations[:40]) * (0.45 if few and _is_lucky(each) else 1)) for each in found
-        ]
+        fits = [(each, self.merit(each, demonstrations)) for each in found]
         best = max((fit for _, fit in fits), default=0)
         return sorted(fits, key=lambda pair: min(best - SLACK, pair[1]), reverse=True)
+
+    def merit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
+        return self.fit(workflow, demonstrations[:MOST_DEMONSTRATIONS]) * _credit(workflow, len(demonstrations))
 
     def fit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
         return sum(replay(workflow, each, self.writers).result == "right" for each in demonstrations) / len(
@@ -74,13 +75,15 @@ class Procedure:
         )
 
 
-def _is_lucky(workflow: Workflow) -> bool:
-    """Its last click goes by a number or a position that the request does not give, as a few may share by chance."""
+def _credit(workflow: Workflow, recordings: int) -> float:
+    """A last click by a number or a position that the request does not give may have fitted by chance."""
     last = workflow.steps[-1]
     if not isinstance(last, Act) or not last.target or any(last.parts(q.Variable)) or workflow.returns:
-        return False
+        return 1
     numbered = any(str(constant.value).isdigit() for constant in last.parts(q.Constant))
-    return numbered or (last.target.pick != "one" and len(workflow.steps) == 1)
+    positional = last.target.pick != "one" and len(workflow.steps) == 1
+    deaf = bool(workflow.parameters) and not any(workflow.parts(q.Variable))
+    return 0.45 if (numbered or positional) and (recordings < CHANCE or deaf) else 1
 
 
 def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) -> list[Procedure]:
@@ -124,7 +127,7 @@ def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Pr
     pool = [_renamed(template, pool[0].roles) for template in pool]
     procedures = []
     together = True
-    while pool:
+    while pool and (pool[0].tasks >= holdout.FEWEST_TASKS or len(procedures) < MOST_STRAYS):
         procedure = Procedure(app, pool if together else pool[:1], writers)
         kept = _reproduced(procedure, pool) if pool[1:] and (together or pool[0].roles) else pool[:1]
         enough = 1 / 3 if pool[0].roles else 0.9  # without values, requests may agree by chance

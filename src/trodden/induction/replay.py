@@ -46,6 +46,8 @@ class Recorded(World):
     def perform(self, action: Action) -> Flow[Any]:
         self._searching = action.searching and action.kind != "call"
         if self._searching:
+            if self._cursor >= len(self.moves):
+                raise Failed("The recording ends before the search does.")
             self.used += self.moves[self._cursor : self._cursor + 1]
             self._cursor = min(self._cursor + 1, len(self.moves))
             return finished(None)

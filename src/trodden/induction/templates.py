@@ -16,6 +16,7 @@ from trodden.core.wording import Token, escaped, fill, unquoted
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
 
+_NO_NAMES = ("'s", "enter", "type", "select", "choose", "click", "press", "find", "many", "called", "labeled")
 _Reading = tuple[Demonstration, list[Token], list[Mention]]
 
 
@@ -132,4 +133,4 @@ def _neighbour(found: list[Token], slot: Mention) -> str:
     nouns = [
         token.text for token in (*before * (slot.first > 1), *after) if token.kind == "word" and not token.is_value
     ]
-    return next((identifier(noun) for noun in nouns if noun.lower() not in (*COMMON_WORDS, "'s")), "")
+    return next((identifier(noun) for noun in nouns if noun.lower() not in (*COMMON_WORDS, *_NO_NAMES)), "")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Missing, Scope, Unresolved
-from trodden.core.index import Index
+from trodden.core.index import Index, members
 from trodden.core.phrases import phrase
 from trodden.core.text import spelled, whole_words
 from trodden.core.tree import Node
@@ -118,10 +118,21 @@ def _current(found: Located, scope: Scope) -> Located:
     """A loop's item was found on an earlier page. It must still be there."""
     if scope.page is None or found.index is scope.page:
         return found
-    at = scope.page.positions.get(found.node.ref)
-    if at is None or scope.page.nodes[at].tag != found.node.tag:
-        raise Unresolved("The page was rebuilt in the middle of a list, so the next item could not be told again.")
-    return Located(scope.page, at)
+    page, mark = scope.page, _mark(found.index, found.at)
+    at = page.positions.get(found.node.ref)
+    if at is not None and _mark(page, at) == mark:
+        return Located(page, at)
+    same = [other for other in members(page.matching("tag", "is", found.node.tag)) if _mark(page, other) == mark]
+    if len(same) != 1:
+        raise Unresolved("The page was rebuilt in the middle of a list, and the next item could not be told again.")
+    return Located(page, same[0])
+
+
+def _mark(page: Index, at: int) -> tuple[object, ...]:
+    """What a node is known by on a rebuilt page: its own look, and how its row begins."""
+    row, node = page.row_of(at), page.nodes[at]
+    opening = [each.text for each in page.nodes[row : page.ends[row]] if each.text][:2] if row else []
+    return node.tag, node.attrs.get("class", "").split()[:1], page.texts[at], opening
 
 
 def _locator(query: q.Query, scope: Scope, ref: int) -> Callable[[Index], int]:

@@ -17,7 +17,6 @@ from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node, decoded
 from trodden.core.workflow import Parameter, UseTool, Workflow
 from trodden.induction.replay import scalars
-from trodden.induction.synthesis.clues import row_of
 
 SPARE_REFS = 5_000_000
 
@@ -104,9 +103,7 @@ def _twins(key: str) -> tuple[Callable[[Node], Node], Callable[[Any], Any]]:
 
     def page(root: Node) -> Node:
         index = Index(root)
-        rows = [
-            row for at in members(index.innermost(index.matching("text", "has", key))) if (row := row_of(index, at))
-        ]
+        rows = [row for at in members(index.innermost(index.matching("text", "has", key))) if (row := index.row_of(at))]
         twinned = {index.nodes[row].ref for row in rows[:1]}
 
         def visit(node: Node) -> Node:

@@ -50,6 +50,7 @@ class Example:
     together: int = 0  # where a list was worked through or given: all of its nodes
     counts: frozenset[float] = frozenset()  # where a count is looked for: the numbers that would do
     request: str = ""
+    suggested: bool = False  # it came up in answer to typing
     origin: Any = field(default=None, repr=False)
 
 
@@ -117,8 +118,8 @@ def _bound(index: Index, at: int, values: list[tuple[Term, str]]) -> Iterator[tu
 def _neighbours(
     index: Index, at: int, values: list[tuple[Term, str]], given: set[str]
 ) -> Iterator[tuple[Clue, int, float]]:
-    row = row_of(index, at)
-    rows = len(index.places(index.parents[row], index.nodes[row].tag)) if row else 0
+    row = index.row_of(at)
+    rows = sum(index.row_kind(each) == index.row_kind(row) for each in index.children(index.parents[row])) if row else 0
     for other in range(row, min(index.ends[row], row + 120)):
         found = index.nodes[other].text and index.texts[other]
         if (
@@ -148,12 +149,6 @@ def _neighbours(
         if row and _may_be_constant("called", found, given) and not re.search(r"\d", found):
             price = 0.15 if path else 0.3
             yield Clue("text", "is", found, path), index.innermost(among & index.matching("text", "is", found)), price
-
-
-def row_of(index: Index, at: int) -> int:
-    """The widest repeated record around a node, short of a whole list of them; the root if there is none."""
-    rows = [above for above in (at, *index.ancestors(at)) if index.is_row(above)]
-    return next((row for row in reversed(rows) if index.ends[row] - row <= 120), rows[0] if rows else 0)
 
 
 def _operators(term: Term, text: str, found: str) -> tuple[str, ...]:

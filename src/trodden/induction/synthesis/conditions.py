@@ -44,7 +44,8 @@ def _candidates(taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[
             usual = Counter(map(spelled, values)).most_common(1)[0][0]
             backing = [need for need, value in zip(needs, values, strict=True) if spelled(value) == usual]
             value = next(value for value in values if spelled(value) == usual)
-            if value is not None and is_constant(value, backing, len({need.case for need in backing})):
+            supported = len(backing) > 1 or term.value.kind != "variable"
+            if value is not None and supported and is_constant(value, backing, len({need.case for need in backing})):
                 yield q.Compare.model_validate({"left": term.value, "op": op, "right": q.Constant(value=value)})
     for query in dict.fromkeys((*_signs(taken[0]), *_signs(skipped[0]))):
         yield from (q.Exists(query=query), q.Not(condition=q.Exists(query=query)))

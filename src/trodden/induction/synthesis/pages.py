@@ -146,12 +146,12 @@ class _Arrangement:
         """Whether recordings clicked this as often as it took, or not at all, to get at the following step."""
         if rule.act.action not in ("click", "hover") or rule.target.pick == "all" or ITEM in rule.variables:
             return False
+        sends = all(self._follows_input(case, ms[0]) for case, ms in rule.hits.items())
         if isinstance(following.target.number, q.Transform) and following.target.number.name == "place":
-            return self._share(rule) < 1 or any(rule.target.parts(q.Transform))  # it may be turning the page
+            return not sends and any(is_there(self.cover, following.target, ms[0]) for ms in rule.hits.values())
         repeated = sum(len(moves) > 1 for moves in rule.hits.values()) >= max(1, 0.2 * len(rule.hits))
         clicked = [moves[0] for moves in rule.hits.values()]
         numbered = not rule.variables and all(move.node and re.search(r"\d", move.node.full_text) for move in clicked)
-        sends = all(self._follows_input(case, ms[0]) for case, ms in rule.hits.items())
         if (
             rule in self.conditions
             or sends

@@ -15,7 +15,7 @@ from trodden.core.quantities import magnitude, read_date
 from trodden.core.query import PAGE, Constant, Match, Query, Transform
 from trodden.core.text import spelled
 from trodden.core.transforms import TRANSFORMS
-from trodden.induction.synthesis.clues import BONUS, Clue, Example, row_of
+from trodden.induction.synthesis.clues import BONUS, Clue, Example
 from trodden.induction.synthesis.terms import Term
 
 Candidates = dict[Example, int]
@@ -91,13 +91,15 @@ def picks(
         return  # a place means something only in a list
     for term in _numbers(terms, several):
         nth = lambda e, nodes: sum(1 << at for at in list(members(nodes))[_number(term, e) - 1 :][:1])  # noqa: B023, E731
-        paged = isinstance(term.value, Transform) and term.value.option == str(
-            max(map(int.bit_count, candidates.values()))
+        paged = isinstance(term.value, Transform) and term.value.name in ("page", "place")
+        full = paged and term.value == term.value.but(
+            name="place", option=str(max(map(int.bit_count, candidates.values())))
         )
-        yield from scored(nth, term.cost - 0.2 * paged - BONUS * 1.5, pick="nth", number=term.value)
+        if term.fresh and (full or not paged):
+            yield from scored(nth, term.cost - 0.2 * paged - BONUS * 1.5, pick="nth", number=term.value)
     ambiguous, cases = (len({example.case for example in side}) for side in (several, candidates))
-    if bound and ambiguous < 3 and ambiguous * 2 < cases:
-        return  # one or two look-alikes that went well do not show that it is safe to choose among them
+    if bound and ambiguous < 2 and ambiguous * 2 < cases and not several[0].suggested:
+        return  # one look-alike that went well does not show that it is safe to choose among them
     yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * alone, 0.97, pick="first")
     yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * alone, 0.97, pick="last")
     if any(clue.term and clue.beside is None for clue in clues) and query.source == PAGE and ambiguous >= 2:
@@ -148,7 +150,7 @@ def _measures(examples: list[Example], source: str) -> Iterator[tuple[Query | No
     doubts = {}
     for example in examples[:4]:
         index, at = example.index, max(example.targets, key=example.targets.__getitem__)
-        row = row_of(index, at)
+        row = index.row_of(at)
         for other in range(row, index.ends[row]) if row else (at,):
             if (text := index.nodes[other].text) and magnitude(text) is not None:
                 names = [(fact, value) for fact in ("path", "column", "class") for value in index.fact(fact, other)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.picks import Found
 from trodden.induction.synthesis.plan import Option, Slot, Trace
 from trodden.induction.synthesis.selectors import Selectors
-from trodden.induction.synthesis.terms import Term, terms_for
+from trodden.induction.synthesis.terms import Term, after, terms_for
 from trodden.induction.synthesis.values import Explained, explain
 
 ITEM = "item"
@@ -66,14 +67,12 @@ class Cover:
             else []
         )
         typed = [(e.variables, m.value) for m, e in self.examples.items() if m.kind in ("type", "select") and m.value]
-        self.terms = [
-            Term(
-                term.value,
-                term.cost,
-                sum(typed_alike(value, term.on(known)) > 0 for known, value in typed) * 2 < len(traces),
-            )
+        entered = [
+            term
             for term in (*items, *terms)
+            if sum(typed_alike(v, term.on(known)) > 0 for known, v in typed) * 2 >= len(traces)
         ]
+        self.terms = after([term.value for term in entered], [*items, *terms])
         self.selectors = Selectors(list(self.examples.values()), self.terms, len(traces))
         self.fewest = 1 if len(traces) <= 6 else 2
 
@@ -185,10 +184,12 @@ class Cover:
                 needs[-1].public += f" {move.value}" * (
                     len(self.traces) > 1 or not example.variables or _is_short(move)
                 )
+        about_case = re.search(r"lower|small letter|строчн", self.examples[moves[0]].request)
+        alike = typed_alike if about_case else _typed_lazily
         if all(need.value is None for need in needs):  # the recording does not say which option was chosen
             unused = [term for term in self.terms if term.fresh and not term.cost]
             return [Explained(term.value, dict.fromkeys(needs, 0.5), 0) for term in unused]
-        return explain([need for need in needs if need.value is not None], self.terms, len(self.traces), typed_alike)
+        return explain([need for need in needs if need.value is not None], self.terms, len(self.traces), alike)
 
     def _rule(
         self, kind: str, queries: list[q.Query], values: Sequence[q.Value | None], hits: list[Move], score: float
@@ -223,6 +224,7 @@ class Cover:
                 together=together,
                 request=trace.demonstration.request,
                 origin=move,
+                suggested=move is not moves[0] and moves[moves.index(move) - 1].kind == "type",
             )
 
     def _moves(self, found: Found) -> list[Move]:
@@ -233,6 +235,11 @@ class Cover:
 
     def _is_last(self, move: Move) -> bool:
         return move is self.traces[self.examples[move].case].demonstration.moves[-1]
+
+
+def _typed_lazily(recorded: Any, value: Any) -> float:
+    """Leaving out the capitals is a habit, and takes many recordings to count as a rule."""
+    return 0.995 if spelled(recorded) == spelled(value).lower() != spelled(value) else typed_alike(recorded, value)
 
 
 def _or_else(query: q.Query, fallback: q.Query) -> q.Query:

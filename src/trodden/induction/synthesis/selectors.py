@@ -129,7 +129,7 @@ class Selectors:
                 return not any(other.value == clue.value for other in clues)
             if clue.fact == "within" and not node.full_text and not facts & {"within", "parent", "id"}:
                 return clue.value == _nearest_id(example, nodes.bit_length() - 1)  # it has no name to be known by
-        return clue.fact in ("path", "role", "tag") and not facts & {"path", "role", "tag"}
+        return clue.fact in ("path", "role", "tag") and not facts & {"path", "role", "tag", "sort"}
 
     def _holds(self, clue: Clue, found: Found) -> bool:
         for example, nodes in found.hits.items():
