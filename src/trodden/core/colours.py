@@ -4,7 +4,7 @@ import colorsys
 import re
 from functools import lru_cache
 
-import webcolors
+import webcolors  # type: ignore[import-untyped]
 
 _HUES = ((15, "red"), (45, "orange"), (70, "yellow"), (165, "green"), (195, "cyan"), (260, "blue"), (345, "purple"))
 

@@ -164,7 +164,7 @@ class Index:
         """The candidates nearest to each anchor, unless they belong to another row than it does."""
         found = 0
         for anchor in members(anchors):
-            others, rows = candidates & ~self.span(anchor), set()
+            others, rows = candidates & ~self.span(anchor), set[str]()
             for above in (anchor, *self.ancestors(anchor)):
                 if near := others & self.span(above):
                     found |= sum(1 << at for at in members(near) if not rows & self._rows_between(at, above))

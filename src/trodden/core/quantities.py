@@ -26,7 +26,7 @@ _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 def _month(text: str) -> int | None:
     named = re.search(_MONTH, text, re.IGNORECASE)
-    return named and [name[:3] for name in MONTHS].index(named[0][:3].lower()) + 1  # type: ignore[return-value]
+    return [name[:3] for name in MONTHS].index(named[0][:3].lower()) + 1 if named else None
 
 
 def read_date(text: str, day_first: bool | None = None) -> date | None:

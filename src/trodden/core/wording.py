@@ -73,7 +73,7 @@ def fill(wording: str, instruction: str) -> dict[str, str] | None:
     if len(instruction) > LONGEST_INSTRUCTION:
         return None
     names, parts = _compiled(wording)
-    text, found = instruction.strip(), {}
+    text, found = instruction.strip(), dict[str, str]()
     masked = _TOKEN.sub(lambda token: "\0" * len(token[0]) if token.lastgroup == "quoted" else token[0], text)
     if not (start := parts[0].match(text)):
         return None

@@ -50,7 +50,7 @@ class If(BaseStep):
 
 
 class Each(BaseStep):
-    """Repeats for each item. With `until` it is a search, which ends as soon as that holds and stops if it never does."""
+    """Repeats for each item. With `until` it is a search: it ends once that holds, and stops the run if never."""
 
     do: Literal["each"] = "each"
     item: str

@@ -82,19 +82,19 @@ def is_control(node: Node) -> bool:
 def moves_of(recording: Trajectory) -> list[Move]:
     moves = []
     for number, step in enumerate(recording.steps):
-        page = step.page and Index(step.page, recording.instruction)
+        page = Index(step.page, recording.instruction) if step.page else None
         at = page.positions.get(step.target) if page and step.target is not None else None
         value = next((step.arguments[key] for key in ("text", "key", "url") if key in step.arguments), None)
         if step.kind != "scroll" and (step.kind == "call" or not step.error):
             moves.append(_as_tick(Move(step.kind, step, number, page, at, None if step.kind == "call" else value)))
-    later = recording.last_page and Index(recording.last_page, recording.instruction)
+    later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
     return _without_round_trips(_net_inputs([move for move in moves if not _is_stray(move, moves)]), recording)
 
 
 def _without_round_trips(moves: list[Move], recording: Trajectory) -> list[Move]:
-    """Links that lead back to where they began are a detour, unless the request names one or something was read there."""
+    """Links that lead back to their start are a detour, unless the request names one or a value was read there."""
     entered = [str(move.value) for move in moves if move.kind == "type" and move.value]
     said = f"{recording.instruction} {recording.answer or ''}".casefold()
     for first, start in enumerate(moves):

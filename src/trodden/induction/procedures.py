@@ -125,7 +125,7 @@ def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
 def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Procedure]:
     """Induces from the whole pool, keeps the templates that the result reproduces, and goes on with the rest."""
     pool = [_renamed(template, pool[0].roles) for template in pool]
-    procedures = []
+    procedures: list[Procedure] = []
     together = True
     while pool and (pool[0].tasks >= holdout.FEWEST_TASKS or len(procedures) < MOST_STRAYS):
         procedure = Procedure(app, pool if together else pool[:1], writers)

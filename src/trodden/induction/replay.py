@@ -89,7 +89,7 @@ def replay(
     own: tuple[int, ...] = (),
     world: Recorded | None = None,
 ) -> Replayed:
-    """Right means the same writes and inputs, and a result that the answer gives. `writers` are the tools that write."""
+    """Right means the same writes and inputs, and a result that the answer gives. `writers` names tools."""
     world = world or Recorded(demonstration)
     names = {parameter.name for parameter in workflow.parameters}
     arguments = {name: value for name, value in demonstration.arguments.items() if name in names}

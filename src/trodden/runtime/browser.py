@@ -19,6 +19,7 @@ FRAME_REFS = 10_000_000  # each frame's refs are moved up by a multiple of this
 QUIET_MS = 35  # how long a page must stay unchanged to count as settled
 RESTLESS_MS = 1500  # a page that keeps changing is taken as it is after this long
 
+_AWAITED = ("xhr", "fetch", "document")
 _INSTALLED = 'window[Symbol.for("trodden.page")]'
 _SETTLED_TREE = "await page.settled(...argument), JSON.stringify(page.tree())"
 _decoder = msgspec.json.Decoder(Node)
@@ -53,9 +54,9 @@ class Browser(World):
     def perform(self, action: Action) -> Flow[Any]:
         if action.kind == "call":
             return (yield from self.tools.perform(action))
-        page, loading, opened = self.page, set(), []
-        listeners = {
-            "request": lambda request: request.resource_type in ("xhr", "fetch", "document") and loading.add(request),
+        page, loading, opened = self.page, set[Any](), list[Any]()
+        listeners: dict[str, Callable[[Any], None]] = {
+            "request": lambda request: loading.add(request) if request.resource_type in _AWAITED else None,
             "requestfinished": lambda request: loading.discard(request),
             "requestfailed": lambda request: loading.discard(request),
             "popup": lambda popup: opened.append(popup),

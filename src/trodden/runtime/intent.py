@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from trodden.core.speech import COMMON_WORDS, stem, words
+from trodden.core.speech import COMMON_WORDS, stem
+from trodden.core.text import words
 from trodden.core.wording import literal_text
 from trodden.core.workflow import Workflow
 

@@ -101,7 +101,7 @@ class Trials:
                         with open_episode(self.app, seed) as episode:
                             if episode is None and not seed:
                                 return
-                            found = episode and self._try(episode, seed, contests, wanting)
+                            found = self._try(episode, seed, contests, wanting) if episode else None
                     except UsageError:
                         raise
                     except Exception as error:

@@ -124,8 +124,8 @@ class Calls:
             without = [(trace, move) for trace, move in alive if (trace, move) not in giving]
             needs = [_before(trace, move).need(move.step.arguments[name], move) for trace, move in giving]
             found = explain(needs, terms, len(traces)) if needs else []
-            optional = found and isinstance(value := found[0].value, q.Variable)
-            excused = [pair for pair in without if optional and pair[0].variables.get(value.name, "") is None]
+            passed = found[0].value.name if found and isinstance(found[0].value, q.Variable) else ""
+            excused = [pair for pair in without if pair[0].variables.get(passed, "") is None]
             usual = len({trace.case for trace, _ in alive}) * USUAL
             if found and len(found[0].cases | {trace.case for trace, _ in excused}) >= usual:
                 arguments[name] = [each.value for each in found[:3] if each.cases == found[0].cases]
@@ -150,7 +150,7 @@ class Calls:
         if not (loop := loop_over(made, traces, terms)):
             return None
         item = self._name(loop.noun)
-        rounds, numbers = [], count()
+        rounds, numbers = list[Trace](), count()
         for trace in traces:
             for value, moves in loop.rounds(trace):
                 subject = f"{trace.subject} {len(rounds)}"

@@ -108,7 +108,7 @@ def paging(slot: Slot, made: dict[int, list[Move]], traces: list[Trace], terms: 
     before: tuple[w.WorkflowStep, ...] = ()
     inside: tuple[w.WorkflowStep, ...] = ()
     found = [each for each in explain(needs, terms, len(traces)) if len(each.hits) == len(needs)]
-    steps = {(b.step.arguments.get(name), a.step.arguments.get(name)) for _, a, b in pairs}
+    steps: set[tuple[Any, Any]] = {(b.step.arguments.get(name), a.step.arguments.get(name)) for _, a, b in pairs}
     if following := next(
         (f.value for f in found if any(query.source == step.into for query in f.value.parts(q.Query))), None
     ):

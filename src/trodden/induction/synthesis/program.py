@@ -34,7 +34,7 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
         return []
     signs = _signs(slots, traces, terms)
     best = [slot.options[0] for slot in slots]
-    choices: list[tuple[list[Option], Any]] = [(best, result) for result in results or [None]]
+    choices: list[tuple[list[Option], Any]] = [(best, result) for result in results] or [(best, None)]
     for rank in range(1, max(len(slot.options) for slot in slots)):
         others = [(place, slot.options[rank]) for place, slot in enumerate(slots) if rank < len(slot.options)]
         choices += [([*best[:place], option, *best[place + 1 :]], choices[0][1]) for place, option in others]

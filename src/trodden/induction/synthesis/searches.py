@@ -50,7 +50,7 @@ def uncovering(cover: Cover, rule: Rule, lead: Lead) -> list[w.WorkflowStep]:
 
 
 def turning_pages(cover: Cover, rule: Rule, lead: Lead) -> tuple[w.WorkflowStep, ...]:
-    """For "the 7th result" in a list with pages: goes to its page, by the page's number or by the button for the next."""
+    """For "the 7th result" in a list with pages: goes to its page, by number or by the button for the next."""
     number = rule.target.number
     if not isinstance(number, q.Transform) or number.name != "place":
         return ()

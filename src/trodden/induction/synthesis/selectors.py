@@ -49,7 +49,7 @@ class Selectors:
         found: list[Found] = []
         for depth in range(MOST_CLUES):
             floor = max((each.coverage for each in found), default=0.0) * 0.8
-            grown = {}
+            grown: dict[object, _State] = {}
             for state in beam:
                 for clue in clues:
                     if clue not in state.clues and (child := self._narrowed(state, clue, floor)):

@@ -15,8 +15,8 @@ from trodden.core.text import spelled
 from trodden.core.trajectory import PSEUDONYM
 from trodden.core.transforms import DAY_FIRST, MONTH_FIRST, TRANSFORMS
 
-_DATES = ("YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "M/D/YYYY", "Month D, YYYY", "Mon D, YYYY")
-_DATES += ("D Month YYYY", "YYYYMMDD", "Month YYYY", "YYYY-MM")
+_WHOLE_DATES = ("YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "M/D/YYYY", "Month D, YYYY", "Mon D, YYYY")
+_DATES = (*_WHOLE_DATES, "D Month YYYY", "YYYYMMDD", "Month YYYY", "YYYY-MM")
 _DATE_PARTS = ("D", "Month", "Mon", "YYYY", "M", "DD", "MM")
 _TIMES = ("HH:mm", "HH:mm:ss", "h:mm AM", "hh:mm AM", "H:mm")
 _TIME_PARTS = ("HH", "h", "mm", "AM")
