@@ -15,6 +15,7 @@ from trodden.planning import bookkeeping
 from trodden.planning.bundles import bundles
 from trodden.planning.planner import Planner
 from trodden.planning.request import Request
+from trodden.planning.steps import Step, steps
 from trodden.planning.units import Unit
 from trodden.stages.bench import Result
 from trodden.storage import Store
@@ -52,13 +53,12 @@ class Driver:
         """The summary, if there is nothing to compute. This writes nothing and needs no Prefect."""
         head = self.store.log.newest()
         planner = self.survey.planner(head)
-        for step in planner.steps:
-            wanted = list(step())
+        for step in steps(planner.request):
+            wanted = list(step(planner))
             if not all(map(planner.is_recorded, wanted)):
                 return None
             self.tally.want(wanted)
-            if step == planner.verify:
-                bookkeeping.settle(planner)
+            bookkeeping.settle(planner, step)
         return None if self.request.forget else summarise(self.store, head, head, planner, self.tally, self.survey)
 
     def drive(self, execute: Execute) -> Summary:
@@ -69,8 +69,8 @@ class Driver:
                 return self._attempt(execute)
         return self._attempt(execute)
 
-    def advance(self, planner: Planner, step: Callable[[], Iterator[Unit]], execute: Execute) -> None:
-        wanted = list(step())
+    def advance(self, planner: Planner, step: Step, execute: Execute) -> None:
+        wanted = list(step(planner))
         self.tally.want(wanted)
         if missing := [unit for unit in wanted if not planner.is_recorded(unit)]:
             started = time.perf_counter()
@@ -81,14 +81,13 @@ class Driver:
                     bookkeeping.record(planner, unit, receipt)
                     self.tally.note(unit, receipt)
             self.tally.seconds[missing[0].stage] += time.perf_counter() - started
-        if step == planner.verify:
-            bookkeeping.settle(planner)
+        bookkeeping.settle(planner, step)
 
     def _attempt(self, execute: Execute) -> Summary:
         head = self.store.log.newest()
         planner = self.survey.planner(head)
         self.tally.restart()
-        for step in planner.steps:
+        for step in steps(planner.request):
             self.advance(planner, step, execute)
         bookkeeping.prune(planner.catalogue)
         if self.request.stage:

@@ -19,6 +19,8 @@ PATIENCE = 600  # seconds for which deleting waits for other runs
 
 def launch(request: Request, store: Store, settings: Settings, progress: Progress | None = None) -> Summary:
     """Failed work is in the summary's `errors`; only bad usage or settings are raised."""
+    if request.kind != "run" and not store.log.numbers():
+        raise UsageError(f"There is no memory at {store.location}. Run `trodden run FOLDER` first, or give --store.")
     driver = Driver(store, settings, request, progress)
     try:
         summary = driver.if_idle() or _compute(driver)

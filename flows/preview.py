@@ -19,6 +19,7 @@ from trodden.planning.planner import Planner
 from trodden.planning.publishing import is_served
 from trodden.planning.request import Request
 from trodden.planning.staleness import stale
+from trodden.planning.steps import FILTER, VERIFY, steps
 from trodden.planning.units import Unit
 from trodden.stages.bench import Bench, Result
 from trodden.storage import Store
@@ -40,14 +41,13 @@ def plan(request: Request, store: Store, settings: Settings) -> dict[str, Any]:
     stages: dict[str, Any] = {stage: {"computed": 0, "reused": 0, "why": [], "tokens": 0} for stage in STAGES}
     stages["ingest"]["reused"] = sum(bool(batch.sources) for batch in planner.catalogue.batches)
     pending: list[Unit] = []
-    for step in planner.steps:
-        for unit in list(step()):
+    for step in steps(planner.request):
+        for unit in list(step(planner)):
             if planner.is_recorded(unit) or _is_at_hand(unit, planner, bench):
                 stages[unit.stage]["reused"] += unit.counted
             elif unit.counted or not pending or pending[-1].stage == unit.stage:
                 pending.append(unit)
-        if step == planner.verify:
-            bookkeeping.settle(planner)
+        bookkeeping.settle(planner, step)
 
     for unit in pending:
         stages[unit.stage]["computed"] += unit.counted
@@ -82,7 +82,7 @@ def dry_run(request: Request, store: Store, settings: Settings, progress: Progre
             return ((job, [unasked if unit.model else bench.perform(unit) for unit in job.units]) for job in jobs)
 
         planner = driver.survey.planner(head)
-        for step in (planner.filter, planner.match, planner.verify, planner.ledger):
+        for step in FILTER + VERIFY:
             driver.advance(planner, step, execute)
         flipped, withdrawn, counts = list[Row](), set[str](), Counter[str]()
         for table in flips(scratch, store.read_catalogue(head), planner.catalogue):

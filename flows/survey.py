@@ -75,9 +75,7 @@ class Survey:
 
     def _check_request(self, head: Snapshot | None, catalogue: Catalogue) -> None:
         request = self.request
-        if request.kind != "run":
-            self.store.snapshot()  # there must be one
-        elif not head and not self.paths:
+        if request.kind == "run" and not head and not self.paths:
             raise UsageError(f'There is nothing to read. Give a folder, or put sources = ["…"] in {DEFAULT_FILE}.')
         if request.since and request.until and request.since > request.until:
             raise UsageError(f"--since {request.since} is after --until {request.until}. Swap them.")

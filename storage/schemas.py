@@ -63,7 +63,7 @@ _COLUMNS = {
     "merged": {"app": _text, "behaviour": _text, "draft": pa.large_string()},
     "tested": _ENTRY,
     "trials": {"app": _text, "key": _text, "trial": _text},
-    "support": {"behaviour": _text, "content": _text},
+    "support": {"request": _text, "content": _text},
     "workflows": _ENTRY,
     "flips": dict.fromkeys(("key", "id", "app", "day", "old", "new", "basis"), _text),
 }

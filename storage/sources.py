@@ -1,7 +1,6 @@
 """Files of recordings, on the local disk or under an s3:// prefix."""
 
 import hashlib
-import io
 import os
 import shutil
 import stat
@@ -9,16 +8,20 @@ import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from trodden.core.catalogue import Source
-from trodden.core.errors import UsageError
-from trodden.storage.blobs import Missing
+from trodden.core.errors import TroddenError, UsageError
+from trodden.storage.blobs import Missing, StoreError
 
 if TYPE_CHECKING:
     from trodden.storage.bucket import Bucket
 
 CHUNK = 8 << 20
+
+
+class Unreachable(TroddenError):
+    """A source could not be fetched. Unlike a failure of the store, it does not end the run."""
 
 
 def is_remote(name: str) -> bool:
@@ -53,22 +56,18 @@ class Sources:
         if not is_remote(name):
             return Path(name).open("rb")
         bucket, key = self._bucket(name)
+        copy = tempfile.SpooledTemporaryFile(CHUNK)  # noqa: SIM115 (the caller closes it)
         try:
-            stream = bucket.open(key, CHUNK)
-            head = stream.read(CHUNK)
-        except Missing as error:
-            raise FileNotFoundError(2, "No such object", name) from error
-        if len(head) < CHUNK:
-            return io.BytesIO(head)
-        copy = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
-        copy.write(head)
-        shutil.copyfileobj(stream, copy, CHUNK)
+            shutil.copyfileobj(bucket.open(key, CHUNK), copy, CHUNK)
+        except (Missing, StoreError) as error:
+            copy.close()
+            raise FileNotFoundError(2, "No such object") if isinstance(error, Missing) else Unreachable(error) from None
         copy.seek(0)
-        return copy
+        return cast(BinaryIO, copy)
 
     def still_holds(self, source: Source) -> bool:
         """Whether the file still begins with the bytes that were read."""
-        with suppress(OSError), self.open(source.name) as stream:
+        with suppress(OSError, Unreachable), self.open(source.name) as stream:
             return hashed(stream, source.size) == source.digest
         return False
 

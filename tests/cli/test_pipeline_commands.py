@@ -67,7 +67,7 @@ def test_nothing_readable_exits_1_with_a_whole_summary(cli, prefect_server):
         ("backfill --since yesterday", 2, "2025-03-31"),
         ("backfill --since 2025-03-02 --until 2025-03-01", 2, "Swap"),
         ("backfill --app shoop", 2, "shop"),
-        ("backfill --store elsewhere", 1, "trodden run"),
+        ("backfill --store elsewhere", 2, "trodden run"),
         ("ls --store elsewhere", 1, "trodden run"),
         ("why nobody", 1, "trodden ls --all"),
         ("block nobody", 1, "no workflow"),

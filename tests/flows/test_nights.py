@@ -7,7 +7,8 @@ import os
 import pytest
 
 from tests.flows.shop import STAGES, by_tool, computed, drive, levels, recording, settings, some, write
-from trodden import induction
+from trodden import induction, readers
+from trodden.stages import tails
 from trodden.storage import Store
 
 
@@ -257,3 +258,18 @@ def test_each_night_leaves_its_report(store, inbox):
     write(inbox / "a.jsonl", some())
     drive(store, inbox)
     assert by_tool(store)["get_order"].workflow.name in (store / "reports" / "1.html").read_text()
+
+
+def test_a_large_file_that_grows_is_read_on_from_where_it_ended(store, inbox, monkeypatch):
+    monkeypatch.setattr(tails, "WORTH_IT", 0)
+    file, last = write(inbox / "a.jsonl", some()), json.dumps(recording(8)) + "\n"
+    lines, read = [], readers.read
+    monkeypatch.setattr(readers, "read", lambda *given: (lines.append(item) or item for item in read(*given)))
+    for added, costs in (("", 8), (last[:40], 1), (last[40:] + json.dumps(recording(9)) + "\n", 2), ("{]\n" + last, 2)):
+        with file.open("a") as growing:
+            growing.write(added)
+        lines.clear()
+        summary = drive(store, inbox)
+        assert len(lines) == costs
+    assert summary["trajectories"] == drive(store.with_name("clean"), inbox)["trajectories"]
+    assert summary["rejections"][0]["where"].endswith("a.jsonl:11")

@@ -17,6 +17,7 @@ class Source(msgspec.Struct, omit_defaults=True):
     digest: str = ""  # of its bytes
     recordings: int = 0  # or parts of recordings
     rejected: dict[str, int] = {}  # by reason
+    read_to: int = 0  # where to go on if it grows, provided that each line is one recording
     limits: str = ""  # a hash of the readers and limits that refused it; others may not
 
 

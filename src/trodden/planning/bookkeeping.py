@@ -6,8 +6,9 @@ from datetime import date
 import msgspec
 
 from trodden.core.catalogue import Batch, Catalogue, Receipt, Tested, slot
-from trodden.planning import intake, units
+from trodden.planning import intake, judging, units
 from trodden.planning.planner import Planner
+from trodden.planning.steps import Step
 from trodden.planning.units import Unit
 
 BY_PART = ("filter", "match", "verify")
@@ -63,13 +64,15 @@ def record(planner: Planner, unit: Unit, receipt: Receipt) -> None:
     return None
 
 
-def settle(planner: Planner) -> None:
+def settle(planner: Planner, finished: Step) -> None:
     """A part goes over to today's evaluators only once all of them have judged it."""
+    if finished is not judging.verify:
+        return
     judges = planner.versions.judges
     versions = sorted({judge.version for judge in judges})
     for part in planner.catalogue.parts:
         if part.judges != versions and planner.is_renewed(part):
-            wanted = [planner.verdicts(part, judge) for judge in judges]
+            wanted = [judging.verdicts(planner, part, judge) for judge in judges]
             if all(unit and planner.is_recorded(msgspec.structs.replace(unit, again=False)) for unit in wanted):
                 part.judges = versions
 

@@ -80,6 +80,7 @@ def new_files(catalogue: Catalogue, listed: Iterable[Source], terms: Terms) -> l
                 reading=terms.reading,
                 limits=terms.limits,
                 forgotten=catalogue.forgotten,
+                before={name: known[name] for name in changed},
                 earlier=earlier,
             )
         )

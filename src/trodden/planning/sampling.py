@@ -16,6 +16,7 @@ def sample(rows: Iterable[R], per_shape: int, limit: int) -> list[R]:
     has to be computed when a day is added.
     """
     room = {"pass": limit, "fail": max(1, limit // 2)}
+    most = {"pass": per_shape, "fail": max(1, per_shape // 4)}  # failures only rule explanations out
     tasks: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     seen: set[tuple[str, str]] = set()
     chosen = []
@@ -24,7 +25,7 @@ def sample(rows: Iterable[R], per_shape: int, limit: int) -> list[R]:
         if not room[status] or (row["content"], status) in seen:
             continue
         taken = tasks[row["shape"], status]
-        if taken[task] < RETRIES if task in taken else len(taken) < per_shape:
+        if taken[task] < RETRIES if task in taken else len(taken) < most[status]:
             taken[task] += 1
             room[status] -= 1
             seen.add((row["content"], status))

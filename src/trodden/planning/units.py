@@ -1,6 +1,6 @@
 """Units of work. Each holds references to its inputs, never rows."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -42,7 +42,8 @@ class Read(Unit, kw_only=True):
     reading: str
     limits: str
     forgotten: Forgotten
-    earlier: list[Part] = []  # where the recordings of their earlier forms lie
+    before: dict[str, Source] = {}  # their earlier forms
+    earlier: list[Part] = []  # and where the recordings of those lie
     replaces: list[str] = []  # the batches that are being read again
     read_before: list[Source] = []  # what those batches had read, which must still be there
 
@@ -149,7 +150,9 @@ class Support(Unit, kw_only=True):
 
     stage, counted = "publish", False
     tested: str
-    shapes: dict[str, list[str]]  # by behaviour
+    workflows: dict[str, dict[str, Any]]  # by behaviour: those `shapes`, and a hash of them and of the `request`
+    basis: str  # a hash of all else that the result depends on
+    earlier: Receipt | None  # of the same basis: most of its requests are still wanted
     ledger: str
 
 

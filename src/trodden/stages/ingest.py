@@ -1,14 +1,9 @@
 """Ingest: files become masked rows."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
 
-import msgspec
 
 from trodden import readers
-from trodden.core.catalogue import Batch, Receipt, Source
-from trodden.core.errors import TroddenError
+from trodden.core.catalogue import Batch, Receipt
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Rejection, Trajectory
 from trodden.planning import intake
@@ -16,95 +11,21 @@ from trodden.planning.units import Join, Read, Rewrite
 from trodden.readers import joining
 from trodden.readers.source import open_local
 from trodden.stages.bench import Bench
+from trodden.stages.intake import Intake
 from trodden.stages.parts import MARKS, Sorter, as_row, is_forgotten
 from trodden.storage import recordings
 from trodden.storage.artifacts import Row
-from trodden.storage.blobs import StoreError
-from trodden.storage.sources import hashed, is_remote
+from trodden.storage.sources import is_remote
 
 
 def perform(unit: Read | Rewrite | Join, bench: Bench) -> Receipt:
     match unit:
         case Read():
-            return read(unit, bench)
+            return Intake(unit, bench).read()
         case Rewrite():
             return rewrite(unit, bench)
         case Join():
             return join(unit, bench)
-
-
-class Stored(NamedTuple):
-    part: str
-    origin: str
-
-
-def read(unit: Read, bench: Bench) -> Receipt:
-    if lost := [source.name for source in unit.read_before if source.digest and not bench.sources.still_holds(source)]:
-        raise TroddenError(
-            f"{lost[0]} is gone or was overwritten, so its batch of {len(unit.sources)} files stays as it was stored. "
-            "Put the file back and rerun ingest."
-        )
-    sorter, stored = Sorter(bench, unit.fingerprint, unit.forgotten), _stored(unit, bench)
-    sources, rejections, errors = [], [], list[str]()
-    withdrawn: dict[str, list[str]] = {}
-    for listed in unit.sources:
-        source, known = Source(listed.name, listed.size, listed.stamp), stored.pop(listed.name, {})
-        keys, origins, reasons = set(), set(), Counter[str]()
-        for item in _contents(source, bench, errors):
-            row = item if isinstance(item, Rejection) else as_row(item, source.name)
-            if isinstance(row, Rejection):
-                rejections.append(msgspec.structs.asdict(row) | {"source": source.name})
-                reasons[row.reason] += 1
-                continue
-            source.recordings += 1
-            if known:
-                keys.add(row["key"])
-                origins.add(row["origin"])
-            if row["key"] not in known:
-                sorter.add(row)
-        # A recording that is merely absent stays, as when a file is rotated; one that came back changed is replaced.
-        for key, old in known.items():
-            if old.origin in origins and key not in keys:
-                withdrawn.setdefault(old.part, []).append(key)
-        source.rejected = dict(reasons)
-        source.stamp = "" if reasons["unsettled"] else source.stamp
-        source.limits = unit.limits if reasons["too_large"] or (reasons and not source.recordings) else ""
-        sources.append(source)
-
-    files = {"rejections": bench.artifacts.write("rejections", unit.fingerprint, rejections)} if rejections else {}
-    return Receipt(
-        batch=Batch(unit.fingerprint, sources, sorter.written(), unit.reading, files),
-        facts={"withdrawn": withdrawn, "errors": errors[:3]},
-        provisional=not all(source.stamp for source in sources),
-    )
-
-
-def _contents(source: Source, bench: Bench, errors: list[str]) -> Iterator[Trajectory | Rejection]:
-    opener = bench.sources.open if is_remote(source.name) else None
-    try:
-        with bench.sources.open(source.name) as stream:
-            source.digest = hashed(stream, source.size)
-            yield from readers.read(source.name, stream, bench.settings, opener)
-    except OSError as error:
-        source.digest, source.stamp = "", source.stamp if isinstance(error, PermissionError) else ""
-        yield Rejection(
-            source.name, "unreadable", f"It cannot be read: {error.strerror}. Check its name and permissions."
-        )
-    except StoreError as error:
-        source.digest, source.stamp = "", ""
-        errors.append(str(error))
-        yield Rejection(source.name, "unreachable", str(error))
-
-
-def _stored(unit: Read, bench: Bench) -> dict[str, dict[str, Stored]]:
-    """By file and key, the recordings that earlier forms of these files gave."""
-    stored: dict[str, dict[str, Stored]] = {source.name: {} for source in unit.sources}
-    for part in unit.earlier:
-        withdrawn = set(part.withdrawn)
-        for row in bench.artifacts.stream(part.file, ["key", "source", "origin"]):
-            if row["source"] in stored and row["key"] not in withdrawn:
-                stored[row["source"]][row["key"]] = Stored(part.file, row["origin"])
-    return stored
 
 
 def rewrite(unit: Rewrite, bench: Bench) -> Receipt:

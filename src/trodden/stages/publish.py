@@ -31,14 +31,25 @@ def support(unit: Support, bench: Bench) -> Receipt:
     from trodden.induction import supports
 
     columns = ["content", "instruction", "shape", "status", "replayed"]
-    passed, tables = evidence(bench.artifacts.table(unit.ledger, columns), "pass"), []
+    passed, tables = evidence(bench.artifacts.table(unit.ledger, columns), "pass"), {}
+    if unit.earlier:
+        earlier = bench.artifacts.table(unit.earlier.files["support"])
+        tables = {name: earlier.filter(pc.equal(earlier["request"], name)) for name in unit.earlier.facts["requests"]}
     for entry in bench.store.read_entries(unit.tested):
-        alike = passed.filter(pc.is_in(passed["shape"], pa.array(unit.shapes[entry.workflow.behaviour], pa.string())))
-        requests = pc.unique(alike["instruction"])
-        answered = requests.filter(pa.array((supports(entry.workflow, text.as_py()) for text in requests), pa.bool_()))
-        contents = pc.unique(alike["content"].filter(pc.is_in(alike["instruction"], answered)))
-        tables.append(pa.table({"behaviour": pa.repeat(entry.workflow.behaviour, len(contents)), "content": contents}))
-    return Receipt(files={"support": bench.artifacts.write("support", unit.fingerprint, pa.concat_tables(tables))})
+        wanted = unit.workflows[entry.workflow.behaviour]
+        if wanted["request"] not in tables:
+            alike = passed.filter(pc.is_in(passed["shape"], pa.array(wanted["shapes"], pa.string())))
+            texts = pc.unique(alike["instruction"])
+            answered = texts.filter(pa.array((supports(entry.workflow, text.as_py()) for text in texts), pa.bool_()))
+            contents = pc.unique(alike["content"].filter(pc.is_in(alike["instruction"], answered)))
+            tables[wanted["request"]] = pa.table(
+                {"request": pa.repeat(wanted["request"], len(contents)), "content": contents}
+            )
+    requests = sorted({wanted["request"] for wanted in unit.workflows.values()})
+    file = bench.artifacts.write(
+        "support", unit.fingerprint, pa.concat_tables(tables[name] for name in requests).combine_chunks()
+    )
+    return Receipt(files={"support": file}, facts={"basis": unit.basis, "requests": requests})
 
 
 def total(unit: Total, bench: Bench) -> Receipt:
@@ -46,9 +57,9 @@ def total(unit: Total, bench: Bench) -> Receipt:
     if unit.days:
         sampled = evidence(bench.artifacts.table(unit.sample, ["content", "status", "replayed"]), "pass")["content"]
         found = pa.concat_tables(map(bench.artifacts.table, unit.days))
-        for behaviour in pc.unique(found["behaviour"]).to_pylist():
-            contents = pc.unique(found["content"].filter(pc.equal(found["behaviour"], behaviour)))
-            counts[behaviour] = len(contents) - pc.sum(pc.is_in(contents, sampled.combine_chunks())).as_py()
+        for request in pc.unique(found["request"]).to_pylist():
+            contents = pc.unique(found["content"].filter(pc.equal(found["request"], request)))
+            counts[request] = len(contents) - pc.sum(pc.is_in(contents, sampled.combine_chunks())).as_py()
     return Receipt(digest=digest(counts), facts={"beyond_sample": counts})
 
 
@@ -87,7 +98,9 @@ def _earned(results: dict[str, Receipt], bench: Bench) -> Iterator[Entry]:
     fallen = {row["behaviour"]: row for row in watched if row["fallen"]}
     for entry in bench.store.read_entries(results["transfer"].files["tested"]):
         behaviour = entry.workflow.behaviour
-        entry = entry.but(support=entry.support + more.get(behaviour, 0))
+        entry = entry.but(
+            support=entry.support + more.get(results["transfer"].facts["workflows"][behaviour]["request"], 0)
+        )
         if entry.level == "hint" and (row := fallen.get(behaviour)):
             reason = (
                 "it agrees with only {agreeing} of {applicable} recordings of the latest day, far fewer than before"

@@ -1,14 +1,15 @@
 """Transfer: drafts are tested on changed tasks, and tested workflows are compared with later recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from trodden import transfer
 from trodden.core.catalogue import Receipt
-from trodden.core.evidence import TestResult
+from trodden.core.evidence import Entry, TestResult
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.induction import shape_of
@@ -47,16 +48,20 @@ def examine(unit: Transfer, bench: Bench) -> Receipt:
         "trials": bench.artifacts.write("trials", unit.fingerprint, rows),
         "samples": unit.sample,
     }
-    asked = {"wordings", "keywords", "parameters"}
     shapes = {key: digest(shape_of(recording)) for key, recording in sample.items()}
     facts = {
-        "shapes": {e.workflow.behaviour: sorted({shapes[key] for key in (*e.sources, *e.held_out)}) for e in entries},
+        "workflows": {entry.workflow.behaviour: _request(entry, shapes) for entry in entries},
         "period": unit.period,
         "served": [entry.workflow.behaviour for entry in entries if is_served(entry)],
-        "requests": digest([(entry.workflow.behaviour, entry.workflow.model_dump(include=asked)) for entry in entries]),
         "outage": down[0].detail if down else "",
     }
     return Receipt(files=files, digest=checksum_of(files["tested"]), facts=facts, provisional=bool(down))
+
+
+def _request(entry: Entry, shapes: Mapping[str, str]) -> dict[str, Any]:
+    """What a recording must have, to count as support."""
+    own = sorted({shapes[key] for key in (*entry.sources, *entry.held_out)})
+    return {"shapes": own, "request": digest(own, entry.workflow.model_dump(include={"wordings", "keywords"}))}
 
 
 def _trials(unit: Transfer, bench: Bench) -> dict[str, TestResult]:
