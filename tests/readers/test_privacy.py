@@ -87,6 +87,7 @@ def test_a_value_gets_one_pseudonym_wherever_it_occurs_even_before_it_is_known_f
         ("Log in as ann with x7 and win x70", "x7", "Log in as ann with @ and win x70"),
         ("Use password 1 for account 1.5", "1", "Use password @ for account 1.5"),
         ('The password is "password"', "password", 'The password is "@"'),
+        ('Enter the password "no", no more', "no", 'Enter the password "@", no more'),
         ("Use kite at kitesurfing.com", "kite", "Use @ at kitesurfing.com"),
     ],
 )

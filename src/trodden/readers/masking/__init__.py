@@ -56,7 +56,7 @@ def _learn(masker: Masker, recording: Trajectory, nodes: list[Node]) -> None:
     masker.learn([recording.instruction, recording.answer, recording.system, *(turn.text for turn in recording.turns)])
     for step in recording.steps:
         if kind := _typed(masker, step):
-            masker.learn(step.arguments.get("text"), kind)
+            masker.learn_secret(kind, str(step.arguments.get("text", "")))
         for value in filter(None, (step.arguments, step.result, step.error)):
             masker.learn(value)
     masker.learn(recording.fields)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 from trodden.core.settings.reading import PrivacySettings
@@ -27,6 +28,7 @@ class Masker:
         self._named: list[tuple[str, str, bool]] = []  # likewise: kind, value, and whether to mask its mentions
         self._counts: Counter[str] = Counter()
         self._matched: dict[Pattern, None] = {}
+        self._by_keys: dict[tuple[Any, ...], list[str | None]] = {}
         self._mentions = Mentions()
         self._ids: set[str] = set()
 
@@ -47,35 +49,37 @@ class Masker:
     def kind_of(self, name: str) -> str | None:
         return kind_named(name, self.privacy.fields, self.privacy.emails, self.privacy.phones)
 
-    def _members(self, record: dict[Any, Any], kind: str | None) -> Iterator[tuple[Any, Any, str | None]]:
-        """Each member with what it holds; `{"name": "password", "value": ...}` names a value too."""
-        inherited = None if kind in _SCALARS else kind
-        for key, item in record.items():
-            own = self.kind_of(str(key))
-            if key in ("value", "text") and not own:
-                names = (record.get(name) for name in _NAMES_THE_VALUE)
-                own = next(filter(None, (self.kind_of(name) for name in names if isinstance(name, str))), None)
-            yield key, item, own or inherited
+    def _kinds(self, record: dict[Any, Any], kind: str | None) -> Sequence[str | None]:
+        """What each member holds. Rows of a table have the same keys, so that is worked out once."""
+        if (kinds := self._by_keys.get(keys := tuple(record))) is None:
+            kinds = self._by_keys[keys] = [self.kind_of(str(key)) for key in keys]
+            self.texts.update(dict.fromkeys(map(str, keys)))
+        if "value" in record or "text" in record:  # {"name": "password", "value": ...}
+            names = (record.get(name) for name in _NAMES_THE_VALUE)
+            named = next(filter(None, (self.kind_of(name) for name in names if isinstance(name, str))), None)
+            kinds = [own or (named if key in ("value", "text") else None) for key, own in zip(keys, kinds, strict=True)]
+        return kinds if kind is None or kind in _SCALARS else [own or kind for own in kinds]
 
     def learn(self, value: Any, kind: str | None = None, depth: int = 0) -> None:
-        if isinstance(value, str):
-            self.texts[value] = None
-        elif isinstance(value, dict | list | tuple):
-            if depth >= MAX_DEPTH:
-                raise too_deep()
-            members = self._members(value, kind) if isinstance(value, dict) else (("", item, kind) for item in value)
-            for key, item, own in members:
-                self.texts[str(key)] = None
-                self.learn(item, own, depth + 1)
-                if type(item) in (str, int) and len(text := str(item)) in (14, 15, 16, 19) and _ID.fullmatch(str(key)):
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        members: Iterable[tuple[Any, Any, str | None]]
+        if isinstance(value, dict):
+            members = zip(value, value.values(), self._kinds(value, kind), strict=False)
+        else:
+            members = zip(repeat(""), value if isinstance(value, list | tuple) else [value], repeat(kind))
+        texts = self.texts
+        for key, item, own in members:
+            if (sort := type(item)) is str or (sort is int and item >= _SMALLEST_CARD):
+                texts[text := str(item)] = None
+                if text.isdigit() and len(text) >= 14 and _ID.fullmatch(str(key)):
                     self._ids.add(text)
-            return
-        elif type(value) is not int:
-            kind = kind if type(value) is float else None
-        elif value >= _SMALLEST_CARD:
-            self.texts[str(value)] = None
-        if kind and (kind not in _SCALARS or may_be_secret(str(value).strip())):
-            self.learn_secret(kind, str(value))
+            elif sort is not int and sort is not float:
+                if isinstance(item, dict | list | tuple):
+                    self.learn(item, own, depth + 1)
+                continue
+            if own and (own not in _SCALARS or may_be_secret(str(item).strip())):
+                self.learn_secret(own, str(item))
 
     def learn_schema(self, schema: Any) -> None:
         """Its members are named after what they describe, so only the look of a text can make it a secret."""
@@ -120,7 +124,8 @@ class Masker:
 
     def replace(self, value: Any, kind: str | None = None) -> Any:
         if isinstance(value, dict):
-            return {self._key(key): self.replace(item, own) for key, item, own in self._members(value, kind)}
+            members = zip(value.items(), self._kinds(value, kind), strict=True)
+            return {self._key(key): self.replace(item, own) for (key, item), own in members}
         if isinstance(value, list | tuple):
             return [self.replace(item, kind) for item in value]
         if type(value) not in (str, int, float):
