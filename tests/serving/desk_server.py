@@ -1,4 +1,6 @@
-"""The library's tools as an MCP server."""
+"""The library's tools as an MCP server: on stdio, or on the port given."""
+
+import sys
 
 from mcp.server.mcpserver import MCPServer
 
@@ -8,4 +10,7 @@ if __name__ == "__main__":
     server = MCPServer("desk")
     for tool in Desk().tools.values():
         server.add_tool(tool)
-    server.run()
+    if sys.argv[1:]:
+        server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
+    else:
+        server.run()

@@ -2,8 +2,10 @@
 
 import asyncio
 import shlex
+import socket
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -11,10 +13,12 @@ from urllib.parse import quote
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.conftest import free_ports
 from tests.serving.made import FIND_BOOK, GREET, GUEST_BOOK, LIBRARY, RENEW, entry, simple
 from trodden import Recorder
 from trodden.core.settings import Settings
 from trodden.flows import run
+from trodden.runtime.chromium import executable
 from trodden.storage import Store
 
 ROOT = Path(__file__).parents[2]
@@ -105,6 +109,46 @@ def test_a_workflow_runs_in_the_servers_browser(store):
         assert signed.structured_content["result"] == "Welcome, Noor"
 
     with_server(store, work, "--browser", f"data:text/html,{quote(GUEST_BOOK)}")
+
+
+def test_a_running_browser_is_used_and_left_open(store):
+    from playwright.async_api import async_playwright
+
+    store.publish([entry(GREET)])
+    (port,) = free_ports(1)
+
+    async def person():
+        async with async_playwright() as playwright:
+            options = {"executable_path": executable(), "args": [f"--remote-debugging-port={port}"]}
+            page = await (await playwright.chromium.launch(**options)).new_page()
+            await page.set_content(GUEST_BOOK)
+            await asyncio.to_thread(with_server, store, sign, "--cdp", f"http://127.0.0.1:{port}")
+            return await page.inner_text("output")
+
+    async def sign(client):
+        await client.call_tool("sign-guest-book", {"guest": "Noor"})
+
+    assert asyncio.run(person()) == "Welcome, Noor"
+
+
+def test_an_upstream_server_at_an_address(store):
+    async def work(client):
+        assert (await client.call_tool("find-borrower", {"code": "B-7"})).structured_content[
+            "result"
+        ] == "reader of B-7"
+
+    (port,) = free_ports(1)
+    upstream = subprocess.Popen(shlex.split(python("tests.serving.desk_server", port)), cwd=ROOT)
+    try:
+        while upstream.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        with_server(store, work, "--upstream", f"http://127.0.0.1:{port}/mcp")
+    finally:
+        upstream.kill()
+        upstream.wait()
 
 
 @pytest.mark.parametrize("upstream", ["no-such-program", python("no_such_module")])

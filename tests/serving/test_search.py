@@ -148,7 +148,7 @@ def called(tool, arguments, result):
 def test_a_conversation_is_answered_for_its_latest_turn():
     memory = Memory(LIBRARY)
     messages = [said("Who has borrowed B-7?"), *called("find", {"code": "B-7"}, Desk().find("B-7"))]
-    assert names(memory, messages[:1])[0] in ("find-borrower", "find-book")
+    assert names(memory, messages[:1])[0] == "find-borrower"
     messages += [{"role": "assistant", "content": "Noor."}, said([{"type": "text", "text": "Waive the fine on B-7."}])]
     prompt = memory.prompt(messages)
     assert prompt.workflows[0] == "waive-fine"

@@ -74,7 +74,10 @@ def _in_conversation(shelf: Shelf, messages: list[Mapping[str, Any]], app: str |
 
     places = {workflow.name: place for place, workflow in nearby.items() if workflow.app in apps}
     suggested = next_steps(messages, [nearby[place] for place in places.values()], shelf)
-    found = {places[each.workflow.name]: (1.0, str(each)) for each in suggested if str(each)}
+    found = {}
+    for due in filter(str, suggested):  # a step of a part is shown with the workflow that was asked for
+        callers = (place for place in list(asked)[:1] if due.workflow.behaviour in shelf.entry(place).workflow.calls)
+        found[next(callers, places[due.workflow.name])] = (1.0, str(due))
     for place, score in asked.items():
         found.setdefault(place, (score, ""))
     return [_match(shelf, place, *found[place]) for place in list(found)[:count]]

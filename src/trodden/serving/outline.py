@@ -114,7 +114,7 @@ class _Outliner:
         given = {name: phrase(value) for name, value in step.arguments.items()}
         said = {name: text if text == f"{{{name}}}" else f"{name} = {text}" for name, text in given.items()}
         explained = {name: given[name] for name in given if len(said[name]) > LONGEST_ARGUMENT}
-        listed = [name if name in explained else text for name, text in said.items()]
+        listed = [f"the {name} below" if name in explained else text for name, text in said.items()]
         taking = f" with {' and '.join(filter(None, [', '.join(listed[:-1]), listed[-1]]))}" if listed else ""
         kept = f" Keep the result as {{{step.into}}}." if step.into in self.used else ""
         return Line(f"{start}{taking}.{kept}", kind, tuple(explained.items()))

@@ -12,7 +12,7 @@ from trodden.core.workflow import Call, Parameter, Workflow
 from trodden.serving.outline import Library, Line, outline, sentence
 
 EXAMPLES = 3  # wordings shown
-STEPS = "Steps"
+STEPS, OTHERWISE = "Steps", "Otherwise:"
 TESTS = {"held_out": "Held-out recordings", "perturbed": "Perturbed copies", "live": "Live trials"}
 
 _INLINE = ("The result is", "It has worked when")
@@ -105,7 +105,7 @@ def listed(lines: Sequence[Line], indent: str, numbered: bool, width: int | None
         yield from (_wrapped(below, below + "  ", f"{label}: {text}", width) for label, text in line.remarks)
         yield from listed(line.inner, below, numbered, width)
         if line.otherwise:
-            yield f"{below}Otherwise:"
+            yield below + OTHERWISE
             yield from listed(line.otherwise, below, numbered, width)
 
 

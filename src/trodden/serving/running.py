@@ -27,7 +27,8 @@ def by_instruction(
     if not any(_has_wording(entry, instruction) for entry in eligible):
         # A workflow that merely sounds alike must not stand in for the one that was meant.
         for entry in map(shelf.entry, shortlist(shelf, instruction, "revoked", app)):
-            if _has_wording(entry, instruction) and not at_least(entry.level, floor):
+            stray = entry.level == "candidate" and entry.support < 2  # often just a clumsy recording of a served one
+            if not stray and not at_least(entry.level, floor) and _has_wording(entry, instruction):
                 return _stopped(_barred(entry))
     if not len(shelf.places(floor, app)):
         return _stopped(_nothing_eligible(shelf, app))

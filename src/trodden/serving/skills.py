@@ -9,7 +9,7 @@ from dataclasses import replace
 from trodden.core.evidence import Entry
 from trodden.core.workflow import Act, UseTool, Workflow
 from trodden.serving.outline import Library, Line, sentence
-from trodden.serving.procedure import STEPS, Section, callees, evidence, listed, one_line, sections
+from trodden.serving.procedure import OTHERWISE, STEPS, Section, callees, evidence, listed, one_line, sections
 
 LONGEST_NAME = 55  # of the format's 64 characters; the rest is for telling two apart
 LONGEST_DESCRIPTION = 1024
@@ -60,7 +60,8 @@ def _dependencies(workflow: Workflow, parts: list[Workflow]) -> Section:
 
 def _section(section: Section, level: str) -> Iterator[str]:
     yield f"{level} {section.title}"
-    yield "\n".join(listed(list(map(_escaped, section.lines)), "", section.title == STEPS))
+    lines = listed(list(map(_escaped, section.lines)), "", section.title == STEPS)
+    yield "\n".join(f"\n{line}\n" if line.strip() == OTHERWISE else line for line in lines)
 
 
 def _escaped(line: Line) -> Line:
