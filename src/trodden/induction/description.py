@@ -95,6 +95,8 @@ def _explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:
         later: list[Any] = [*steps[place + 1 :], *filter(None, [workflow.returns])]
         if not isinstance(step, w.UseTool) or step.writes:
             continue
+        if any(tool.into == step.into for part in later for tool in part.parts(w.UseTool)):
+            continue  # the first of several pages
         users = [(part, read) for part in later for read in part.parts(q.Read) if read.query.source == step.into]
         if not users:
             if any(tool.writes for part in later for tool in part.parts(w.UseTool)):

@@ -72,6 +72,8 @@ def _mention(
     if not single and any(each.kind == "quoted" for each in found[first : last + 1]):
         return []
     use, name = next((evidence[folded(each)] for each in spellings if folded(each) in evidence), (UNSEEN, ""))
+    if opens_clause and single and _is_command(span, found[first + 1 : first + 2]) and use != SUPPLIED:
+        return []
     if use == SUPPLIED or (use == SHOWN and (formed or (capital and span in evidence))):
         return [Mention(first, last, use, name)]
     if formed and (single or use):
@@ -79,6 +81,13 @@ def _mention(
     if (use or span in NUMBER_WORDS) and not opens_clause and last - first < 4:
         return [Mention(first, last, use, name, weak=True)]
     return []
+
+
+def _is_command(word: str, following: list[Token]) -> bool:
+    """A clause's first word is its verb, even where a link says the same, unless it is a name: "Ada's…", "Ada wants…"."""
+    return word.isalpha() and not any(
+        token.text.endswith("s") and token.text.islower() and token.text != "this" for token in following
+    )
 
 
 def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
@@ -141,7 +150,8 @@ def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
         if page.nodes[below].text and not is_control(page.nodes[below]) and not (below == at and page.is_row(at)):
             yield SHOWN, _name(page, below, "column", "class"), page.texts[below]
     for target in move.targets:
-        listed = move.kind == "check" or any(page.nodes[up].tag == "td" for up in page.ancestors(target)[:3])
+        in_table = any(page.nodes[up].tag in ("td", "th") for up in page.ancestors(target)[:3])
+        listed = move.kind == "check" or (in_table and role_of(page.nodes[target]) == "link")
         for fact in ("called", "sort", "id"):
             for text in page.fact(fact, target):
                 if listed and fact == "called":

@@ -2,7 +2,10 @@
 
 import os
 import shutil
+from pathlib import Path
 from typing import Any
+
+from trodden.core.errors import TroddenError
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _LIGHT = "chromium-headless-shell"  # opens a page in under half the time
@@ -17,6 +20,9 @@ def executable(headless: bool = True) -> str | None:
 
 def launch(playwright: Any, headless: bool = True) -> Any:
     """A Playwright browser; await it if `playwright` is the async one."""
-    return playwright.chromium.launch(
-        executable_path=executable(headless), headless=headless, args=[*_QUIET, "--disable-gpu"]
-    )
+    path = executable(headless) or playwright.chromium.executable_path
+    if not Path(path).exists():
+        raise TroddenError(
+            "No Chromium was found. Install one, run `playwright install chromium`, or set TRODDEN_CHROMIUM."
+        )
+    return playwright.chromium.launch(executable_path=path, headless=headless, args=[*_QUIET, "--disable-gpu"])

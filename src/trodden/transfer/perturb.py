@@ -35,7 +35,11 @@ def perturbed(recording: Trajectory, case: Case, workflows: list[Workflow], used
     free = [p.name for p in workflows[0].parameters if _is_free(p, case.arguments.get(p.name), workflows)]
     if free:
         yield _new_values(recording, case, free)
-    keys = [name for name in free if any(_picks_by(query, name) for query in queries)]
+    keys = [
+        name
+        for name, value in case.arguments.items()
+        if isinstance(value, str) and any(_picks_by(query, name) for query in queries)
+    ]
     if keys and (twinned := _changed(recording, *_twins(str(case.arguments[keys[0]])))) != recording:
         yield Copy("look-alike", twinned, case)
     ordered = any(query.pick in ("first", "last", "nth", "any") or query.number for query in queries)
@@ -61,7 +65,8 @@ def _is_free(parameter: Parameter, value: Any, workflows: list[Workflow]) -> boo
 
 def _picks_by(query: q.Query, name: str) -> bool:
     demands = [match for part in (query, *query.beside) for match in part.where if match.value == q.Variable(name=name)]
-    return query.pick == "one" and any(match.op in ("is", "like", "has") for match in demands)
+    sure = query.pick == "one" or (query.pick in ("first", "last") and query.source != q.PAGE)
+    return sure and any(match.op in ("is", "like", "has") for match in demands)
 
 
 def _changed(recording: Trajectory, page: Callable[[Node], Node], result: Callable[[Any], Any]) -> Trajectory:
@@ -90,7 +95,7 @@ def _new_values(recording: Trajectory, case: Case, names: list[str]) -> Copy:
 
 
 def _twins(key: str) -> tuple[Callable[[Node], Node], Callable[[Any], Any]]:
-    """Puts a second record with the same key, and nothing else the same, before the one that was chosen."""
+    """Puts a second record with the same key, and nothing else the same, beside the one that was chosen."""
 
     def other(value: Any) -> Any:
         if isinstance(value, Node):
@@ -118,7 +123,7 @@ def _twins(key: str) -> tuple[Callable[[Node], Node], Callable[[Any], Any]]:
             return {name: result(item) for name, item in value.items()}
         if isinstance(value, list):
             keyed = [item for item in value if isinstance(item, dict) and key in map(spelled, scalars(item))]
-            return [*map(other, keyed[:1]), *value]
+            return [*map(other, keyed[:1]), *value, *map(other, keyed[:1])]
         return value
 
     return page, result

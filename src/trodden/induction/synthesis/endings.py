@@ -100,7 +100,16 @@ def _examples(trace: Trace, source: str) -> list[Example]:
     for nodes in groups.values():
         listed = len({held.index.texts[at] for at in nodes}) > 1
         together = sum(1 << at for at in nodes) if listed or len(nodes) == 1 else 0
-        examples.append(Example(trace.case, held.index, dict.fromkeys(nodes, 1.0), trace.variables, together=together))
+        examples.append(
+            Example(
+                trace.case,
+                held.index,
+                dict.fromkeys(nodes, 1.0),
+                trace.variables,
+                together=together,
+                request=trace.demonstration.request,
+            )
+        )
     return examples
 
 

@@ -13,7 +13,7 @@ from trodden.core.facts import role_of
 from trodden.core.phrases import phrase
 from trodden.core.text import words
 from trodden.induction.effects import READING
-from trodden.induction.moves import INPUTS, Move
+from trodden.induction.moves import INPUTS, Move, is_control
 from trodden.induction.synthesis.choices import tabled_click
 from trodden.induction.synthesis.conditions import separating
 from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
@@ -110,6 +110,10 @@ class _Arrangement:
         if rule.act.action == "press" and rule.act.value == q.Constant(value="Enter"):
             return self._share(rule) > USUAL
         entered = {case for case, trace in self.cover.traces.items() if any(m.value == "Enter" for m in trace.moves)}
+        clicks = [moves[0] for moves in rule.hits.values() if rule.act.action == "click" and not rule.variables]
+        idle = [m for m in clicks if m.node and m.node.full_text and not is_control(m.node) and not m.changes_page]
+        if len(idle) == len(rule.hits) and rule.target.pick == "one" and not self._closes(rule):
+            return False  # plain text that answers to nothing
         if self._completes_typing(rule):
             return self._share(rule) >= 0.3  # the others typed the whole text, or chose with the keyboard
         if rule.act.action == "click" and rule.hits and (node := next(iter(rule.hits.values()))[0].node):

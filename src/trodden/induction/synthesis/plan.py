@@ -32,7 +32,9 @@ class Trace:
     def need(self, value: Any, move: Move, /, **more: Any) -> Need:
         recording = self.demonstration.recording
         public = recording.system + "".join(spelled(t.parameters) for t in recording.tools if t.name == move.step.name)
-        return Need(self.case, value, self.variables | more, self.subject, move.page, public, move)
+        return Need(
+            self.case, value, self.variables | more, self.subject, move.page, public, self.demonstration.request, move
+        )
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from trodden.induction.synthesis.picks import Candidates, Found, picks, scope_of
 from trodden.induction.synthesis.terms import Term
 
 BEAM = 14
+CHANCE = 0.002  # a status that every chosen record had is a condition, if luck would give that so rarely
 MOST_CLUES = 4
 FEWEST_FOR_TEXT = 3  # recordings that must share a text before it is taken for the app's and not for a record's
 
@@ -108,12 +109,14 @@ class Selectors:
             used = {name for other in clues if other.term for name in other.term.names}
             return self.costs[clue] < -0.1 and not clue.term.names & used
         if clue.beside is not None:
-            rare = any(
-                self.nodes[clue][e].bit_count() < e.index.matching("path", "is", clue.beside).bit_count()
+            if not clue.beside or not str(clue.value).islower():
+                return False
+            shares = {
+                e.case: self.nodes[clue][e].bit_count() / e.index.matching("path", "is", clue.beside).bit_count()
                 for e in found.hits
-            )
-            several = len({example.case for example in found.hits}) >= 5
-            return bool(clue.beside) and rare and several and str(clue.value).islower()
+            }
+            asked = all(str(clue.value) in example.request.lower() for example in found.hits)
+            return asked or math.prod(shares.values()) < CHANCE
         facts = {other.fact for other in clues if other.beside is None}
         if clue.fact == "called":
             return clue.op == "is" and not facts & {"called", "text"} and found.query.pick in ("one", "all")

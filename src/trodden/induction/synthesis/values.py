@@ -32,6 +32,7 @@ class Need:
     subject: str  # differs between recordings that are about different things
     page: Index | None = None
     public: str = ""  # the system message and tool schemas: what stands there is no customer's
+    request: str = ""
     origin: Any = field(default=None, repr=False)
 
 
@@ -137,7 +138,11 @@ def _example(need: Need, source: str) -> Example | None:
     whole = sum(index.innermost(index.matching(fact, "like", text) & within) for fact in facts)
     nodes = whole or index.innermost(index.matching("text", "has", text) & within) * (len(text) > 2)
     targets = dict.fromkeys(list(members(nodes))[:8], 1.0)
-    return Example(need.case, index, targets, need.variables, held.at, origin=need) if targets else None
+    return (
+        Example(need.case, index, targets, need.variables, held.at, request=need.request, origin=need)
+        if targets
+        else None
+    )
 
 
 def listing(need: Need, held: Located, values: Sequence[Any]) -> Example | None:
@@ -149,7 +154,15 @@ def listing(need: Need, held: Located, values: Sequence[Any]) -> Example | None:
     for holders in index.holders("path").values():
         if {index.texts[at] for at in members(nodes & holders)} == wanted and wanted:
             together = nodes & holders
-            return Example(need.case, index, {together.bit_length() - 1: 1.0}, need.variables, held.at, together)
+            return Example(
+                need.case,
+                index,
+                {together.bit_length() - 1: 1.0},
+                need.variables,
+                held.at,
+                together,
+                request=need.request,
+            )
     return None
 
 

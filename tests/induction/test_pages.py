@@ -1,0 +1,146 @@
+"""Small generated pages, recorded and run in a real browser."""
+
+from random import Random
+
+import pytest
+
+from tests.induction.learning import Learned, record_page
+from trodden.runtime import Browser
+
+NAMES = "Alder Birch Cedar Damson Elder Fig Gorse Hazel Ivy Juniper Kapok Larch Maple Nutmeg Olive Pine".split()
+DID = "<script>var did = []; function note(what) { did.push(what) }</script>"
+
+
+def rows(random, names):
+    return "".join(
+        f"<tr id='r{random.randrange(999)}'><td>{name}</td><td>{random.randrange(100, 999)}</td>"
+        f"<td><button onclick=\"note('edit {name}')\">Edit</button><button onclick=\"note('reply {name}')\">Reply</button>"
+        for name in names
+    )
+
+
+def table(body):
+    return f"{DID}<table><tr><th>Name</th><th>Price</th><th>Actions</th></tr>{body}</table>"
+
+
+def reply_in_row(random):
+    names = random.sample(NAMES, 5)
+    wanted = random.choice(names)
+    actions = ["th"] * (random.random() < 0.4) + [f"tr:has-text('{wanted}') button:text('Reply')"]
+    return f"Reply to {wanted}.", table(rows(random, names)), actions, [f"reply {wanted}"]
+
+
+def ordinal(random):
+    names, place = random.sample(NAMES, 5), random.randrange(5)
+    word = ("first", "second", "third", "fourth", "fifth")[place]
+    return (
+        f"Edit the {word} offer.",
+        table(rows(random, names)),
+        [f"tr:has-text('{names[place]}') button"],
+        [f"edit {names[place]}"],
+    )
+
+
+def cheapest(random):
+    prices = dict(zip(random.sample(NAMES, 5), random.sample(range(5, 2000), 5), strict=True))
+    body = "".join(
+        f"<tr><td>{n}<td>${p:,}.00<td><button onclick=\"note('{n}')\">Buy</button>" for n, p in prices.items()
+    )
+    best = min(prices, key=prices.get)
+    return "Buy the cheapest tree.", table(body), [f"tr:has-text('{best}') button"], [best]
+
+
+def tick_listed(random):
+    names = random.sample(NAMES, 7)
+    wanted = random.sample(names, random.randrange(2, 5))
+    slip = [f"label:has-text('{next(name for name in names if name not in wanted)}')"] * 2
+    boxes = "".join(f"<label><input type=checkbox value={name}>{name}</label>" for name in names)
+    send = "<button onclick=\"note([...document.querySelectorAll(':checked')].map(b => b.value).sort().join())\">Order</button>"
+    actions = [*slip, *(f"label:has-text('{name}')" for name in wanted), "button"]
+    return f"Order {', '.join(wanted[:-1])} and {wanted[-1]}.", DID + boxes + send, actions, [",".join(sorted(wanted))]
+
+
+def later_page(random):
+    names, place = random.sample(NAMES, 12), random.randrange(12)
+    script = f"""<script>var start = 0; function show() {{ list.innerHTML = {names}.slice(start, start + 3)
+        .map(name => `<li><a href="#" onclick="note('${{name}}')">${{name}}</a>`).join('') }} show()</script>"""
+    html = f"{DID}<ul id=list></ul><button onclick='start += 3; show()'>Next</button>{script}"
+    return f"Open {names[place]}.", html, ["button"] * (place // 3) + [f"a:text-is('{names[place]}')"], [names[place]]
+
+
+def counter(random):
+    wanted = random.choice([3, 4, 6, 7, 8, 2])
+    html = f"""{DID}<button class=less onclick='n.innerText--'>Fewer</button><span id=n>5</span>
+        <button class=more onclick='n.innerText++'>More</button><button id=go onclick='note(n.innerText)'>Book</button>"""
+    return (
+        f"Book {wanted} seats.",
+        html,
+        [".more" if wanted > 5 else ".less"] * abs(wanted - 5) + ["#go"],
+        [str(wanted)],
+    )
+
+
+def copy_from_an_earlier_page(random):
+    code = f"K{random.randrange(10**5)}"
+    html = f"""{DID}<div id=one><p>Your voucher: <b class=code>{code}</b></p>
+        <button onclick='one.hidden = true; two.hidden = false'>Continue</button></div>
+        <div id=two hidden><label>Voucher <input id=v></label><button id=go onclick='note(v.value)'>Redeem</button></div>"""
+    return "Redeem the voucher.", html, ["button", ("#v", code), "#go"], [code]
+
+
+def optional_dialog(random):
+    name, shown = random.choice(NAMES), random.random() < 0.5
+    dialog = "<div id=d style='position:fixed;inset:0;background:#fff'><button id=x onclick='d.remove()'>Dismiss</button></div>"
+    html = f"{DID}<label>Name <input id=v></label><button id=go onclick='note(v.value)'>Send</button>{dialog * shown}"
+    return (
+        f'Sign as "{name.lower()}" in capitals.',
+        html,
+        ["#x"] * shown + [("#v", name.upper()), "#go"],
+        [name.upper()],
+    )
+
+
+def learn(page, task, count=7):
+    return Learned([record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))])
+
+
+def run(learned, page, instruction, html):
+    page.goto("about:blank")
+    page.set_content(html)
+    return learned.run(instruction, Browser(page, timeout=0.3))
+
+
+@pytest.mark.parametrize(
+    "task",
+    [reply_in_row, ordinal, cheapest, tick_listed, later_page, counter, copy_from_an_earlier_page, optional_dialog],
+)
+def test_the_job_is_done_on_new_pages(page, task):
+    learned = learn(page, task)
+    for seed in range(100, 104):
+        instruction, html, _, expected = task(Random(seed))
+        outcome = run(learned, page, instruction, html)
+        assert (outcome.reason, page.evaluate("did")) == ("", expected)
+
+
+def test_no_other_row_is_acted_on(page):
+    learned, random = learn(page, reply_in_row, 4), Random(0)
+    without_buttons = "<tr><td>Fig</td><td>1</td><td></td></tr>"
+    for body in (
+        rows(random, ["Fig", "Ivy", "Fig"]),
+        rows(random, ["Fig Tree"]),
+        without_buttons + rows(random, ["Ivy"]),
+    ):
+        outcome = run(learned, page, "Reply to Fig.", table(body))
+        assert (outcome.status, page.evaluate("did")) == ("stopped", [])
+
+
+def test_a_missing_sign_of_completion_stops_the_run(page):
+    def form(result):
+        return f'<label>Name <input id=v></label><button onclick="out.innerHTML = `{result}`">Save</button><div id=out></div>'
+
+    saved = form("<p class=notice>Saved ${v.value}</p>")
+    learned = Learned([record_page(f"Add {name}.", page, saved, [("#v", name), "button"]) for name in NAMES[:4]])
+    assert run(learned, page, "Add Oak.", saved).status == "done"
+    refused = run(learned, page, "Add Oak.", form("<p class=error>Not allowed</p>"))
+    assert refused.status == "stopped"
+    assert "no sign" in refused.reason

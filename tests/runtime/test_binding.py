@@ -1,0 +1,83 @@
+import pytest
+
+from trodden.core import query as q
+from trodden.core.tree import Node
+from trodden.core.wording import CODE, NAME
+from trodden.core.workflow import Parameter, UseTool, Workflow
+from trodden.runtime.binding import Binding, Unsure, choose
+
+
+def workflow(name, wordings, *parameters):
+    step = UseTool(tool=name, into="result")
+    return Workflow(name=name, app="a", goal=wordings[0], wordings=wordings, parameters=parameters, steps=(step,))
+
+
+NUMBER, DEPARTMENT = Parameter(name="number", pattern=CODE), Parameter(name="department", pattern=NAME, required=False)
+AUTHORS = q.Query(where=(q.Match(fact="class", value=q.Constant(value="author")),), pick="all")
+WORKFLOWS = [
+    workflow(
+        "inspected",
+        ("When was {number} last inspected?", "Find the last inspection of {number} in {department}."),
+        NUMBER,
+        DEPARTMENT,
+    ),
+    workflow("owner", ("Who is the owner of {number}?", "Кто владелец {number}?"), NUMBER),
+    workflow("rename", ('Rename {number} to "{title}".',), NUMBER, Parameter(name="title")),
+    workflow(
+        "pass",
+        ("Pass the note by {author} to {reader}.",),
+        Parameter(name="author", pattern=NAME, shown_at=AUTHORS),
+        Parameter(name="reader", pattern=NAME),
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "name", "arguments"),
+    [
+        ("when was М-042 last inspected", "inspected", {"number": "М-042"}),
+        (
+            "When was М-042 in Quality Lab last inspected?",
+            "inspected",
+            {"number": "М-042", "department": "Quality Lab"},
+        ),
+        ("Please tell me who owns Н-7", "owner", {"number": "Н-7"}),
+        ("кто владелец Н-7", "owner", {"number": "Н-7"}),
+        ("Rename K-1 to “Go to {x}. Now”.", "rename", {"number": "K-1", "title": "Go to {x}. Now"}),
+    ],
+)
+def test_values_are_bound(instruction, name, arguments):
+    chosen = choose(instruction, WORKFLOWS)
+    assert isinstance(chosen, Binding)
+    assert (chosen.workflow.name, chosen.arguments) == (name, arguments)
+
+
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "When is the next inspection of М-042?",
+        "What did the last inspection of М-042 cost?",
+        "Who is the previous owner of М-042?",
+        "Who is the owner of М-042 and М-043?",
+        "Who is the owner of М-042? Then delete it.",
+        "Who is the owner of it?",
+        "",
+        "Who is the owner of " + "М-042 " * 5000,
+    ],
+)
+def test_anything_else_is_left_alone(instruction):
+    assert isinstance(choose(instruction, WORKFLOWS), Unsure)
+
+
+def test_the_page_tells_which_name_is_which():
+    page, request = (
+        Node("body", children=[Node("span", "Fig", {"class": "author"}, ref=2)], ref=1),
+        "Pass Fig's note to Ivy",
+    )
+    assert choose(request, WORKFLOWS, page) == Binding(WORKFLOWS[3], {"author": "Fig", "reader": "Ivy"}, exact=False)
+    assert isinstance(choose(request, WORKFLOWS), Unsure)
+
+
+def test_two_apps_with_one_wording_are_not_guessed_between():
+    other = workflow("holder", WORKFLOWS[1].wordings, NUMBER).but(app="b")
+    assert "Name the app" in choose("Who is the owner of K-1?", [*WORKFLOWS, other]).reason
