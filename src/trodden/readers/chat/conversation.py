@@ -14,7 +14,7 @@ from trodden.readers.values import Json, dig, first, mapping, outcome, string
 _ERROR = re.compile(
     r"\s*((\w+ )?error:|error\b|<tool_use_error>|traceback \(most recent)|\s*(?-i:[A-Z]\w*Error: )", re.IGNORECASE
 )
-_TIMES = ("time", "timestamp", "created_at", "created", "start_time", "started_at", "date")
+TIMES = ("time", "timestamp", "created_at", "created", "start_time", "started_at", "date")
 _GROUND_TRUTH = re.compile(r"expected|gold|ground_?truth|reference|solution|^(answer|label|target)s?$", re.IGNORECASE)
 _LONGEST_FIELD = 1000
 
@@ -105,11 +105,11 @@ def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
     recording.id = string(known.get("id")) or recording.id
     recording.app = string(first(known, "app", "site", "website", "task_name")).strip() or recording.app
     recording.task = string(known.get("task_id")) or recording.task
-    recording.time = source.time(first(known, *_TIMES)) or recording.time
+    recording.time = source.time(first(known, *TIMES)) or recording.time
     if (reward := known.get("reward") if reward is None else reward) is not None:
         recording.reward = outcome(reward)
     recording.replayed = recording.replayed or known.get("replayed") is True
-    recording.fields |= fields_of(known, "id", "app", "reward", "task_id", "replayed", *_TIMES, *_CONTENT)
+    recording.fields |= fields_of(known, "id", "app", "reward", "task_id", "replayed", *TIMES, *_CONTENT)
     return recording
 
 

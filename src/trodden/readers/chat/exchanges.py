@@ -37,8 +37,8 @@ def read(record: Json, source: Source) -> Iterator[Trajectory | Piece]:
     request, response = request_of(record), response_of(record)
     said = _said(record)
     is_logged = bool(response) or "model" in request
-    has_own_id = record.get("id") not in (None, response.get("id")) and request is record
-    if is_logged and not has_own_id and record.get("reward") is None and (links := _links(request, response, said)):
+    stands_alone = request is record and (record.get("id") not in (None, response.get("id")) or "app" in record)
+    if is_logged and not stands_alone and record.get("reward") is None and (links := _links(request, response, said)):
         yield Piece(links, record)
     else:
         yield _recording(said, [record], source)

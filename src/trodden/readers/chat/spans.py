@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from trodden.core.trajectory import Tool, Trajectory
-from trodden.readers.chat.conversation import History, conversation, describe
+from trodden.readers.chat.conversation import TIMES, History, conversation, describe
 from trodden.readers.chat.messages import Event
 from trodden.readers.source import Source
 from trodden.readers.values import Json, decoded, first, string
@@ -59,7 +59,7 @@ def recording_of(spans: Iterable[Span], source: Source) -> Trajectory:
     for trace in traces:  # the last trace's root has the last word
         for span in sorted(trace, key=lambda span: -span.depth):
             fields |= span.fields
-    for name in ("id", "time", "timestamp"):
+    for name in ("id", *TIMES):  # the spans have their own
         fields.pop(name, None)
     recording.tools = list({tool.name: tool for trace in traces for span in trace for tool in span.tools}.values())
     recording.fields = {"trace_id": traces[0][0].trace, "trace_ids": [trace[0].trace for trace in traces]}
