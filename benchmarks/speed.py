@@ -16,6 +16,8 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.speed_meter import Measured, measure
+from trodden import flows
+from trodden.core.settings import load_settings
 from trodden.example import recordings
 
 NIGHT = 5_000
@@ -24,9 +26,13 @@ DECODING = Path(__file__).with_name("speed_decoding.py")
 SETTINGS = '[[evaluators]]\nkind = "reward"\nat_least = {}\n[induction]\nreads = ["search_*", "open_*", "list_*"]\n'
 
 
+def configured(work: Path, at_least: float) -> Path:
+    (file := work / f"{at_least}.toml").write_text(SETTINGS.format(at_least))
+    return file
+
+
 def trodden(work: Path, *words: str | Path, at_least: float = 1.0) -> Measured:
-    (work / "trodden.toml").write_text(SETTINGS.format(at_least))
-    return measure("-m", "trodden.cli", *words, "--json", cwd=work)
+    return measure("-m", "trodden.cli", *words, "--json", "--config", configured(work, at_least))
 
 
 def fresh(work: Path, like: Path | None = None) -> Path:
@@ -120,7 +126,7 @@ def nights(_: Path, work: Path) -> Iterator[None]:
     if not stores[29].exists():
         store = fresh(work)
         for count in range(1, 30):
-            trodden(work, "run", *files[:count], "--store", store)
+            flows.run(files[:count], store=store, settings=load_settings(configured(work, 1.0)))
             if count in stores:
                 shutil.copytree(store, stores[count], dirs_exist_ok=True)
     yield

@@ -28,7 +28,7 @@ class Measured:
         return self.seconds - float(self.output.get("start_seconds", 0))
 
 
-def measure(*arguments: str | Path, cwd: Path | None = None) -> Measured:
+def measure(*arguments: str | Path) -> Measured:
     """Runs Python with these arguments; it must print one JSON value."""
     peak, ended = 0, threading.Event()
 
@@ -40,7 +40,7 @@ def measure(*arguments: str | Path, cwd: Path | None = None) -> Measured:
 
     with tempfile.TemporaryFile() as errors:
         cpu, started = _cpu(), time.perf_counter()
-        process = subprocess.Popen([sys.executable, *arguments], cwd=cwd, stdout=subprocess.PIPE, stderr=errors)
+        process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, stderr=errors)
         threading.Thread(target=weigh, args=[psutil.Process(process.pid)], daemon=True).start()
         output, _ = process.communicate()
         seconds = time.perf_counter() - started

@@ -1,9 +1,12 @@
 """Generated recordings of a small shop, and short ways to run the pipeline on them."""
 
 import json
+import os
+import sys
 from pathlib import Path
 from random import Random
 
+from trodden import flows
 from trodden.core.settings import Settings
 from trodden.flows.driver import Driver, in_process
 from trodden.planning.request import Request
@@ -77,6 +80,12 @@ def drive(store, *paths, using=None, kind="run", **request):
         return summary
     with leases.writing(store.blobs):
         return driver.drive(in_process)
+
+
+def run_with(variables, store, path):
+    """The whole flow, for a forked process, whose environment is its server's and not the test's."""
+    os.environ.update(variables)
+    sys.exit(len(flows.run(path, store=store, settings=settings())["errors"]))
 
 
 def computed(summary):

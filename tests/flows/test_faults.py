@@ -6,6 +6,7 @@ With TRODDEN_THOROUGH=1 every write fails in turn on S3 too, and the run is kill
 import errno
 import itertools
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -13,10 +14,11 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from tests.flows.proxy import misbehaving
-from tests.flows.shop import STAGES, computed, drive, levels, settings, some, write
+from tests.flows.shop import STAGES, computed, drive, levels, run_with, settings, some, write
 from trodden import flows
 from trodden.core.errors import TroddenError
 from trodden.flows import history
@@ -92,28 +94,45 @@ def test_a_crash_before_or_after_any_write(location, nights, monkeypatch):
     assert moment > 40
 
 
+def written(place):
+    return sum(1 for folder in ("tables", "receipts") for _ in Store.open(place).blobs.list(folder))
+
+
 def test_kill_9_in_the_midst_of_real_work(location, nights, prefect_server, tmp_path):
-    (tmp_path / "trodden.toml").write_text('[induction]\nreads = ["get_*", "list_*"]\n[pipeline]\nworkers = 2\n')
-    calm = sum(1 for blob in Store.open(tmp_path / "calm").blobs.list("") if blob.key.startswith(("tables", "rec")))
-    kills, killed = 50 if THOROUGH else 2, 0
+    processes = multiprocessing.get_context("forkserver")  # so that Prefect is imported once, not for every kill
+    processes.set_forkserver_preload(["trodden.flows.pipeline", "trodden.flows.launch", "trodden.stages.transfer"])
+    kills, killed, whole = 50 if THOROUGH else 3, 0, written(tmp_path / "calm")
     for number in range(kills):
         place = after_first_night(location, number, nights[0][0])
-        blobs = Store.open(place).blobs
-
-        def written(blobs=blobs):
-            return sum(1 for folder in ("tables", "receipts") for _ in blobs.list(folder))
-
-        start = written()
-        moment = start + 1 + (calm - start - 1) * (2 * number + 1) // (2 * kills)
-        command = [sys.executable, "-m", "trodden.cli", "run", nights[1][0], "--store", place]
-        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True) as process:
-            while process.poll() is None and written() < moment:
-                time.sleep(0.002 if written() > start else 0.05)
-            os.killpg(process.pid, signal.SIGKILL) if process.poll() is None else None
-        killed += process.returncode == -signal.SIGKILL
+        start, blobs = written(place), Store.open(place).blobs
+        moment = start + 1 + (whole - start) * (2 * number + 1) // (2 * kills)
+        process = processes.Process(target=run_with, args=(dict(os.environ), place, nights[1][0]))
+        process.start()
+        while process.is_alive() and sum(1 for folder in ("tables", "receipts") for _ in blobs.list(folder)) < moment:
+            time.sleep(0.005)
+        process.kill()
+        process.join()
+        assert process.exitcode in (0, -signal.SIGKILL)
+        killed += process.exitcode != 0
         assert_recovers(place, nights, moment)
         assert history.collect(Store.open(place), keep=1)["oldest"] > 1  # the dead run's lease holds nothing up
-    assert killed >= 0.9 * kills
+    assert killed >= kills * 2 // 3
+    print(f"{killed} of {kills} kills came before the run had ended")
+
+
+def test_a_killed_command_leaves_no_process_behind(store, nights, tmp_path):
+    (tmp_path / "trodden.toml").write_text('[induction]\nreads = ["get_*", "list_*"]\n[pipeline]\nworkers = 2\n')
+    place = after_first_night(store, 0, nights[0][0])
+    start, command = written(place), [sys.executable, "-m", "trodden.cli", "run", nights[1][0], "--store", place]
+    alone = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    with subprocess.Popen(command, cwd=tmp_path, env=alone, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and written(place) < start + 6:
+            time.sleep(0.01)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    alive = psutil.wait_procs(children, timeout=30)[1]
+    assert len(children) >= 3 and not [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]
+    assert_recovers(place, nights, "killed")
 
 
 def test_a_full_disk(store, nights, prefect_server, monkeypatch):

@@ -1,7 +1,5 @@
 """Ingest: files become masked rows."""
 
-
-
 from trodden import readers
 from trodden.core.catalogue import Batch, Receipt
 from trodden.core.hashing import digest
