@@ -100,7 +100,33 @@ def optional_dialog(random):
     )
 
 
-def learn(page, task, count=7):
+def named_or_special(random):
+    wanted = random.choice(["x", "x", "OK", "Cancel", "Retry"])
+    buttons = "".join(f"<button onclick=\"note('{name}')\">{name}</button>" for name in ("OK", "Cancel", "Retry"))
+    html = f"{DID}<p>{random.random()}</p><button title=Close onclick=\"note('x')\"></button>{buttons}"
+    return f'Press "{wanted}".', html, ["[title]" if wanted == "x" else f"text={wanted}"], [wanted]
+
+
+def some_of_several(random):
+    count, items = random.randrange(2, 4), random.sample(NAMES, 5)
+    html = DID + "".join(f"<li><b>{name}</b><button onclick='note(1)'>Vote</button></li>" for name in items)
+    return (
+        f"Give {count} votes.",
+        html,
+        [f"li:has-text('{name}') button" for name in random.sample(items, count)],
+        [1] * count,
+    )
+
+
+def value_from_a_table(random):
+    values = {label: random.choice(NAMES) + str(n) for n, label in enumerate(("First name", "Town", "Year of birth"))}
+    wanted = random.choice(list(values))
+    body = "".join(f"<tr><td>{label}<td>{value}" for label, value in random.sample(list(values.items()), 3))
+    html = f"{DID}<table>{body}</table><input id=v><button onclick='note(v.value)'>Send</button>"
+    return f"Send the value of {wanted} on.", html, [("#v", values[wanted]), "button"], [values[wanted]]
+
+
+def learn(page, task, count=8):
     return Learned([record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))])
 
 
@@ -112,10 +138,22 @@ def run(learned, page, instruction, html):
 
 @pytest.mark.parametrize(
     "task",
-    [reply_in_row, ordinal, cheapest, tick_listed, later_page, counter, copy_from_an_earlier_page, optional_dialog],
+    [
+        reply_in_row,
+        ordinal,
+        cheapest,
+        tick_listed,
+        later_page,
+        counter,
+        copy_from_an_earlier_page,
+        optional_dialog,
+        named_or_special,
+        some_of_several,
+        value_from_a_table,
+    ],
 )
 def test_the_job_is_done_on_new_pages(page, task):
-    learned = learn(page, task)
+    learned = learn(page, task, 14 if task is named_or_special else 7)
     for seed in range(100, 104):
         instruction, html, _, expected = task(Random(seed))
         outcome = run(learned, page, instruction, html)

@@ -177,6 +177,40 @@ def test_steps_that_two_workflows_share_become_a_third():
     assert learned.run(instruction, Tools(shop.tools)).result == answer
 
 
+def test_a_case_that_no_branch_covers_stops():
+    learned, shop = Learned(recordings(thank)), Shop(1)
+    shop.customer["tier"] = "banned"
+    assert (learned.run(thank(shop)[0], Tools(shop.tools)).status, shop.written) == ("stopped", [])
+
+
+def test_a_write_that_is_answered_in_a_strange_way_is_not_done():
+    learned, shop = Learned(recordings(book)), Shop(77)
+    tools = shop.tools | {"confirm_booking": lambda **_: {"detail": "Try again later"}}
+    assert "no sign" in learned.run(book(shop)[0], Tools(tools)).reason
+
+
+def test_results_in_plain_text_are_queried_too():
+    def tools(shop):
+        lines = [f"Order: {order['id']}, status: {order['status']}, placed: {order['placed']}" for order in shop.orders]
+        return {
+            "find_customer": lambda email: f"Found customer {shop.customer['id']} in the register.",
+            "list_orders": lambda customer_id: "\n".join(lines) if customer_id == shop.customer["id"] else "Error",
+        }
+
+    def record(shop):
+        instruction, _, order = latest(shop)
+
+        def work(call):
+            call("find_customer", email=shop.email)
+            call("list_orders", customer_id=shop.customer["id"])
+            return f"It is {order}."
+
+        return record_calls(instruction, tools(shop), work)
+
+    instruction, _, order = latest(shop := Shop(99))
+    assert Learned([record(Shop(seed)) for seed in range(8)]).run(instruction, Tools(tools(shop))).result == order
+
+
 def test_one_customers_id_never_becomes_a_constant():
     def task(shop):
         order = shop.orders[0]["id"]

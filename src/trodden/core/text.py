@@ -8,6 +8,11 @@ from typing import Any
 
 _OUTER = " \"'“”«»„‘’.,:;!?()[]*"
 
+LONGEST_PARSED = 100_000  # characters of a plain-text result
+_BETWEEN_FIELDS = re.compile(r"[\n|;]|[,.:] (?=[^\W\d][\w ]{0,30}(?:: |=))| (?=\w{1,30}=)")
+_NAMED = re.compile(r"([^\W\d][^\d:=]{0,30}?) ?(?:: |=) ?(.+)")
+_CODE_AFTER_WORD = re.compile(r"\b([^\W\d]{2,30}) #?((?=[\w./-]{0,60}\d)\w[\w./-]{0,60})")
+
 
 def spelled(value: Any) -> str:
     """A value as a tree spells it."""
@@ -34,3 +39,19 @@ def whole_words(text: str) -> re.Pattern[str]:
 def words(text: str) -> list[str]:
     """The lower-case words of a sentence or of an identifier such as findCard or find_card."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold())
+
+
+def records_in(text: str) -> list[dict[str, str]]:
+    """The fields of a plain text: "name: value" pairs, and codes under the word before them.
+
+    A name that comes again begins the next record.
+    """
+    records: list[dict[str, str]] = []
+    for part in _BETWEEN_FIELDS.split(text) if len(text) <= LONGEST_PARSED else ():
+        named = _NAMED.fullmatch(part.strip(" -*"))
+        for name, value in [named.groups()] if named else _CODE_AFTER_WORD.findall(part):
+            key = "_".join(words(name))
+            if not records or key in records[-1]:
+                records.append({})
+            records[-1][key] = value.strip().removesuffix(".")
+    return records

@@ -9,6 +9,8 @@ from typing import Any
 
 import msgspec
 
+from trodden.core.text import records_in
+
 TEXT = "#text"
 OBJECT, LIST, STRING, LITERAL = "#object", "#list", "#string", "#literal"
 
@@ -50,7 +52,7 @@ class Node(msgspec.Struct, array_like=True, gc=False):
 
 
 def from_json(value: Any) -> Node:
-    """The tree of a tool's result. Text that holds a JSON object or list is read as that."""
+    """The tree of a tool's result. Text that holds JSON is read as that, and other text keeps its fields below it."""
     refs = count(1)
 
     def build(value: Any, attrs: dict[str, str]) -> Node:
@@ -63,7 +65,10 @@ def from_json(value: Any) -> Node:
             return Node(LITERAL, json.dumps(value), attrs, [], ref)
         return Node(STRING, str(value), attrs, [], ref)
 
-    return build(decoded(value), {})
+    root = build(decoded(value), {})
+    if root.tag == STRING and (records := records_in(root.text)):
+        root.children = [build(records, {})]
+    return root
 
 
 def to_json(node: Node) -> Any:

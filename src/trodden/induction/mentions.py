@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trodden.core.facts import role_of
-from trodden.core.index import Index
+from trodden.core.index import Index, members
 from trodden.core.quantities import NUMBER_WORDS
 from trodden.core.text import folded, spelled, words
 from trodden.core.tree import LITERAL, STRING
@@ -161,6 +161,9 @@ def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
         for text in (*page.fact("colour", target), *page.fact("hue", target)):
             if not page.texts[target] and not is_control(page.nodes[target]):
                 yield SUPPLIED, "colour", text
+    if move.kind == "type" and move.value:
+        for copied in members(page.innermost(page.matching("text", "is", spelled(move.value)))):
+            yield from ((SHOWN, "", page.texts[below]) for below in around(page, copied) if page.nodes[below].text)
     if move.kind in ("type", "select") and move.value:
         yield SUPPLIED, _name(page, at, "label", "placeholder", "name", "type", "id", "class"), spelled(move.value)
 

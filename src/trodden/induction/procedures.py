@@ -112,6 +112,7 @@ def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
             effects = {
                 path for m in calls for at in cited(each, m.result.index) for path in m.result.index.fact("key", at)
             }
+        effects = effects or {move.step.name for move in calls[-1:]}
         if page := each.last_page:
             effects |= {
                 name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)

@@ -75,7 +75,7 @@ class Hands:
             self._confirmed = action  # nothing was done, so trying again needs no second yes
             raise
 
-    def act(self, step: Act, scope: Scope, searching: bool) -> Flow[None]:
+    def act(self, step: Act, scope: Scope, searching: bool, any_of: q.Query | None = None) -> Flow[None]:
         """One try at an action on the page as `scope` sees it."""
         value = scope.value(step.value) if step.value else None
         action = Action(step.action, value=value, writes=step.writes, searching=searching)
@@ -84,7 +84,9 @@ class Hands:
             name = phrase(step.target, scope.shown) if step.target.where else f'"{node.full_text or node.tag}"'
             if "disabled" in node.attrs:
                 raise NotReady(f"Could not {step.action} {name}: it is disabled.")
-            action = replace(action, name=name, target=node.ref, locate=_locator(step.target, scope, node.ref))
+            action = replace(
+                action, name=name, target=node.ref, locate=_locator(any_of or step.target, scope, node.ref)
+            )
             if step.action == "check" and ("checked" in node.attrs) == (value is not False) and self.world.live:
                 return
         yield from self.perform(action)

@@ -98,7 +98,10 @@ class Browser(World):
             if action.kind == "press":
                 yield element.press(text, timeout=limit)
             elif action.kind == "select":
-                yield element.select_option(index=(yield from self._option(element, action)), timeout=limit)
+                kept = yield element.evaluate(
+                    "list => list.multiple ? [...list.selectedOptions].map(o => o.index) : []"
+                )
+                yield element.select_option(index=[*kept, (yield from self._option(element, action))], timeout=limit)
             else:
                 yield from self._type(element, action, limit)
 

@@ -47,6 +47,7 @@ class _Run:
         self.name: str = caller.name if caller else workflow.name
         self.scope = Scope({}, secrets=[parameter.name for parameter in workflow.parameters if parameter.secret])
         self.searching = self.interrupted = False
+        self.any_of: q.Query | None = None  # in a loop over some of a query's matches, where others would do as well
 
     def outcome(self, arguments: Mapping[str, Any]) -> Flow[Outcome]:
         try:
@@ -101,7 +102,7 @@ class _Run:
             yield from self._require(step.when, "The situation is not the recorded one: expected that")
         match step:
             case w.Act():
-                yield from self._patiently(lambda: self.hands.act(step, self.scope, self.searching))
+                yield from self._patiently(lambda: self.hands.act(step, self.scope, self.searching, self.any_of))
             case w.UseTool():
                 action = Action("call", step.tool, (yield from self._arguments(step)), writes=step.writes)
                 self._keep(step.into, located((yield from self.hands.perform(action))))
@@ -178,9 +179,12 @@ class _Run:
         self.memory.important[name] = finding if len(text) <= LARGEST_FINDING else f"{text[:LARGEST_FINDING]}…"
 
     def _each(self, step: w.Each) -> Flow[None]:
+        if isinstance(step.over, q.Read) and step.over.query.number:
+            self.any_of = step.over.query.but(pick="any", number=None)
         for item in (yield from self._ask_page(lambda: self.scope.items(step.over))):
             self.scope.variables[step.item] = item
             yield from self._steps(step.steps)
+        self.any_of = None
 
     def _search(self, step: w.Each, found: q.Condition) -> Flow[None]:
         """Items are looked up again after each try, since a try may uncover more of them."""

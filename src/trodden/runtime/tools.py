@@ -1,5 +1,6 @@
 """A set of Python functions as a world."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -7,6 +8,10 @@ from trodden.core.text import spelled
 from trodden.core.tree import decoded
 from trodden.runtime.flow import Flow
 from trodden.runtime.world import Action, Failed, World
+
+_REFUSAL = re.compile(
+    r"\s*(?:error|(?:access|permission) denied|(?:40[13] )?(?:forbidden|unauthori[sz]ed))", re.IGNORECASE
+)
 
 
 class Tools(World):
@@ -33,10 +38,11 @@ class Tools(World):
 def error_in(result: Any) -> str:
     """The error that a tool reports in place of raising it, if any."""
     if isinstance(result, str):
-        return result[:300] if result.lstrip().lower().startswith("error") else ""
+        return result[:300] if _REFUSAL.match(result) else ""
     if not isinstance(result, dict):
         return ""
     if error := result.get("error") or result.get("errors"):
         return spelled(error)[:300]
     refused = result.get("ok") is False or result.get("success") is False or result.get("isError") is True
-    return spelled(result)[:300] if refused or result.get("status") == "error" else ""
+    refused |= result.get("status") in ("error", 401, 403) or result.get("status_code") in (401, 403, 404, 500, 503)
+    return spelled(result)[:300] if refused else ""

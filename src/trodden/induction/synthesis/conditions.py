@@ -45,7 +45,12 @@ def _candidates(taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[
             backing = [need for need, value in zip(needs, values, strict=True) if spelled(value) == usual]
             value = next(value for value in values if spelled(value) == usual)
             supported = len(backing) > 1 or term.value.kind != "variable"
-            if value is not None and supported and is_constant(value, backing, len({need.case for need in backing})):
+            word = len(backing) >= 3 and usual.isalpha() and len(usual) <= 2  # too short to be anyone's
+            if (
+                value is not None
+                and supported
+                and (word or is_constant(value, backing, len({n.case for n in backing})))
+            ):
                 yield q.Compare.model_validate({"left": term.value, "op": op, "right": q.Constant(value=value)})
     for query in dict.fromkeys((*_signs(taken[0]), *_signs(skipped[0]))):
         yield from (q.Exists(query=query), q.Not(condition=q.Exists(query=query)))

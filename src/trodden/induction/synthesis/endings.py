@@ -230,7 +230,7 @@ def _shows(scope: Scope, query: q.Query) -> bool:
 
 
 def signs_in_result(traces: Sequence[Trace], source: str) -> list[q.Condition]:
-    """A status that the result had in every recording."""
+    """A status that the result had in every recording, or else a field."""
     seen: Counter[tuple[str, str]] = Counter()
     results = [held for trace in traces if (held := _held(trace, source))]
     for held in results:
@@ -256,4 +256,7 @@ def signs_in_result(traces: Sequence[Trace], source: str) -> list[q.Condition]:
         )
         for pair in steady
     ]
+    shared = Counter(path for held in results for at in held.index.children(0) for path in held.index.fact("path", at))
+    fields = [path for path, count in shared.items() if count == len(results) >= 2 and path != "*"]
+    where += [(q.Match(fact="path", value=q.Constant(value=path)),) for path in fields]
     return [q.Exists(query=q.Query(source=source, where=matches)) for matches in where[:1]]

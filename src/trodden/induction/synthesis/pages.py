@@ -41,6 +41,13 @@ class _Arrangement:
         if len(closing) < 0.7 * self.cases and (tabled := tabled_click(cover)):
             rules = [rule for rule in rules if not self._closes(rule)] + [tabled]
         self.conditions = {rule: found for rule in rules if (found := self._condition(rule))}
+        special = [rule for rule in self.conditions if self._closes(rule)]
+        for rule in rules if special else ():
+            if (
+                rule not in special and self._closes(rule) and self._share(rule) >= 0.3
+            ):  # the ending for all other cases
+                others = tuple(q.Not(condition=self.conditions[other]) for other in special)
+                self.conditions[rule] = others[0] if len(others) == 1 else q.Every(conditions=others)
         self.core: list[Rule] = self._ordered([r for r in rules if r in self.conditions or self._is_usual(r)])
         self.others = [rule for rule in rules if rule not in self.core]
         for place in reversed(range(len(self.core) - 1)):

@@ -8,6 +8,7 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.induction.demonstration import Demonstration
+from trodden.induction.moves import Move
 from trodden.induction.synthesis.calls import Calls, reads
 from trodden.induction.synthesis.endings import returned, signs_in_result, signs_on_page
 from trodden.induction.synthesis.lists import with_goals
@@ -33,6 +34,15 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     if not slots:
         return []
     signs = _signs(slots, traces, terms)
+    slots = _branched(slots, len(traces))
+    last = slots[-1].options[0].steps[-1:]
+    if (
+        not results
+        and last
+        and isinstance(last[0], w.UseTool)
+        and not any(tool.writes for s in calls for step in s.options[0].steps for tool in step.parts(w.UseTool))
+    ):
+        results = [q.Variable(name=last[0].into)]  # the answers quote nothing, so the caller gets what they rest on
     best = [slot.options[0] for slot in slots]
     choices: list[tuple[list[Option], Any]] = [(best, result) for result in results] or [(best, None)]
     for rank in range(1, max(len(slot.options) for slot in slots)):
@@ -48,6 +58,26 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
         )
         built[workflow.behaviour] = workflow
     return [workflow for workflow in built.values() if workflow.steps][:MOST_PROGRAMS]
+
+
+def _branched(slots: list[Slot], cases: int) -> list[Slot]:
+    """Conditional steps of which every recording took just one are branches. With none to take, the run stops."""
+    for first in range(len(slots)):
+        taken: dict[int, list[Move]] = {}
+        branches: list[w.If] = []
+        for slot in slots[first:]:
+            step, *others = slot.options[0].steps or [None]
+            if not isinstance(step, w.If) or others or step.otherwise or taken.keys() & slot.hits.keys():
+                break
+            branches.append(step)
+            taken |= slot.hits
+        if len(branches) > 1 and len(taken) >= 0.9 * cases:
+            last = branches.pop()
+            steps = (last.then[0].but(when=last.condition), *last.then[1:])
+            for branch in reversed(branches):
+                steps = (branch.but(otherwise=steps),)
+            return [*slots[:first], Slot([Option(steps)], taken), *_branched(slots[first + len(branches) + 1 :], cases)]
+    return slots
 
 
 def _has_late_calls(slots: list[Slot]) -> bool:

@@ -136,7 +136,9 @@ def _example(need: Need, source: str) -> Example | None:
     text, within = spelled(need.value), index.span(held.at)
     facts = ("text",) if source != q.PAGE else ("text", "value")
     whole = sum(index.innermost(index.matching(fact, "like", text) & within) for fact in facts)
-    nodes = whole or index.innermost(index.matching("text", "has", text) & within) * (len(text) > 2)
+    nodes = whole or sum(index.innermost(index.matching(fact, "has", text) & within) for fact in facts) * (
+        len(text) > 1
+    )
     targets = dict.fromkeys(list(members(nodes))[:8], 1.0)
     return (
         Example(need.case, index, targets, need.variables, held.at, request=need.request, origin=need)
