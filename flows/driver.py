@@ -34,10 +34,14 @@ def in_process(jobs: list[Job]) -> Iterator[tuple[Job, list[Result]]]:
     return ((job, job.run_here()) for job in jobs)
 
 
+def _silently(stage: str, done: int, total: int) -> None:
+    pass
+
+
 class Driver:
     def __init__(self, store: Store, settings: Settings, request: Request, progress: Progress | None = None) -> None:
         self.store, self.settings, self.request = store, settings, request
-        self.progress = progress or (lambda stage, done, total: None)
+        self.progress = progress or _silently
         self.survey, self.tally = Survey(store, settings, request), Tally()
         self.observed = False  # someone may look at Prefect's record of the run
         self.began = 0.0  # when Prefect was ready
@@ -110,26 +114,32 @@ class Driver:
             }
 
     def _compute(self, units: Sequence[Unit], execute: Execute) -> dict[str, Receipt]:
-        receipts, done = {}, 0
-        shown = [unit for unit in units if unit.counted]
-        if shown:
-            self.progress(shown[0].stage, 0, len(shown))
-        # Units that ask a model go one after another, so that its budget and its concurrency hold across workers.
-        rounds = [bundles([unit for unit in units if not unit.model], self.workers)]
-        rounds += [[[unit]] for unit in units if unit.model]
-        for batches in filter(None, rounds):
-            jobs = [Job(self.store.location, self.settings, batch, self.tally.tokens.total()) for batch in batches]
-            outage = self._outage if batches[0][0].model else None  # waiting for it once is enough
-            for job, results in [(jobs[0], [outage])] if outage else execute(jobs):
-                for unit, result in zip(job.units, results, strict=True):
-                    self.tally.count(unit, result)
-                    if result.postponed and result.error:
-                        self._outage = Result(error=result.error, postponed=result.postponed)
-                    if result.receipt:
-                        receipts[unit.fingerprint] = self._computed[unit.fingerprint] = result.receipt
-                if shown:
-                    self.progress(shown[0].stage, done := done + len(job.units), len(shown))
+        receipts = {}
+        show = self.progress if units and units[0].counted else _silently
+        show(stage := units[0].stage if units else "", 0, len(units))
+        try:
+            for done, (unit, result) in enumerate(self._results(units, execute), 1):
+                self.tally.count(unit, result)
+                if result.receipt:
+                    receipts[unit.fingerprint] = self._computed[unit.fingerprint] = result.receipt
+                show(stage, done, len(units))
+        finally:
+            show(stage, len(units), len(units))
         return receipts
+
+    def _results(self, units: Sequence[Unit], execute: Execute) -> Iterator[tuple[Unit, Result]]:
+        def run(batches: list[list[Unit]]) -> Iterator[tuple[Unit, Result]]:
+            jobs = [Job(self.store.location, self.settings, batch, self.tally.tokens.total()) for batch in batches]
+            for job, results in execute(jobs) if jobs else ():
+                yield from zip(job.units, results, strict=True)
+
+        yield from run(bundles([unit for unit in units if not unit.model], self.workers))
+        # Units that ask a model go one after another, so that its budget and its concurrency hold across workers.
+        for unit in (unit for unit in units if unit.model):
+            [(_, result)] = [(unit, self._outage)] if self._outage else run([[unit]])
+            if result.postponed and result.error:  # waiting for its server once is enough
+                self._outage = Result(error=result.error, postponed=result.postponed)
+            yield unit, result
 
     def _drop_damaged_history(self, planner: Planner) -> None:
         """Results that no step wants any more, such as a former evaluator's verdicts, cannot be computed again."""

@@ -59,9 +59,9 @@ def dedup(planner: Planner) -> Iterator[Unit]:
 
 
 def watch_arrivals(planner: Planner) -> Iterator[Unit]:
+    days = planner.catalogue.days
     for app, ledgers in planner.windows().items():
-        days = planner.catalogue.days[app] if planner.arrived else {}
-        parts = [part for day in ledgers for part in days.get(day, ()) if part.file in planner.arrived]
+        parts = [part for day in ledgers for part in days[app][day] if part.file in planner.arrived]
         if parts and planner.request.kind == "run":
             yield from _watch(planner, app, "arrivals", parts, ledgers)
 

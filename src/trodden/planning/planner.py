@@ -46,7 +46,7 @@ class Planner:
     def again(self, stage: Stage, app: str | None = None) -> bool:
         if self.request.stage != stage:
             return False
-        return app is None or any(self.request.covers(app, day) for day in self.catalogue.days[app])
+        return app is None or any(part.app == app for part in self.selected_parts())
 
     def is_renewed(self, part: Part) -> bool:
         """Whether today's evaluators judge the part. A night leaves judged history alone."""
