@@ -33,7 +33,8 @@ _PROPOSAL = re.compile(
     re.IGNORECASE,
 )
 _MORE = re.compile(
-    r"\b(?:but|instead|however|unless|only if|also\W+(?:\w+\W+){0,2}?(?:want|like|need|could|can))\b", re.IGNORECASE
+    r"\b(?:but|instead|however|unless|only if|before|also\W+(?:\w+\W+){0,2}?(?:want|like|need|could|can))\b",
+    re.IGNORECASE,
 )
 _BARE = "shall step action detail correct right reply continue"
 _SHORT_REPLY = 4  # words
@@ -49,12 +50,12 @@ _SYNONYMS = (
     "send issue",
 )
 _COMMON = """
-a about after again ahead all also am an and any anything are as at be because been before being both but by can confirm
-could d did do does don each else few for from get give go got had has have he hello help her here hi his how i if in
-into is it its just know let like ll m make may me might more most much must my need no not now of off ok okay on once
-one only or other our out over please proceed re s see she should since so some such sure t than thank thanks that the
-their them then there these they this those to too up us use using ve very want was we well were what when where which
-while who why will with would yes you your
+a about after again ahead all also am an and any anything are as at be because been before being both but by can
+confirm could d did do does don each else few for from get give go got had has have he hello help her here hi his how
+i if in into is it its just know let like ll m make may me might more most much must my need no not now of off ok okay
+on once one only or other our out over please proceed re s see shall she should since so some such sure t than thank
+thanks that the their them then there these they this those to too up us use using ve very want was we well were what
+when where which while who why will with would yes you your
 """
 COMMON_WORDS = frozenset(_COMMON.split())
 

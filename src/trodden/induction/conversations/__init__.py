@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
 from trodden.core.settings.learning import InductionSettings
+from trodden.core.speech import stems
 from trodden.core.trajectory import Trajectory
-from trodden.induction.conversations import drafting, looping, sharing
+from trodden.induction.conversations import describing, drafting, looping, requests, sharing
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import is_conversation, tasks
 from trodden.induction.conversations.parts import links
@@ -22,32 +24,50 @@ def induce_conversations(
     app: str, successes: Iterable[Trajectory], failures: Iterable[Trajectory], settings: InductionSettings
 ) -> list[Draft]:
     corpus = Corpus(app, successes, failures, settings)
-    singles = {tool: draft for tool in corpus.uses if (draft := drafting.around(corpus, tool))}
-    reads = [tool for tool in corpus.uses if not corpus.writes(tool)]
-    parts = [draft for tool in reads for draft in _joined(corpus, tool, singles.get(tool))]
-    parts += (singles[tool] for tool in reads if tool in singles)
-    writes = {tool: sharing.with_calls(draft, parts) for tool, draft in singles.items() if tool not in reads}
-    repeated = [draft for tool, single in writes.items() for draft in _joined(corpus, tool, single)]
-    drafts = [*parts, *writes.values(), *repeated]
+    reads = [draft for tool in corpus.uses if not corpus.writes(tool) for draft in _reads(corpus, tool)]
+    found = {tool: drafting.around(corpus, uses) for tool, uses in corpus.uses.items() if corpus.writes(tool)}
+    writes = {tool: sharing.with_calls(draft, reads) for tool, draft in found.items() if draft}
+    wanted = {tool: draft for tool, draft in writes.items() if not _is_side_write(corpus, tool, writes)}
+    loops = (looping.over_results(corpus, head, tool, wanted[tool]) for tool in wanted for head in _heads(corpus, tool))
+    drafts = sharing.pinned([*reads, *wanted.values(), *filter(None, loops)])
     return list({draft.explanations[0].workflow.behaviour: draft for draft in drafts}.values())
 
 
-def _joined(corpus: Corpus, tool: str, single: Draft | None) -> Iterator[Draft]:
-    """The parts in which a tool works on what another showed: on each item of a list, or on its one answer."""
-    begun = {step.tool for step in single.explanations[0].workflow.parts(w.UseTool)} if single else set()
-    for head in corpus.uses:
-        if head == tool or corpus.writes(head):
-            continue
-        if loop := looping.over_results(corpus, head, tool, single):
+def _heads(corpus: Corpus, tool: str) -> list[str]:
+    return [head for head in corpus.uses if head != tool and not corpus.writes(head)]
+
+
+def _tools(draft: Draft | None) -> list[str]:
+    return [step.tool for step in draft.explanations[0].workflow.parts(w.UseTool)] if draft else []
+
+
+def _reads(corpus: Corpus, tool: str) -> Iterator[Draft]:
+    """The questions that a tool answers, the part that it is of other work, and those in which it follows another."""
+    uses = corpus.uses[tool]
+    answering = set()
+    for fields, asked in requests.questions(corpus, uses).items():
+        if draft := drafting.around(corpus, asked, partial(describing.as_question, fields=fields)):
+            answering.update(asked)
+            yield draft
+    single = drafting.around(corpus, uses) if len(answering) < len(uses) else None
+    if single and single.explanations[0].workflow.parameters:
+        yield single
+    for head in _heads(corpus, tool):
+        if loop := looping.over_results(corpus, head, tool):
             yield loop
-        elif not corpus.writes(tool) and head not in begun:
-            pairs = list(links(head, corpus.uses[tool]))
+        elif head not in _tools(single):
+            pairs = [each for each in links(head, uses) if each.last not in answering]
             if tasks(each.last for each in pairs) >= _FEWEST_FOR_A_PAIR:
-                draft = drafting.sequence(corpus, [head], pairs, head)
-                if draft and not _needs_a_choice(draft.explanations[0].workflow):
-                    yield draft
+                pair = drafting.sequence(corpus, [head], pairs, describing.as_pair)
+                if pair and isinstance(pair.explanations[0].workflow.steps[-2], w.UseTool):  # with no choice between
+                    yield pair
 
 
-def _needs_a_choice(workflow: w.Workflow) -> bool:
-    """A pair is a part only if the second call follows from the first."""
-    return not isinstance(workflow.steps[-2], w.UseTool)
+def _is_side_write(corpus: Corpus, tool: str, writes: dict[str, Draft]) -> bool:
+    """Whether a write that nobody asked for was only ever made on the way to another, whose workflow has it."""
+    mains = {other for other, draft in writes.items() if other != tool and tool in _tools(draft)}
+    return all(
+        any(later.tool in mains for later in use.conversation.uses[use.index :])
+        and not any(corpus.verbs[tool] & stems(said.reply) for said in use.heard)
+        for use in corpus.uses[tool]
+    )

@@ -10,7 +10,7 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.speech import is_identifier, leaves, mentions
+from trodden.core.speech import is_identifier, leaves, mentions, stems
 from trodden.induction.conversations import sources
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, is_prose, share, subjects
@@ -21,6 +21,7 @@ from trodden.induction.conversations.parts import CONSISTENT, Instance
 RELIABLE = 0.9  # the share of tasks that an explanation must fit to be the only one
 USUAL = 0.3  # the share that it must fit to stand where the user says nothing else
 WITNESSES = 3  # distinct tasks and subjects behind a constant or a position
+_SHORT_ANSWER = 3  # words
 _MOST_CHOICES = 12
 
 
@@ -45,6 +46,7 @@ class Explainer:
     instances: Sequence[Instance]
     failed: Sequence[Instance] = ()
     rank: int = 0  # which of several equally good explanations to take
+    searched: dict[tuple[Any, ...], list[q.Value]] = field(default_factory=dict)  # shared between the ranks
     slots: list[Slot] = field(default_factory=list)
     results: dict[str, str] = field(default_factory=dict)  # each tool's variable
 
@@ -81,8 +83,15 @@ class Explainer:
                 preparing += fallback
             arguments[name] = value
         writes = self.corpus.writes(tool)
-        into = self.results[tool] = self.free_name("result" if writes else slug(thing(tool)))
+        into = self.results[tool] = self.free_name(self._result_name(tool))
         return preparing, w.UseTool(tool=tool, arguments=arguments, into=into, writes=writes)
+
+    def _result_name(self, tool: str) -> str:
+        if self.corpus.writes(tool) and tool == self.instances[0].last.tool:
+            return "result"
+        name = slug(thing(tool))
+        is_an_argument = any(name in uses[0].arguments for uses in self.corpus.uses.values())
+        return f"{name}_found" if is_an_argument else name
 
     def _explained(self, tool: str, name: str, uses: dict[Instance, Use]) -> q.Value | None:
         for slot in self.slots:
@@ -119,11 +128,16 @@ class Explainer:
                 yield use
 
     def _readings(self, tool: str, name: str, uses: dict[Instance, Use]) -> list[tuple[q.Value, float]]:
-        """Queries on earlier results, best first. Of two that fit alike, the one that failed recordings follow loses."""
-        one_a_task = {use.conversation.task: (use.arguments[name], self.variables(each)) for each, use in uses.items()}
+        """Queries on earlier results, best first. Of two that fit alike, the one that failures follow loses."""
+        key = (name, *uses, *self.results.values(), *(slot.parameter.name for slot in self.slots))
+        if key not in self.searched:
+            examples = {
+                use.conversation.task: (use.arguments[name], self.variables(each)) for each, use in uses.items()
+            }
+            self.searched[key] = sources.candidates(list(examples.values()), self.corpus.vocabulary)
         failed = {each: use for each in self.failed if (use := each.use(tool))}
         scored = []
-        for value in sources.candidates(list(one_a_task.values()), self.corpus.vocabulary):
+        for value in self.searched[key]:
             reproduced = list(self._reproduced(value, name, uses))
             by_position = any(query.pick not in ("one", "all") for query in value.parts(q.Query))
             if subjects(reproduced) >= (WITNESSES if by_position else 1):
@@ -207,7 +221,8 @@ class Explainer:
                 keys = _fields([use.arguments[name] for use in turns])
                 slot.default = value = sources.records(value.over, keys) if isinstance(value, q.Collect) else value
                 return w.Note(into=into, value=value, why="This is the usual value, unless the user wants another.")
-        if share(untold.values(), turns) <= 0.5:
+        is_lone_read = not self.results and not self.corpus.writes(tool)
+        if share(untold.values(), turns) <= (1 - USUAL if is_lone_read else 0.5):
             return w.Ask(question=self._question(name, turns), into=into)
         return w.Open(question=self._judgement(tool, name, list(untold.values())), into=into)
 
@@ -215,7 +230,15 @@ class Explainer:
         """The agents' own question, where they mostly put it the same way."""
         asked = [use.heard[turn].statement for use, turn in turns.items() if turn]
         usual, count = Counter(sorted(asked)).most_common(1)[0] if asked else ("", 0)
-        if count > max(1, len(asked) / 2) and usual and "{" not in usual and self.corpus.vocabulary.can_quote(usual):
+        replies = [use.heard[turn].reply for use, turn in turns.items() if turn and use.heard[turn].statement == usual]
+        is_about_it = stems(usual) & stems(name) or all(len(reply.split()) <= _SHORT_ANSWER for reply in replies)
+        if (
+            count > max(1, len(asked) / 2)
+            and "?" in usual
+            and is_about_it
+            and "{" not in usual
+            and self.corpus.vocabulary.can_quote(usual)
+        ):
             return usual
         return f"What is the {spoken(name)}?" if not name.endswith("s") else f"Which {spoken(name)}?"
 

@@ -11,11 +11,12 @@ from trodden.core import workflow as w
 from trodden.core.speech import sentences, stems
 from trodden.induction.conversations import guards, pitfalls
 from trodden.induction.conversations.arguments import Explainer
-from trodden.induction.conversations.dialogue import Use, share, subjects
+from trodden.induction.conversations.dialogue import Use, share, source_tasks, subjects
 from trodden.induction.conversations.guards import Guard, Refusal
 from trodden.induction.conversations.naming import action, listed, sentence, spoken
 from trodden.induction.conversations.parts import Instance
 from trodden.induction.conversations.policy import Policy, is_restriction
+from trodden.induction.conversations.requests import keywords
 
 _CUSTOMARY = 0.5  # where the user was asked this often, asking is the safe reading
 
@@ -28,24 +29,30 @@ class Checks:
     applies: tuple[str, ...] = ()
     does_not_apply: tuple[str, ...] = ()
     pitfalls: tuple[str, ...] = ()
+    held_out: tuple[Instance, ...] = ()  # refusals that the guards were not learned from
 
 
 def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> Checks:
     policy, before = explainer.corpus.policy, list(explainer.results)
-    rules, uses = policy.governing(tool), [each.last for each in explainer.instances]
+    uses = [each.last for each in explainer.instances]
+    rules = policy.governing(tool, " ".join(keywords(explainer.corpus, uses)))
     refused = [each.instance for each in refusals if each.instance]
-    learned = guards.learn(explainer, refused or explainer.failed, rules)
+    seen = source_tasks(each.last for each in refused) | {use.conversation.task for use in uses}
+    unseen = [each for each in refused if each.last.conversation.task not in seen]
+    learned = guards.learn(explainer, [each for each in refused if each not in unseen] or explainer.failed, rules)
+    may_refuse = bool(learned and refused) and not any(each.handed_over for each in refusals)
     consent = _needs_consent(policy, uses)
     mistakes = list(pitfalls.of_failures(explainer, before, learned, consent))
     unexplained = [each for each in explainer.failed if _looks_right(each, explainer, learned, consent)]
     is_governed = bool(rules or refusals) or subjects(each.last for each in unexplained) > 1
-    is_decided = bool(learned) and subjects(each.last for each in refused) > 1 and _covers(learned, rules)
+    caught = [any(guards.meets(guard, explainer, each) is False for guard in learned) for each in unseen]
+    is_tested = may_refuse and bool(caught) and all(caught) and len(refused) == len(refusals)
+    is_decided = is_tested and _covers(learned, rules)
     judgement = None
     if is_governed and not is_decided:
         judgement = _judgement(tool, rules, "Like requests were refused in the recordings." if refusals else "")
         if unexplained:
             mistakes.append(f"Failed runs called {tool} too, and it went through: do not count on the tool to refuse.")
-    may_refuse = bool(refused) and not any(each.handed_over for each in refusals)
     return Checks(
         guards=tuple(_guarding(learned, may_refuse)),
         judgement=judgement,
@@ -53,16 +60,17 @@ def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> C
         does_not_apply=tuple(sentence(guard.fails) for guard in learned)
         + ("The policy forbids it",) * bool(judgement and rules),
         pitfalls=tuple(mistakes),
+        held_out=tuple(unseen) if is_decided else (),
     )
 
 
-def for_side_write(explainer: Explainer, call: w.UseTool) -> list[w.WorkflowStep]:
+def for_side_write(explainer: Explainer, call: w.UseTool, may_ask: bool) -> list[w.WorkflowStep]:
     """A write that is made on the way to another keeps the rule and the consent that it has on its own."""
     policy = explainer.corpus.policy
     rules = policy.governing(call.tool)
     steps: list[w.WorkflowStep] = [_judgement(call.tool, rules)] if rules else []
     uses = [use for each in explainer.instances if (use := each.use(call.tool))]
-    return [*steps, consent_step(call, policy.consent)] if _needs_consent(policy, uses) else steps
+    return [*steps, consent_step(call, policy.consent)] if may_ask and _needs_consent(policy, uses) else steps
 
 
 def _needs_consent(policy: Policy, uses: Sequence[Use]) -> bool:
@@ -91,7 +99,7 @@ def for_handover(explainer: Explainer, tool: str, others: Sequence[Instance]) ->
     return Checks(
         guards=tuple(_guarding(learned, may_refuse=False)),
         judgement=judgement,
-        applies=(sentence(listed([guard.holds for guard in learned])),) if learned else ("The policy says so",),
+        applies=(sentence(listed([guard.holds for guard in learned])),) if learned else tuple(sentences(rules[0])[:1]),
         does_not_apply=("The request can be done, or must simply be refused",),
     )
 

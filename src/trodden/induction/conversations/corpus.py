@@ -23,6 +23,7 @@ class Corpus:
         self, app: str, successes: Iterable[Trajectory], failures: Iterable[Trajectory], settings: InductionSettings
     ) -> None:
         self.app, self.settings = app, settings
+        self._writes: dict[str, bool] = {}
         self.successes, self.failures = _conversations(successes), _conversations(failures)
         self.vocabulary = Vocabulary([*self.successes, *self.failures])
         self.uses = {tool: uses for tool, uses in uses_by_tool(self.successes).items() if not is_aside(uses)}
@@ -40,7 +41,9 @@ class Corpus:
         return schema if isinstance(schema, dict) else {}
 
     def writes(self, tool: str) -> bool:
-        return tool in self.handovers or effects.writes(tool, [self.schema(tool)], self.settings)
+        if tool not in self._writes:
+            self._writes[tool] = tool in self.handovers or effects.writes(tool, [self.schema(tool)], self.settings)
+        return self._writes[tool]
 
     @cached_property
     def verbs(self) -> dict[str, set[str]]:

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from trodden.core.evaluate import Located, located
+from trodden.core.evidence import Case
 from trodden.core.speech import Exchange, exchanges, is_identifier, leaves, mentions
 from trodden.core.trajectory import PSEUDONYM, Step, Trajectory
+from trodden.induction import holdout
+from trodden.induction.demonstration import Demonstration
 
 _PROSE_WORDS = 8
+_REACH = 100  # calls, and as many turns; what lies further back explains nothing
 
 
 def is_conversation(recording: Trajectory) -> bool:
@@ -72,14 +79,27 @@ class Use:
     def shown(self) -> set[Any]:
         return {value for _, value in leaves(self.step.result)}
 
-    @property
+    @cached_property
     def earlier(self) -> list[Use]:
-        """The calls before it that worked."""
-        return [use for use in self.conversation.uses[: self.index] if use.worked]
+        """The calls shortly before it that worked."""
+        return [use for use in self.conversation.uses[max(self.index - _REACH, 0) : self.index] if use.worked]
+
+    @cached_property
+    def turn(self) -> int:
+        """How often the user had spoken."""
+        return bisect_right(self.conversation.exchanges, self.index, key=lambda exchange: exchange.position)
 
     @cached_property
     def heard(self) -> list[Exchange]:
-        return [exchange for exchange in self.conversation.exchanges if exchange.position <= self.index]
+        return self.conversation.exchanges[max(self.turn - _REACH, 0) : self.turn]
+
+    @cached_property
+    def as_request(self) -> Demonstration:
+        """The call as if all that the user had said were one request, and the reply after it the answer."""
+        recording = self.conversation.recording
+        replies = (turn.text for turn in recording.turns if turn.role == "assistant" and turn.position > self.index)
+        request = " ".join(exchange.reply for exchange in self.heard)
+        return Demonstration(replace(recording, instruction=request, answer=next(replies, None)), [])
 
     def told_in(self, value: Any) -> int | None:
         """In which of their turns the user first gave the value, unless the agent had brought it up."""
@@ -98,6 +118,12 @@ class Use:
 
 def tasks(uses: Iterable[Use]) -> int:
     return len({use.conversation.task for use in uses})
+
+
+def source_tasks(uses: Iterable[Use]) -> set[str]:
+    """The tasks that may be learned from; the others are held out for the transfer tests."""
+    cases = [Case(recording=use.conversation.recording.ids.key, task=use.conversation.task) for use in uses]
+    return {case.task for case in holdout.split(cases)[0]}
 
 
 def subjects(uses: Iterable[Use]) -> int:

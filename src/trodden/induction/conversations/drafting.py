@@ -2,75 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Case, Draft, Explanation
-from trodden.core.speech import sentences
 from trodden.induction import holdout
-from trodden.induction.conversations import checks, guards, pitfalls, requests, results
+from trodden.induction.conversations import checks, guards
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.checks import Checks
 from trodden.induction.conversations.corpus import Corpus
-from trodden.induction.conversations.dialogue import Use, share
-from trodden.induction.conversations.naming import action, sentence, slug, thing
+from trodden.induction.conversations.describing import described
+from trodden.induction.conversations.dialogue import Use, source_tasks
+from trodden.induction.conversations.naming import thing
 from trodden.induction.conversations.parts import Instance, aligned, feeds, prerequisites
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import replay
 
 _EXPLANATIONS = 3
-_LONGEST_GOAL = 120
+
+Finish = Callable[[w.Workflow, Explainer], w.Workflow | None]
 
 
-@dataclass(frozen=True)
-class Built:
-    workflow: w.Workflow
-    explainer: Explainer
-
-
-def source_tasks(uses: Iterable[Use]) -> set[str]:
-    cases = [Case(recording=use.conversation.recording.ids.key, task=use.conversation.task) for use in uses]
-    return {case.task for case in holdout.split(cases)[0]}
-
-
-def around(corpus: Corpus, tool: str) -> Draft | None:
-    """A tool's call, with all that consistently comes before it."""
-    uses = corpus.uses[tool]
+def around(corpus: Corpus, uses: Sequence[Use], finish: Finish = lambda workflow, _: workflow) -> Draft | None:
+    """Calls of one tool, with all that consistently comes before them."""
     seen = source_tasks(uses)
     sources = [use for use in uses if use.conversation.task in seen]
-    before = prerequisites(sources, corpus.uses, corpus.writes, strictly=tool in corpus.handovers)
-    return sequence(corpus, before, [aligned(use, before) for use in uses])
+    before = prerequisites(sources, corpus.uses, corpus.writes, strictly=uses[0].tool in corpus.handovers)
+    return sequence(corpus, before, [aligned(use, before) for use in uses], finish)
 
 
-def sequence(corpus: Corpus, before: Sequence[str], instances: Sequence[Instance], head: str = "") -> Draft | None:
-    tool, seen = instances[0].last.tool, source_tasks(each.last for each in instances)
-    sources = [each for each in instances if each.last.conversation.task in seen]
+def sequence(corpus: Corpus, before: Sequence[str], instances: Sequence[Instance], finish: Finish) -> Draft | None:
+    tool = instances[0].last.tool
     failed = [aligned(use, before) for use in corpus.failed_uses.get(tool, ())] if corpus.writes(tool) else []
-    built: dict[str, Built] = {}
+    built: dict[str, tuple[w.Workflow, Explainer, Checks]] = {}
+    searched: dict[tuple[Any, ...], list[q.Value]] = {}
     for rank in range(_EXPLANATIONS if before else 1):
-        one = _build(Explainer(corpus, sources, failed, rank), before, tool, head)
-        if one is None or one.workflow.behaviour in built:
+        explainer = Explainer(corpus, sources_of(instances), failed, rank, searched)
+        steps, needed = _steps(explainer, before, tool)
+        workflow = finish(described(explainer, tool, steps, needed), explainer) if steps else None
+        if workflow is None or workflow.behaviour in built:
             break
-        built[one.workflow.behaviour] = one
+        built[workflow.behaviour] = workflow, explainer, needed
     if not built:
         return None
-    best = next(iter(built.values()))
-    return drafted(corpus, [each.workflow for each in built.values()], instances, best.explainer.arguments)
+    _, best, needed = next(iter(built.values()))
+    draft = drafted(best, [workflow for workflow, _, _ in built.values()], instances)
+    refused = (_case(each, best.arguments(each)) for each in needed.held_out)
+    return draft.but(held_out=(*draft.held_out, *refused)) if draft.held_out else draft
+
+
+def sources_of(instances: Sequence[Instance]) -> list[Instance]:
+    seen = source_tasks(each.last for each in instances)
+    return [each for each in instances if each.last.conversation.task in seen]
 
 
 def drafted(
-    corpus: Corpus,
+    explainer: Explainer,
     workflows: Sequence[w.Workflow],
     instances: Sequence[Instance],
-    arguments: Callable[[Instance], dict[str, Any]],
     library: dict[str, w.Workflow] | None = None,
 ) -> Draft:
+    corpus = explainer.corpus
     recordings = {each.recording.ids.key: each.recording for each in corpus.successes}
-    sources, held_out = holdout.split([_case(each, arguments(each)) for each in instances])
-    writers = frozenset(filter(corpus.writes, corpus.uses))
+    sources, held_out = holdout.split([_case(each, explainer.arguments(each)) for each in instances])
+    writers = frozenset(corpus.policy.writers)
     shown = [(Demonstration.of(recordings[case.recording], case), case.steps) for case in sources]
 
     def fit(workflow: w.Workflow) -> float:
@@ -85,97 +82,67 @@ def _case(instance: Instance, arguments: dict[str, Any]) -> Case:
     return Case(recording=ids.key, task=ids.task, arguments=arguments, span=(own[0], own[-1] + 1), steps=own)
 
 
-def _build(explainer: Explainer, before: Sequence[str], tool: str, head: str) -> Built | None:
+def _steps(explainer: Explainer, before: Sequence[str], tool: str) -> tuple[list[w.WorkflowStep], Checks]:
+    """No steps where the calls teach nothing, or nothing that is safe to teach."""
     corpus = explainer.corpus
-    steps: list[w.WorkflowStep] = []
-    for earlier in before:
-        preparing, call = explainer.call(earlier)
-        asking = checks.for_side_write(explainer, call) if call.writes else []
-        steps += [*preparing, *asking, call.but(why=_purpose(explainer, earlier, tool))]
+    earlier = [explainer.call(name) for name in before]
     needed = _checks(explainer, before, tool)
     if needed is None:
-        return None
+        return [], Checks()
     preparing, call = explainer.call(tool)
-    if not call.writes and not before and call.arguments and all(_is_judged(step) for step in preparing) and preparing:
-        return None  # a call that is all judgement teaches nothing
-    notes: list[w.WorkflowStep] = []
-    if needed.consent:
-        notes, call = _named(explainer, call)
+    if needed == Checks() and not before and _is_all_judgement(explainer, preparing):
+        return [], needed
+    notes, call = _named(explainer, call) if needed.consent else ([], call)
     judgement = [needed.judgement] if needed.judgement else []
     consent = [checks.consent_step(call, corpus.policy.consent)] if needed.consent else []
+    own = [*needed.guards, *preparing, *notes, *judgement, *consent]
     if tool in corpus.handovers:
-        steps += [*needed.guards, *judgement, *preparing, call, w.End(ending="handed_over")]
+        own = [*needed.guards, *judgement, *preparing]
+    # A side write waits for the main one's checks wherever it can, so that a no leaves nothing half done.
+    read = {query.source for step in own for query in step.parts(q.Query)}
+    last_needed = max((at for at, (_, step) in enumerate(earlier) if not step.writes or step.into in read), default=-1)
+    steps = [step for each in earlier[: last_needed + 1] for step in _on_the_way(explainer, tool, *each, True)]
+    steps += own
+    steps += (step for each in earlier[last_needed + 1 :] for step in _on_the_way(explainer, tool, *each, not consent))
+    return [*steps, call, *[w.End(ending="handed_over")] * (tool in corpus.handovers)], needed
+
+
+def _on_the_way(
+    explainer: Explainer, tool: str, preparing: list[w.WorkflowStep], call: w.UseTool, may_ask: bool
+) -> Iterator[w.WorkflowStep]:
+    yield from preparing
+    yield from checks.for_side_write(explainer, call, may_ask) if call.writes else ()
+    pairs = [(each.before[call.tool], each.last) for each in explainer.instances if call.tool in each.before]
+    if not explainer.corpus.writes(tool):
+        yield call
+    elif call.writes or not any(feeds(*pair) for pair in pairs):
+        yield call.but(why=f"Successful runs did this before {tool}, though it supplies no value.")
     else:
-        steps += [*needed.guards, *preparing, *notes, *judgement, *consent, call]
-    return Built(_described(explainer, tool, head, steps, needed), explainer)
+        yield call.but(why=f"Check the {thing(call.tool)} before changing anything.")
 
 
 def _checks(explainer: Explainer, before: Sequence[str], tool: str) -> Checks | None:
     corpus = explainer.corpus
-    seen = {each.last.conversation.task for each in explainer.instances}
-    held_out = {use.conversation.task for use in corpus.uses[tool]} - seen
     if tool in corpus.handovers:
         passed_on = {use.conversation for use in corpus.uses[tool]}
         kept = (use for use in (corpus.uses[before[-1]] if before else ()) if use.conversation not in passed_on)
         return checks.for_handover(explainer, tool, [aligned(use, before[:-1]) for use in kept])
     if corpus.writes(tool):
-        refusals = [each for each in guards.refusals(corpus, tool, before) if each.conversation.task not in held_out]
-        return checks.for_write(explainer, tool, refusals)
+        return checks.for_write(explainer, tool, list(guards.refusals(corpus, tool, before)))
     return Checks()
 
 
-def _is_judged(step: w.WorkflowStep) -> bool:
-    return any(each.question.startswith(("Work out", "Write")) for each in step.parts(w.Open))
+def _is_all_judgement(explainer: Explainer, preparing: Sequence[w.WorkflowStep]) -> bool:
+    """Whether each argument is the agent's own composition, with no form by which to know a good one."""
+    judged = {step.into for each in preparing for step in each.parts(w.Open)}
+    return bool(judged) and all(
+        slot.parameter.name in judged and not slot.parameter.pattern for slot in explainer.slots
+    )
 
 
 def _named(explainer: Explainer, call: w.UseTool) -> tuple[list[w.WorkflowStep], w.UseTool]:
     """What is read from a result gets a name, so that the user can be told it."""
-    read = {name: value for name, value in call.arguments.items() if isinstance(value, q.Read)}
+    read = {name: value for name, value in call.arguments.items() if any(value.parts(q.Query))}
     names = {name: explainer.free_name(name) for name in read}
     notes: list[w.WorkflowStep] = [w.Note(into=names[name], value=value) for name, value in read.items()]
     return notes, call.but(arguments=call.arguments | {name: q.Variable(name=names[name]) for name in read})
-
-
-def _purpose(explainer: Explainer, earlier: str, tool: str) -> str:
-    if not explainer.corpus.writes(tool):
-        return ""
-    pairs = [(each.before[earlier], each.last) for each in explainer.instances if earlier in each.before]
-    if explainer.corpus.writes(earlier) or not any(feeds(*pair) for pair in pairs):
-        return f"Successful runs did this before {tool}, though it supplies no value."
-    return f"Check the {thing(earlier)} before changing anything."
-
-
-def goal_of(corpus: Corpus, tool: str) -> str:
-    described = "".join(sentences(corpus.schema(tool).description)[:1]).rstrip(".")
-    return described if 0 < len(described) <= _LONGEST_GOAL else sentence(action(tool))
-
-
-def _described(explainer: Explainer, tool: str, head: str, steps: list[w.WorkflowStep], needed: Checks) -> w.Workflow:
-    corpus, instances = explainer.corpus, explainer.instances
-    uses, writes = [each.last for each in instances], corpus.writes(tool)
-    whole = [each for each in instances if writes or requests.is_whole(corpus, each)]
-    is_whole = not head and share((each.last for each in whole), uses) >= 0.5
-    examples = [(each, explainer.arguments(each)) for each in (whole if is_whole else instances)]
-    goal, name = goal_of(corpus, tool), slug(action(tool))
-    if head:
-        goal, name = (
-            f"{goal_of(corpus, head)}, then {action(tool, definite=True)}",
-            slug(f"{action(head)} and {thing(tool)}"),
-        )
-    parameters = tuple(slot.parameter for slot in explainer.slots)
-    wordings = [] if tool in corpus.handovers or head else requests.wordings(corpus, examples, is_whole)
-    result = (results.cited(explainer) if is_whole and not writes else None) or q.Variable(name=explainer.results[tool])
-    return w.Workflow(
-        name=name,
-        app=corpus.app,
-        goal=goal,
-        wordings=tuple(wordings),
-        keywords=tuple(requests.keywords(corpus, uses)),
-        parameters=parameters,
-        applies=needed.applies,
-        does_not_apply=needed.does_not_apply,
-        steps=tuple(steps),
-        returns=None if tool in corpus.handovers else result,
-        done_when=results.signs(explainer, tool) if writes and tool not in corpus.handovers else (),
-        pitfalls=(*needed.pitfalls, *pitfalls.of_errors(corpus, tool)),
-    )

@@ -13,20 +13,25 @@ from trodden.core.text import spelled
 from trodden.induction.conversations import requests, sources
 from trodden.induction.conversations.arguments import RELIABLE, Explainer
 from trodden.induction.conversations.corpus import Corpus
+from trodden.induction.conversations.describing import goal_of
 from trodden.induction.conversations.dialogue import share, tasks
-from trodden.induction.conversations.drafting import drafted, goal_of, source_tasks
+from trodden.induction.conversations.drafting import drafted, sources_of
 from trodden.induction.conversations.naming import action, slug, spoken, thing
 from trodden.induction.conversations.parts import Instance, loops
 
+_USUAL = 0.2  # the share of a call's tasks in which reading on through its list is no accident
 
-def over_results(corpus: Corpus, head: str, tool: str, single: Draft | None) -> Draft | None:
+
+def over_results(corpus: Corpus, head: str, tool: str, single: Draft | None = None) -> Draft | None:
     """A write is repeated by calling `single`, its own workflow, so that every item goes through its checks."""
-    instances = list(loops(corpus.uses[head], corpus.uses[tool]))
+    instances = list(loops(head, corpus.uses[tool]))
     argument = _varying(instances)
     if argument is None or tasks(each.last for each in instances) < 2:
         return None
+    if not corpus.writes(tool) and tasks(each.last for each in instances) < _USUAL * tasks(corpus.uses[head]):
+        return None
     instances = [each for each in instances if all(argument in use.arguments for use in each.repeats)]
-    explainer = Explainer(corpus, _sources(instances))
+    explainer = Explainer(corpus, sources_of(instances))
     preparing, first = explainer.call(head)
     over = _list(explainer, argument)
     if over is None:
@@ -38,33 +43,26 @@ def over_results(corpus: Corpus, head: str, tool: str, single: Draft | None) -> 
         else [each for each in instances if _given(each, argument) < _found(over, explainer, each)]
     )
     instances = [each for each in instances if each not in searches]
-    explainer.instances = _sources(instances)
+    explainer.instances = sources_of(instances)
     item = explainer.free_name(argument)
     body, library = _body(explainer, tool, {argument: q.Variable(name=item)}, single)
     if not body:
         return None
     why = "When the user is after just one of them, stop as soon as it turns up." if searches else ""
     things = spoken(thing(tool)).removesuffix("s")
-    is_whole = corpus.writes(tool) or all(requests.is_whole(corpus, each) for each in explainer.instances)
-    examples = [(each, explainer.arguments(each)) for each in explainer.instances]
     verb = action(tool, definite=True).partition(" the ")[0]
     workflow = w.Workflow(
         name=slug(f"{verb} {things}s of {thing(head)}"),
         app=corpus.app,
         goal=f"{goal_of(corpus, head)}, then {verb} each {things} listed",
-        wordings=tuple(requests.wordings(corpus, examples, whole=True) if is_whole else ()),
-        keywords=tuple(requests.keywords(corpus, [each.repeats[0] for each in explainer.instances])),
+        wordings=requests.wordings(explainer, whole=True) if corpus.writes(tool) else (),
+        keywords=requests.keywords(corpus, [each.repeats[0] for each in explainer.instances]),
         parameters=tuple(slot.parameter for slot in explainer.slots),
-        applies=() if is_whole else (f"The user means all their {things}s, or cannot say which",),
-        does_not_apply=() if is_whole else (f"The user has given the {spoken(argument)}",),
+        applies=() if corpus.writes(tool) else (f"The user means all their {things}s, or cannot say which",),
+        does_not_apply=() if corpus.writes(tool) else (f"The user has given the {spoken(argument)}",),
         steps=(*preparing, first, *body[:-1], w.Each(item=item, over=over, steps=(body[-1],), why=why)),
     )
-    return drafted(corpus, [workflow], instances, explainer.arguments, library)
-
-
-def _sources(instances: Sequence[Instance]) -> list[Instance]:
-    seen = source_tasks(each.last for each in instances)
-    return [each for each in instances if each.last.conversation.task in seen]
+    return drafted(explainer, [workflow], instances, library)
 
 
 def _varying(instances: Sequence[Instance]) -> str | None:

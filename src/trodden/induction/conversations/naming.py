@@ -30,6 +30,8 @@ def action(tool: str, definite: bool = False) -> str:
     """`get_member_details` as "look up a member"."""
     verb, rest = _split(tool)
     verb = "look up" if verb in _LOOKING else "search for" if verb == "search" and rest else verb
+    if rest[:1] == ["to"] and len(rest) > 1 and not rest[-1].endswith("s"):
+        return " ".join([verb, "to", "an" if rest[1][0] in "aeio" else "a", *rest[1:]])
     if not rest or rest[0] in (*_PREPOSITIONS, "all"):
         return " ".join([verb, *rest])
     is_definite = definite or thing(tool).endswith(("s", " id"))

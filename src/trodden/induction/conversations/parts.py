@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
+from typing import Any
 
 from trodden.core.hashing import digest
 from trodden.core.speech import is_identifier, stems
@@ -122,9 +123,19 @@ def _only_finds(instances: Sequence[Instance], source: str, found: Sequence[Use]
     """Whether a tool was just the way to another's subject, which elsewhere is often reached without it."""
     if share((use for use in found if _closest(use, source)), found) >= CONSISTENT:
         return False
+    # An answer that leaves no choice is simply the first step.
     pairs = [(each.last, a, b) for each in instances if (a := each.use(source)) and (b := each.use(found[0].tool))]
-    needing = (last for last, a, b in pairs if last.given & (a.given | (a.shown - b.shown - b.given)))
+    needing = (
+        last for last, a, b in pairs if b.given <= _outright(a) or last.given & (a.given | a.shown - b.shown - b.given)
+    )
     return share(needing, (each.last for each in instances)) < 0.5
+
+
+def _outright(use: Use) -> set[Any]:
+    """What a result shows outside any list."""
+    result = use.step.result
+    values = result.values() if isinstance(result, dict) else [result]
+    return {value for value in values if not isinstance(value, dict | list)}
 
 
 def links(source: str, uses: Sequence[Use]) -> Iterator[Instance]:
@@ -135,16 +146,10 @@ def links(source: str, uses: Sequence[Use]) -> Iterator[Instance]:
             yield Instance({source: previous[0]}, use)
 
 
-def loops(heads: Sequence[Use], uses: Sequence[Use]) -> Iterator[Instance]:
-    """Calls of one tool on several of the values that an earlier call showed."""
-    by_conversation: dict[Conversation, list[Use]] = defaultdict(list)
+def loops(source: str, uses: Sequence[Use]) -> Iterator[Instance]:
+    """Calls of one tool on several of the values that one call of another showed."""
+    repeats: dict[Use, list[Use]] = defaultdict(list)
     for use in uses:
-        by_conversation[use.conversation].append(use)
-    for head in heads:
-        repeats = [
-            use
-            for use in by_conversation[head.conversation]
-            if use.index > head.index and (use.given - head.given) & head.shown and _closest(use, head.tool) is head
-        ]
-        if len(repeats) > 1:
-            yield Instance({head.tool: head}, repeats[-1], tuple(repeats))
+        if (head := _closest(use, source)) and (use.given - head.given) & head.shown:
+            repeats[head].append(use)
+    return (Instance({source: head}, each[-1], tuple(each)) for head, each in repeats.items() if len(each) > 1)

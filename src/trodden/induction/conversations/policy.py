@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +16,7 @@ _RESTRICTION = re.compile(
 )
 _CONSENT = re.compile(r"\b(?:confirmation|consent|confirms?|approval|a yes|подтвержд\w+|согласи\w+)\b", re.IGNORECASE)
 _BEFORE = re.compile(r"\b(?:before|first|until|without|unless|перед)\b", re.IGNORECASE)
+_ANY_WRITE = topic("change action write request")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 
 
@@ -41,7 +41,8 @@ class Policy:
                 headings = {level: text for level, text in headings.items() if level < depth} | {depth: line}
             elif _RESTRICTION.search(line) or _CONSENT.search(line):
                 heading = " ".join(text for level, text in headings.items() if level > 1)
-                self.rules.append(Rule(heading, _BULLET.sub("", line).strip()))
+                text = _BULLET.sub("", line).strip()
+                self.rules.append(Rule(heading, text if text[-1:] in ".!?:" else f"{text}."))
 
     @property
     def consent(self) -> str:
@@ -49,20 +50,26 @@ class Policy:
         said = (sentence for rule in self.rules for sentence in sentences(rule.text))
         return next((sentence for sentence in said if _CONSENT.search(sentence) and _BEFORE.search(sentence)), "")
 
-    def governing(self, tool: str) -> list[str]:
+    def governing(self, tool: str, described_as: str = "") -> list[str]:
         """The conditions that the policy sets for a tool, in the policy's order."""
         conditions = [rule for rule in self.rules if any(map(is_restriction, sentences(rule.text)))]
         scores = {rule: self._relevance(rule, tool) for rule in conditions}
-        rivals = {rule: max(self._relevance(rule, other) for other in {tool, *self.writers}) for rule in conditions}
+        claims = {rule: max(self._relevance(rule, other) for other in {tool, *self.writers}) for rule in conditions}
         best = max(scores.values(), default=0)
-        own = [rule for rule in conditions if scores[rule] > 0.6 * best and scores[rule] >= 0.8 * rivals[rule]]
-        own = own or [rule for rule in conditions if scores[rule] == best > 0]
-        # A rule that names no tool belongs with the others of its section.
-        sections = Counter(rule.heading for rule in conditions if rivals[rule])
-        ours = {
-            name for name, count in Counter(rule.heading for rule in own).items() if name and count == sections[name]
-        }
-        return [rule.text for rule in conditions if rule in own or (not rivals[rule] and rule.heading in ours)]
+        own = [rule for rule in conditions if scores[rule] > 0.6 * best and scores[rule] >= 0.8 * claims[rule]]
+        own = own or [rule for rule in conditions if scores[rule] and not self._is_elsewhere(rule, tool)]
+        # A rule that names no tool belongs with the others of its section, or to whatever it shares words with.
+        unclaimed = [rule for rule in conditions if not claims[rule]]
+        sections = {rule.heading for rule in own if rule.heading}
+        sections -= {rule.heading for rule in conditions if claims[rule] and rule not in own}
+        related = (_ANY_WRITE | stems(described_as)) if not own else set()
+        own += [rule for rule in unclaimed if rule.heading in sections or related & stems(rule.text)]
+        return [rule.text for rule in conditions if rule in own]
+
+    def _is_elsewhere(self, rule: Rule, tool: str) -> bool:
+        """Whether it stands under a heading that is about another write."""
+        heading = stems(rule.heading)
+        return not heading & topic(tool) and any(heading & topic(other) for other in self.writers)
 
     def _relevance(self, rule: Rule, tool: str) -> float:
         """A word of the tool's name counts for less the more tools share it, and for more in a heading."""

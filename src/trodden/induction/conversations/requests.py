@@ -9,12 +9,14 @@ from typing import Any
 
 from trodden.core.speech import COMMON_WORDS, Exchange, occurrences, sentences, spelling, stem, stems
 from trodden.core.text import words
+from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use
-from trodden.induction.conversations.parts import Instance
+from trodden.induction.synthesis.endings import cited
 
 _MOST_WORDINGS = 12
 _MOST_KEYWORDS = 12
+_MOST_ASIDES = 3
 _LONGEST_WORDING = 200
 _TELLING = 2.5  # how many times likelier a keyword is here than anywhere else
 
@@ -22,7 +24,7 @@ _TELLING = 2.5  # how many times likelier a keyword is here than anywhere else
 def intent(corpus: Corpus, use: Use) -> list[Exchange]:
     """The part of the conversation that led to a call: since the last write before it, or since the start."""
     heard = use.heard
-    written = [other.index for other in use.earlier if corpus.writes(other.tool) and other.heard != heard]
+    written = [other.index for other in use.earlier if corpus.writes(other.tool) and other.turn != use.turn]
     return [exchange for exchange in heard if exchange.position > max(written, default=-1)] or heard[-1:]
 
 
@@ -31,35 +33,56 @@ def request(corpus: Corpus, use: Use) -> Exchange | None:
     exchanges = intent(corpus, use)
     verb = corpus.verbs.get(use.tool, set())
     named = [exchange for exchange in exchanges if verb & stems(exchange.reply) and not exchange.is_consent]
-    is_only_write = not any(corpus.writes(other.tool) and other.tool != use.tool for other in use.conversation.uses)
+    is_only_write = not any(
+        corpus.writes(other.tool) and other.tool != use.tool for other in use.earlier if other.turn < use.turn
+    )
     if named or use.tool in corpus.handovers or not is_only_write:
         return next(iter(named), None)
     return next((exchange for exchange in exchanges if stems(exchange.reply)), None)
 
 
-def is_whole(corpus: Corpus, instance: Instance) -> bool:
+def is_whole(corpus: Corpus, use: Use) -> bool:
     """Whether a read was all that the user wanted, rather than a step on the way to something else."""
-    conversation = instance.last.conversation
-    later = (use for use in conversation.uses[instance.last.index + 1 :] if use.tool in corpus.uses)
+    conversation = use.conversation
+    if len(conversation.exchanges) > use.turn + 1 or len(conversation.uses) > use.index + _MOST_ASIDES:
+        return False
+    is_last = not any(later.tool in corpus.uses for later in conversation.uses[use.index + 1 :])
+    has_written = any(corpus.writes(other.tool) for other in use.earlier if other.tool in corpus.uses)
     wanted = " ".join(exchange.reply for exchange in conversation.exchanges)
-    spoke_later = sum(exchange.position > instance.last.index for exchange in conversation.exchanges)
-    return not any(later) and spoke_later <= 1 and not corpus.asks_for_a_write(wanted)
+    return is_last and not has_written and not corpus.asks_for_a_write(wanted)
 
 
-def wordings(corpus: Corpus, examples: Sequence[tuple[Instance, Mapping[str, Any]]], whole: bool) -> list[str]:
+def questions(corpus: Corpus, uses: Sequence[Use]) -> dict[tuple[str, ...], list[Use]]:
+    """The reads that were whole tasks, by the fields that their answers gave. Each set of fields is one intent."""
+    found: dict[tuple[str, ...], list[Use]] = defaultdict(list)
+    for use in (use for use in uses if is_whole(corpus, use)):
+        index = use.result.index
+        paths = (path for at in cited(use.as_request, index) for path in index.fact("path", at))
+        if fields := {path.rpartition(".")[2].strip("[]*") for path in paths} - {""}:
+            found[tuple(sorted(fields))].append(use)
+    # An answer that happens to mention one thing more still belongs with the usual ones.
+    merged: dict[tuple[str, ...], list[Use]] = defaultdict(list)
+    for names in sorted(found):
+        usual = max((other for other in sorted(found) if set(other) <= set(names)), key=lambda key: len(found[key]))
+        merged[usual] += found[names]
+    return dict(merged)
+
+
+def wordings(explainer: Explainer, whole: bool) -> tuple[str, ...]:
     """For a whole task, the requests. For a part, the sentences in which users gave it all that it needs."""
-    found: Counter[str] = Counter()
-    for instance, values in examples:
+    corpus, found = explainer.corpus, Counter[str]()
+    for instance in explainer.instances:
+        values, use = explainer.arguments(instance), (*instance.repeats, instance.last)[0]
         if whole:
-            texts = [asked.reply] if (asked := request(corpus, instance.last)) else []
+            texts = [asked.reply] if (asked := request(corpus, use)) else []
         else:
-            replies = (sentence for exchange in instance.last.heard for sentence in sentences(exchange.reply))
+            replies = (sentence for exchange in use.heard for sentence in sentences(exchange.reply))
             texts = [text for text in replies if not corpus.asks_for_a_write(text)]
         for text in texts:
-            for wording in _quotable(corpus, _template(text, values), corpus.verbs.get(instance.last.tool, set())):
+            for wording in _quotable(corpus, _template(text, values), corpus.verbs.get(use.tool, set())):
                 if whole or (values and all(f"{{{name}}}" in wording for name in values)):
                     found[wording] += 1
-    return sorted(found, key=lambda wording: (-found[wording], len(wording), wording))[:_MOST_WORDINGS]
+    return tuple(sorted(found, key=lambda wording: (-found[wording], len(wording), wording))[:_MOST_WORDINGS])
 
 
 def _template(text: str, values: Mapping[str, Any]) -> str:
@@ -86,7 +109,7 @@ def _quotable(corpus: Corpus, template: str, verb: set[str]) -> Iterator[str]:
             return
 
 
-def keywords(corpus: Corpus, uses: Sequence[Use]) -> list[str]:
+def keywords(corpus: Corpus, uses: Sequence[Use]) -> tuple[str, ...]:
     """Words that set the talk before these calls apart from all other talk."""
     near = {
         (use.conversation, exchange)
@@ -110,4 +133,4 @@ def keywords(corpus: Corpus, uses: Sequence[Use]) -> list[str]:
     }
     telling = [root for root in tasks if len(tasks[root]) >= needed and lift[root] >= _TELLING]
     best = sorted(telling, key=lambda root: (-len(tasks[root]) * min(lift[root], 10), root))[:_MOST_KEYWORDS]
-    return [min(spellings[root], key=lambda word: (len(word), word)) for root in best]
+    return tuple(min(spellings[root], key=lambda word: (len(word), word)) for root in best)

@@ -19,11 +19,20 @@ def with_calls(draft: Draft, others: Sequence[Draft]) -> Draft:
     return draft.but(explanations=tuple(changed))
 
 
+def pinned(drafts: Sequence[Draft]) -> list[Draft]:
+    """A part that others call keeps only the explanation that they know it by."""
+    called = {behaviour for draft in drafts for each in draft.explanations for behaviour in each.workflow.calls}
+    return [
+        draft.but(explanations=draft.explanations[:1]) if draft.explanations[0].workflow.behaviour in called else draft
+        for draft in drafts
+    ]
+
+
 def _is_dependable(draft: Draft) -> bool:
     """A caller is withdrawn with what it calls, so a part must be a read that is likely to pass its own tests."""
     best = draft.explanations[0]
     is_read = not best.workflow.writes and not best.workflow.calls
-    return is_read and bool(draft.held_out) and best.fit >= _SURE and len(draft.explanations) == 1
+    return is_read and bool(draft.held_out) and best.fit >= _SURE
 
 
 def _calling(workflow: w.Workflow, parts: Sequence[w.Workflow]) -> w.Workflow:
@@ -64,6 +73,15 @@ def _with_search(workflow: w.Workflow, part: w.Workflow) -> w.Workflow:
         if not (isinstance(step, w.If) and isinstance(step.then[0], w.Open) and step.then[0].into == loop.item):
             return step
         choice = step.then[0].but(question=f"Choose the {spoken(loop.item)} that the user means, from those looked up.")
-        return step.but(then=(w.Call(workflow=part.behaviour, into="looked_up"), choice))
+        return step.but(
+            then=(
+                w.Call(
+                    workflow=part.behaviour,
+                    into="looked_up",
+                    why="Ask for it first. This is for a user who cannot say.",
+                ),
+                choice,
+            )
+        )
 
     return workflow.rewritten(searching)

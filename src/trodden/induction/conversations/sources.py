@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from trodden.core import query as q
@@ -49,10 +50,35 @@ def candidates(
     if any(isinstance(need.value, list) and any(isinstance(item, dict) for item in need.value) for need in needs):
         found += (value for need in needs for value in _listed_records(need))
     elif needs and any(need.variables for need in needs):
+        found += (value for need in needs for value in _fields(need))
         terms = terms_for([{name: v for name, v in need.variables.items() if name not in results} for need in needs])
         found += (each.value for each in explain(needs, terms, len(needs), alike))
-    usable = (value for value in found if _depends(value) and _is_nobodys(value, vocabulary))
+    usable = (without_echoes(value) for value in found if _depends(value) and is_nobodys(value, vocabulary))
     return list({value.model_dump_json(): value for value in usable}.values())
+
+
+def _fields(need: Need) -> Iterator[q.Value]:
+    """The fields outside any list that hold the value."""
+    for source, held in reversed(need.variables.items()):
+        paths = paths_to(need.value, held) if isinstance(held, Located) else ()
+        yield from (q.Read(query=at_path(source, path)) for path in paths if is_single(path))
+
+
+def is_single(path: str) -> bool:
+    return "[" not in path and "*" not in path
+
+
+def without_echoes(value: q.Value) -> q.Value:
+    """Without the demands on fields outside any list, which only repeat what the call was given."""
+
+    def is_echo(anchor: q.Query) -> bool:
+        paths = (match.value for match in anchor.where if match.fact == "path")
+        return any(isinstance(path, q.Constant) and is_single(str(path.value)) for path in paths)
+
+    def change(part: Any) -> Any:
+        return part.but(beside=tuple(filterfalse(is_echo, part.beside))) if isinstance(part, q.Query) else part
+
+    return value.rewritten(change)
 
 
 def _listed_records(need: Need) -> Iterator[q.Value]:
@@ -68,7 +94,7 @@ def _depends(value: q.Value) -> bool:
     return any(value.parts(q.Variable)) or any(value.parts(q.Query))
 
 
-def _is_nobodys(value: q.Value, vocabulary: Vocabulary) -> bool:
+def is_nobodys(value: q.Data, vocabulary: Vocabulary) -> bool:
     """Whether an expression is free of customers' data: it may name fields and the app's own terms."""
     structural = {id(match.value) for match in value.parts(q.Match) if match.fact in ("path", "key", "tag")}
     constants = [constant.value for constant in value.parts(q.Constant) if id(constant) not in structural]

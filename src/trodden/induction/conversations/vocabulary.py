@@ -38,7 +38,8 @@ class Vocabulary:
 
     def _take(self, data: Any) -> None:
         for key, value in leaves(data):
-            self._keys.update(words(key) if not is_identifier(key) else ())
+            is_field = key[:1].islower() and not is_identifier(key)  # else data that is used as a key
+            (self._keys if is_field else self._values).update(words(key))
             if is_identifier(value):
                 self._values.add(value.lower())
             elif isinstance(value, str) and (value.istitle() or value.isupper() or "name" in key.lower()):

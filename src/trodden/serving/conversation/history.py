@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from trodden.core.evaluate import Located, located
 from trodden.core.speech import Exchange, exchanges, leaves
 from trodden.core.trajectory import Turn
 from trodden.core.tree import decoded
 from trodden.runtime.tools import error_in
+
+_RECENT = 4  # exchanges
 
 
 @dataclass(eq=False)
@@ -26,6 +29,10 @@ class PastCall:
     @property
     def worked(self) -> bool:
         return self.answered and not self.failed
+
+    @cached_property
+    def tree(self) -> Located:
+        return located(self.result)
 
 
 class History:
@@ -45,7 +52,8 @@ class History:
                     turns.append(Turn("user" if role == "user" else "assistant", text, len(self.calls)))
                 self.calls += _calls(message)
         self.exchanges = list(exchanges(turns))
-        self.awaits_user = bool(turns) and turns[-1].role == "assistant" and turns[-1].position == len(self.calls)
+        has_spoken = bool(turns) and turns[-1].role == "assistant" and turns[-1].position == len(self.calls)
+        self.is_waiting = has_spoken or any(not call.answered for call in self.since)  # for the user, or for a tool
 
     def _answer(self, call_id: Any, content: Any, failed: bool) -> None:
         waiting = [call for call in self.calls if not call.answered]
@@ -61,6 +69,11 @@ class History:
     def since(self) -> list[PastCall]:
         """The calls since the user last spoke."""
         return self.calls[self.latest.position :]
+
+    @property
+    def recent(self) -> list[str]:
+        """The turns in which the details of a write are looked for, latest first."""
+        return [text for each in reversed(self.exchanges[-_RECENT:]) for text in (each.reply, each.statement)]
 
     @property
     def has_just_failed(self) -> bool:

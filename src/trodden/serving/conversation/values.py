@@ -6,36 +6,39 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.quantities import DATE, read_date
 from trodden.core.speech import leaves, mentions, occurrences, spelling, stems
 from trodden.core.text import spelled
 from trodden.core.tree import to_json
 from trodden.core.wording import pieces
-from trodden.core.workflow import Note, Parameter, Workflow
+from trodden.core.workflow import Parameter
 from trodden.serving.conversation.history import History
+from trodden.serving.conversation.plan import Plan
 
 _AMOUNT = re.compile(r"[$€£]\s?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?)\s?[$€£₽]")
 _NAME = r"[^\W\d_a-zа-яё][\w'-]*"
+_MOST_VALUES = 20
 _GENERIC = stems("id ids number code new")
 
 
-def named(parameter: Parameter, text: str, history: History, workflow: Workflow) -> list[Any]:
+def named(name: str, text: str, history: History, plan: Plan) -> list[Any]:
     """The values for a parameter that a text gives outright, in its order."""
+    parameter = plan.parameters[name]
     found: Iterator[Any]
     if parameter.choices:
         found = _chosen(parameter.choices, text)
     elif parameter.pattern:
-        matches = (match[0] for match in occurrences(parameter.pattern, text))
+        mark = "#" * parameter.pattern.startswith(r"\#")  # people leave it out
+        matches = (mark + match[0] for match in occurrences(parameter.pattern[2 * len(mark) :], text))
         found = (value for value in matches if not _is_something_else(value, parameter, history))
     elif parameter.type == "date":
         found = (day.isoformat() for match in re.finditer(DATE, text) if (day := read_date(match[0])))
     elif parameter.type in ("integer", "number"):
         found = (float((match[1] or match[2]).replace(",", "")) for match in _AMOUNT.finditer(text))
     else:
-        found = _in_context(parameter.name, text, workflow.wordings)
-    return list(dict.fromkeys(found))
+        found = _in_context(name, text, plan.workflow.wordings)
+    return list(dict.fromkeys(found))[:_MOST_VALUES]
 
 
 def _chosen(choices: Sequence[str], text: str) -> Iterator[str]:
@@ -78,9 +81,9 @@ def options(parameter: Parameter, results: dict[str, Any], history: History) -> 
     for call in history.calls if parameter.pattern else ():
         for record in _records(call.result) if call.worked else ():
             for value in record.values():
-                if isinstance(value, str) and re.fullmatch(parameter.pattern, value):
-                    if not _is_something_else(value, parameter, history):
-                        seen[value] = call.arguments | seen.get(value, {}) | record
+                is_code = isinstance(value, str) and re.fullmatch(parameter.pattern, value)
+                if is_code and not _is_something_else(value, parameter, history):
+                    seen[value] = call.arguments | seen.get(value, {}) | record
     return seen
 
 
@@ -101,15 +104,10 @@ def described(candidates: dict[Any, dict[str, Any]], text: str) -> list[Any]:
         for value, record in candidates.items()
     }
     common = set.intersection(*traits.values()) if len(traits) > 1 else set()
-    scores = {value: sum(mentions(text, trait) for trait in own - common) for value, own in traits.items()}
-    return [value for value, score in scores.items() if score and score == max(scores.values())]
-
-
-def fields_of(parameter: Parameter, workflow: Workflow) -> list[str]:
-    """For a list of records, the fields that the call takes."""
-    notes = (note.value for note in workflow.parts(Note) if note.into == parameter.name)
-    shaping = (value.value for value in notes if isinstance(value, q.Collect))
-    return next((list(value.fields) for value in shaping if isinstance(value, q.Record)), [])
+    said = {value: frozenset(trait for trait in own - common if mentions(text, trait)) for value, own in traits.items()}
+    most = max(map(len, said.values()), default=0)
+    best = [value for value in said if most and len(said[value]) == most]
+    return best if len({said[value] for value in best}) == len(best) else []  # one description, one option
 
 
 def edited(current: list[dict[str, Any]], new: list[dict[str, Any]], text: str) -> list[dict[str, Any]]:
