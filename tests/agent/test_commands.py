@@ -155,7 +155,8 @@ def test_nothing_that_a_model_writes_skips_the_gate(server, project, cli, prefec
     }
     server.rule = {"workflows": [sketch | {"goal": goal} for goal, sketch in sketches.items()]}
     recordings.write(tmp_path / "recordings", count=60)
-    assert cli("run", "recordings", "--json").json["stages"]["induce"]["tokens"] > 0
+    summary = cli("run", "recordings", "--json").json
+    assert not summary["errors"] and summary["stages"]["induce"]["tokens"] > 0
     entries = Store.open(tmp_path / ".trodden").entries()
     written = {entry.workflow.goal: entry for entry in entries if entry.origin == "one-pass"}
     assert written["planned"].level == written["first"].level == "candidate"
