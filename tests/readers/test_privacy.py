@@ -36,6 +36,7 @@ def login(instruction, password, shown="Log in"):
         ("My password is swordfish. Thanks", "My password is [password-1]. Thanks"),
         ("sign in with password Tr0ub4dor! and go", "sign in with password [password-1] and go"),
         ('log: {"password": "two words", "a": 1} end', 'log: {"password": "[password-1]", "a": 1} end'),
+        ("The password for ann is hunter22.", "The password for ann is [password-1]."),
         ("пароль: кот-1984", "пароль: [password-1]"),
         (f"Pay with {CARD}, CVV 123", "Pay with [card-2], CVV [card-1]"),
         (f"{CARD} or {CARD.replace(' ', '')}", "[card-1] or [card-1]"),
@@ -53,6 +54,7 @@ def test_secrets_in_text(text, masked):
         "Parcel 4111111111111112 at 1740830400000, commit 11efad65bd1175d1dbc3459a0ba79cd0, pi 3.4111111111111111",
         "The password is incorrect. Send a password reset link to change the password for ann42.",
         "def login(password: str, token=get_token(), max_tokens=4096): see task-management-system-overview",
+        "Awaiting signature 2024-05-20; last changed the password 2024-05-21",
         "next_page_token=CiAKGjBpNDd2Nmp2 and id 550e8400-e29b-41d4-a716-446655440000",
     ],
 )

@@ -16,7 +16,7 @@ from trodden.readers.problems import Unreadable
 from trodden.readers.values import Json, moment
 
 Opener = Callable[[str], BinaryIO]
-_ABSENT = (*DAMAGE, KeyError, Unreadable)
+_ABSENT: tuple[type[Exception], ...] = (*DAMAGE, KeyError, Unreadable)
 LOCAL = "~"  # starts a link that leads to no other file
 _NO_APP = re.compile(r"(\w+=)?((19|20)\d\d([-_.]?\d\d){0,2}([T_ -]\d\d[\d:-]*)?|\d\d)|.*\.zip")
 

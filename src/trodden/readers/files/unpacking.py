@@ -17,9 +17,10 @@ GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", (b"PK\x03\x04", b"PK\x05\x06
 CHUNK, HEAD = 1 << 20, 4096
 MAX_LAYERS = 4  # of compression and archives within each other
 FREE_EXPANSION = 64 << 20  # so much may be unpacked whatever the ratio
+_IsalError: Any = igzip_lib.IsalError  # its stubs call it an instance
 DAMAGE: tuple[type[Exception], ...] = (
     *(OSError, EOFError, ValueError, RuntimeError, lzma.LZMAError),
-    *(zlib.error, igzip_lib.IsalError, zstandard.ZstdError, zipfile.BadZipFile),
+    *(zlib.error, _IsalError, zstandard.ZstdError, zipfile.BadZipFile),
 )
 
 Chunks = Iterator[bytes]

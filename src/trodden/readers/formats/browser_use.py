@@ -24,19 +24,16 @@ def read(record: Json, source: Source) -> Iterator[Trajectory]:
         state, actions = mapping(item.get("state")), objects(dig(item, "model_output", "action"))
         lined_up = zip_longest(actions, objects(item.get("result")), state.get("interacted_element") or ())
         for place, (action, result, element) in enumerate(lined_up):
-            name, arguments = next(
-                ((key, value) for key, value in (action or {}).items() if value is not None), ("", {})
-            )
+            name = next((key for key, value in mapping(action).items() if value is not None), "")
+            arguments = dig(action, name)
             if name == "done":
                 claim = mapping(arguments) | {"answer": dig(result, "extracted_content")}
                 claim["judgement"] = dig(result, "judgement", "verdict")
             elif name:
                 step = aimed(_step(name, mapping(arguments)), _target(element), string(state.get("url")), refs)
                 step.time = source.time(dig(item, "metadata", "step_start_time"))
-                step.result, step.error = (
-                    decoded(dig(result, "extracted_content")),
-                    string(dig(result, "error")) or None,
-                )
+                step.result = decoded(dig(result, "extracted_content"))
+                step.error = string(dig(result, "error")) or None
                 step.answered = result is not None  # the page changed, and the rest of the batch was not run
                 if not place and (frame := _frame(state, source)):
                     step.frames["before"], media[f"{number}.png"] = f"{number}.png", frame

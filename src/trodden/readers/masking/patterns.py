@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
+from trodden.core.quantities import DATE
 from trodden.core.settings.reading import PrivacySettings
 
 
@@ -19,6 +20,8 @@ class Pattern(NamedTuple):
 _PASSWORD = r"pass(?:word|wd|phrase|code|wort)|пароль|паролем|contraseña|mot de passe"
 _PASSWORD_NEEDLES = ("passw", "passphrase", "passcode", "парол", "contraseña", "mot de passe")
 _TOKEN = r"(?:api|access|secret|private|auth|signing|license|account)[_ -]?key|secret|token|signature|credential"
+_EQUALS = r"""\\?["']? ?[:=] ?"""
+_IS = r"(?: for [^\s\0]{1,64})? is:? "
 _QUOTED = r"""\\?"([^"\\\n\0]{1,200})\\?"|'([^'\n\0]{1,200})'|[“«`]([^”»`\n\0]{1,200})[”»`]"""
 _BARE = r"""([^\s\0"'`&<>(){}\[\]]{0,200}[^\s\0"'`&<>(){}\[\].,;:?\\])(?=[.,;:?\\]*(?:[\s\0"'`&<>)}\]]|$))"""
 _NO_SECRET = re.compile(
@@ -59,7 +62,9 @@ def is_card(text: str) -> bool:
 
 
 def is_random(text: str) -> bool:
-    """No word, and no name in a program."""
+    """No word, no date, and no name in a program."""
+    if re.match(DATE, text):
+        return False
     return len(text) >= 8 and " " not in text and (any(map(str.isdigit, text)) or (len(text) >= 20 and text.isalnum()))
 
 
@@ -93,20 +98,20 @@ _SECRETS = (
         "token",
         ("key", "secret", "token", "signature", "credential"),
         rf"(?:{_TOKEN}|[?&]key)(?<!page_token)(?<!pagetoken)(?<!next_token)(?<!nexttoken)"
-        rf"""(?:\\?["']?[ ]?[:=][ ]?| is |[ ])(?:{_QUOTED}|{_BARE})""",
+        rf"(?:{_EQUALS}|{_IS}| )(?:{_QUOTED}|{_BARE})",
         is_random,
     ),
     _cued("password", ("://",), r"://[^\s\0/:@]{0,100}:([^\s\0/]{1,200})@"),
     _cued("password", ("curl ",), r"""\s(?:-u|--user) ["']?[\w.@-]{1,100}:([^\s\0"']{1,200})"""),
-    _cued(
-        "password", _PASSWORD_NEEDLES, rf"""(?:{_PASSWORD})(?:\\?["']?[ ]?[:=][ ]?|(?: is:?| to| as)? )(?:{_QUOTED})"""
-    ),
-    _cued("password", _PASSWORD_NEEDLES, rf"""(?:(?:{_PASSWORD})(?:[ ]?[:=][ ]?| is:? )|--password ){_BARE}"""),
+    _cued("password", _PASSWORD_NEEDLES, rf"(?:{_PASSWORD})(?:{_EQUALS}|{_IS}|(?: to| as)? )(?:{_QUOTED})"),
+    _cued("password", _PASSWORD_NEEDLES, rf"(?:(?:{_PASSWORD})(?: ?[:=] ?|{_IS})|--password ){_BARE}"),
     _cued(
         "password",
         _PASSWORD_NEEDLES,
         rf"(?:{_PASSWORD})(?: to| as)? {_BARE}",
-        lambda text: len(text) >= 4 and may_be_secret(text) and not is_wordlike(text.rstrip("!")),
+        lambda text: (
+            len(text) >= 4 and may_be_secret(text) and not (is_wordlike(text.rstrip("!")) or re.match(DATE, text))
+        ),
     ),
     _cued("card", ("cvv", "cvc", "security code"), r"\b(?:cv[vc]2?|security code)(?: is)?[\"':= ]{1,4}(\d{3,4})\b"),
     Pattern(
