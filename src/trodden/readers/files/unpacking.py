@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import Any
 
 import zstandard
 from isal import igzip_lib

@@ -76,6 +76,11 @@ def may_be_secret(text: str) -> bool:
     return text == text.strip() and not _NO_SECRET.fullmatch(text)
 
 
+def _is_odd(text: str) -> bool:
+    """For where only its look tells a password from the sentence's next word."""
+    return len(text) >= 4 and may_be_secret(text) and not is_wordlike(text.rstrip("!")) and not re.match(DATE, text)
+
+
 def _is_phone(text: str) -> bool:
     return 8 <= sum(map(str.isdigit, text)) <= 15
 
@@ -109,9 +114,7 @@ _SECRETS = (
         "password",
         _PASSWORD_NEEDLES,
         rf"(?:{_PASSWORD})(?: to| as)? {_BARE}",
-        lambda text: (
-            len(text) >= 4 and may_be_secret(text) and not (is_wordlike(text.rstrip("!")) or re.match(DATE, text))
-        ),
+        _is_odd,
     ),
     _cued("card", ("cvv", "cvc", "security code"), r"\b(?:cv[vc]2?|security code)(?: is)?[\"':= ]{1,4}(\d{3,4})\b"),
     Pattern(
