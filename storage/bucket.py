@@ -21,14 +21,6 @@ from trodden.core.errors import UsageError
 from trodden.storage.blobs import Blob, Missing, StoreError
 
 ATTEMPTS = 4  # for what boto3 does not retry itself
-CONFIG = Config(
-    retries={"mode": "standard"},
-    connect_timeout=10,
-    max_pool_connections=32,
-    # Not every server takes boto3's checksums, and an artifact's name holds its own.
-    request_checksum_calculation="when_required",
-    response_checksum_validation="when_required",
-)
 KEYS = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, to keys that may use it."
 REMEDIES = {
     "NoSuchBucket": "Create the bucket, or correct its name.",
@@ -48,7 +40,7 @@ class Bucket:
         if not self.name:
             raise UsageError(f"{url} names no bucket. Write s3://bucket/prefix.")
         try:
-            self.client: Any = boto3.Session().client("s3", config=CONFIG)
+            self.client: Any = boto3.Session().client("s3", config=_config())
         except (BotoCoreError, ValueError) as error:
             raise UsageError(f"{url} cannot be opened: {error}. Correct the AWS_ variables or profile.") from None
 
@@ -116,6 +108,18 @@ class Bucket:
                 raise Missing(f"{self.url}/{key} is missing.") from None
             remedy = KEYS if isinstance(error, NoCredentialsError) else REMEDIES.get(_code(error), OUTAGE)
             raise StoreError(f"{self.url}/{key}: {str(error).rstrip('.')}. {remedy}") from None
+
+
+def _config() -> Config:
+    """A new one each time, since boto3 writes into it."""
+    return Config(
+        retries={"mode": "standard"},
+        connect_timeout=10,
+        max_pool_connections=32,
+        # Not every server takes boto3's checksums, and an artifact's name holds its own.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
 
 
 def _code(error: Exception) -> str:
