@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from trodden.core.query import Query
 from trodden.core.speech import COMMON_WORDS, stem
 from trodden.core.text import words
 from trodden.core.wording import literal_text
-from trodden.core.workflow import Workflow
+from trodden.core.workflow import Each, Until, Workflow
 
 VARIED = 12  # with this many wordings seen, one more new word is to be expected
 
@@ -18,7 +19,7 @@ _QUALIFIERS = frozenset(
 )
 # None of these says which task is meant.
 _NEUTRAL = (COMMON_WORDS - _QUALIFIERS) | frozenset(
-    """find locate look search show tell check see pull open click press hit select choose pick enter type use using
+    """find found locate look search show tell check see pull open click press hit select choose pick enter type use using
     kindly wish named called labelled labeled titled say says saying said text message word words following item entry
     record one button icon link page field list received sent written wrote mine myself along simply needs wants
     пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен""".split()
@@ -47,6 +48,7 @@ def senses(text: str) -> frozenset[str]:
 
 
 _CHANGING = senses(" ".join(_QUALIFIERS))
+_SELECTING = senses("last first all every only oldest")
 
 
 def vocabulary(workflow: Workflow) -> frozenset[str]:
@@ -57,7 +59,7 @@ def asks_for(workflow: Workflow, rest: str, rivals: Sequence[Workflow], shown: I
     """From 0, for no, to 1. `rest` is the request without its values, and `shown` the texts on the page."""
     said, known = senses(rest), vocabulary(workflow)
     theirs = [vocabulary(rival) for rival in rivals]
-    if strange := said - known:
+    if strange := said - known - (_SELECTING if _acts_on_the_only_one(workflow) else frozenset()):
         if strange & _CHANGING.union(*(other - known for other in theirs), *map(senses, shown)):
             return 0
         if len(strange - senses(" ".join(_WHEREABOUTS.findall(rest)))) > (len(workflow.wordings) >= VARIED):
@@ -70,6 +72,13 @@ def asks_for(workflow: Workflow, rest: str, rivals: Sequence[Workflow], shown: I
         if shared == wording or own or (len((shared | named) - _CHANGING) > 1 and len(shared) * 2 >= len(wording)):
             best = max(best, len(shared) / len(wording))
     return best
+
+
+def _acts_on_the_only_one(workflow: Workflow) -> bool:
+    """It stops unless exactly one record matches, and that one is the first, the last and all of them."""
+    queries = list(workflow.parts(Query))
+    chooses = any(query.beside for query in queries) and all(query.pick == "one" for query in queries if query.beside)
+    return chooses and not workflow.returns and not any(workflow.parts(Until)) and not any(workflow.parts(Each))
 
 
 def is_plain(word: str, workflow: Workflow) -> bool:

@@ -10,7 +10,7 @@ from itertools import permutations
 
 from trodden.core.evaluate import Unresolved
 from trodden.core.text import folded
-from trodden.core.wording import CODE, NAME, Token, pieces, tokens
+from trodden.core.wording import CODE, NAME, WORD, Token, pieces, tokens
 from trodden.core.workflow import Parameter, Workflow
 from trodden.runtime.arguments import converted
 from trodden.runtime.intent import is_plain
@@ -18,7 +18,8 @@ from trodden.runtime.intent import is_plain
 MOST_VALUES = 6
 MARGIN = 1.0  # by which the best reading must lead
 _SKIPPED = ("the", "a", "an", ",", ":")
-_WEIGHTS = {"before": 1.0, "after": 0.7, "quoted": 2.0}
+_LOOSE = ("", NAME, WORD)
+_WEIGHTS = {"before": 1.0, "after": 1.0, "quoted": 2.0}
 
 Listed = Mapping[str, set[str]]  # by parameter, the values that the page shows
 
@@ -108,7 +109,13 @@ def _score(value: _Value, parameter: Parameter, cues: dict[tuple[str, str], Coun
     score = 3.0 if shown else -3.0 if listed.get(parameter.name) else 0.0
     coded = bool(re.fullmatch(CODE, value.text))
     score += (parameter.pattern == CODE) * 1.5 - (parameter.pattern == NAME and coded) * 1.5
-    evident = shown or quoted or parameter.type != "text" or parameter.pattern == CODE or bool(parameter.choices)
+    evident = (
+        shown
+        or quoted
+        or parameter.type != "text"
+        or (coded and parameter.pattern not in _LOOSE)
+        or bool(parameter.choices)
+    )
     for cue in value.cues:
         seen = cues.get(cue, Counter())
         own = seen[parameter.name]

@@ -37,6 +37,7 @@ class _Arrangement:
     def __init__(self, cover: Cover, answers: bool) -> None:
         self.cover, self.answers, self.cases = cover, answers, len(cover.traces)
         rules = [part for rule in cover.rules() for part in self._stages(rule)]
+        self._pool_suggestions(rules)
         closing = {case for rule in rules if self._share(rule) >= USUAL for case in self._closes(rule)}
         if len(closing) < 0.7 * self.cases and (tabled := tabled_click(cover)):
             rules = [rule for rule in rules if not self._closes(rule)] + [tabled]
@@ -92,6 +93,13 @@ class _Arrangement:
         return {
             case for case, moves in rule.hits.items() if moves[-1] is self.cover.traces[case].demonstration.moves[-1]
         }
+
+    def _pool_suggestions(self, rules: list[Rule]) -> None:
+        """Lists of suggestions on one form work alike: if the first match did for one of them, it does for all."""
+        lists = [rule for rule in rules if self._completes_typing(rule)]
+        for rule in lists if any(rule.target.pick in ("first", "any") for rule in lists) else ():
+            if rule.target.pick == "one":
+                rule.acts.insert(0, rule.act.but(target=rule.target.but(pick="first")))
 
     def _stages(self, rule: Rule) -> list[Rule]:
         """A control that every recording used twice, with other work in between, is two steps."""
