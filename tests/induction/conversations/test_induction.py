@@ -104,6 +104,12 @@ def test_a_guard_does_not_stand_for_a_rule_that_asks_for_more():
     assert rule in [step.rule for step in workflow.parts(w.Open)]
 
 
+def test_a_policy_in_another_language_is_checked_whole():
+    system = "Eine Ausleihe darf nur verlängert werden, wenn niemand auf den Titel wartet."
+    workflow = Learned(many(story.renewal, 0, system=system)).served["renew_loan"]
+    assert [step.rule for step in workflow.parts(w.Open) if not step.into] == [system]
+
+
 def test_refusals_that_no_field_explains_leave_a_judgement_and_no_guard():
     learned = Learned(many(story.renewal, 0, system="") + many(story.refused_renewal, 100, 5, system=""))
     workflow = learned.served["renew_loan"]

@@ -10,19 +10,17 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.speech import is_identifier, leaves, mentions, stems
-from trodden.induction.conversations import sources
+from trodden.core.speech import is_identifier, leaves, mentions
+from trodden.induction.conversations import asking, sources
 from trodden.induction.conversations.corpus import Corpus
-from trodden.induction.conversations.dialogue import Use, is_prose, share, subjects
-from trodden.induction.conversations.forms import apart, pattern_of, type_of
-from trodden.induction.conversations.naming import action, slug, spoken, thing
+from trodden.induction.conversations.dialogue import Use, share, subjects
+from trodden.induction.conversations.forms import fields_of, parameter_of, pattern_of
+from trodden.induction.conversations.naming import slug, thing
 from trodden.induction.conversations.parts import CONSISTENT, Instance
 
 RELIABLE = 0.9  # the share of tasks that an explanation must fit to be the only one
 USUAL = 0.3  # the share that it must fit to stand where the user says nothing else
 WITNESSES = 3  # distinct tasks and subjects behind a constant or a position
-_SHORT_ANSWER = 3  # words
-_MOST_CHOICES = 12
 
 
 @dataclass
@@ -162,37 +160,19 @@ class Explainer:
         self, tool: str, name: str, uses: dict[Instance, Use], always: bool
     ) -> tuple[q.Value, list[w.WorkflowStep]]:
         values = [use.arguments[name] for use in uses.values()]
-        slot = Slot(self._form(tool, name, list(uses.values())), [(tool, name)])
+        slot = Slot(parameter_of(self.corpus, tool, name, values).but(name=self.free_name(name)), [(tool, name)])
         fallback = self._fallback(slot, uses) if always else None
         shown_at = None if slot.default else self._shown_at(name, uses)
         slot.parameter = slot.parameter.but(required=always and fallback is None, shown_at=shown_at)
         self.slots.append(slot)
         value: q.Value = q.Variable(name=slot.parameter.name)
         steps = [fallback] if fallback else []
-        if steps and not slot.default and (keys := _fields(values)):
+        if steps and not slot.default and (keys := fields_of(values)):
             steps.append(w.Note(into=slot.parameter.name, value=sources.records(value, keys)))
         elif always and slot.parameter.type == "date":
             value = q.Transform(name="date", of=value, option="YYYY-MM-DD")
         missing = q.Not(condition=q.Given(name=slot.parameter.name))
         return value, [w.If(condition=missing, then=tuple(steps))] if steps else []
-
-    def _form(self, tool: str, name: str, uses: list[Use]) -> w.Parameter:
-        values = [use.arguments[name] for use in uses]
-        kind, keys = type_of(values), _fields(values)
-        own = {part for key, part in leaves(values) if not keys or key == keys[0]}
-        alike = self.corpus.by_key.get(keys[0] if keys else name, set())
-        pattern = "" if kind == "date" else pattern_of(own | alike) or pattern_of(own)
-        pattern = apart(pattern, own, self.corpus.by_key.values())
-        choices = self.corpus.argument_schema(tool, name).get("enum") or []
-        if not choices and kind == "text" and len(own | alike) <= _MOST_CHOICES:
-            vocabulary = self.corpus.vocabulary
-            choices = (
-                sorted(own | alike)
-                if all(vocabulary.is_term(v) and vocabulary.publishes(v) for v in own | alike)
-                else []
-            )
-        choices = choices if kind == "text" and len(choices) > 1 and all(isinstance(c, str) for c in choices) else []
-        return w.Parameter(name=self.free_name(name), type=kind, pattern=pattern, choices=tuple(choices))
 
     def _shown_at(self, name: str, uses: dict[Instance, Use]) -> q.Query | None:
         """Where an earlier result lists the values that it is chosen from."""
@@ -217,46 +197,14 @@ class Explainer:
         is_shown_first = not self.corpus.writes(tool) or share((u for u in turns if u.consented), turns) >= 0.5
         for value, fit in self._readings(tool, name, uses) if is_shown_first else ():
             is_usual = fit >= USUAL and subjects(self._reproduced(value, name, untold)) > 1
-            if _is_plain(value) and (is_usual or (_reads_field(value, name))):
-                keys = _fields([use.arguments[name] for use in turns])
+            if _is_plain(value) and (is_usual or _reads_field(value, name)):
+                keys = fields_of([use.arguments[name] for use in turns])
                 slot.default = value = sources.records(value.over, keys) if isinstance(value, q.Collect) else value
                 return w.Note(into=into, value=value, why="This is the usual value, unless the user wants another.")
         is_lone_read = not self.results and not self.corpus.writes(tool)
         if share(untold.values(), turns) <= (1 - USUAL if is_lone_read else 0.5):
-            return w.Ask(question=self._question(name, turns), into=into)
-        return w.Open(question=self._judgement(tool, name, list(untold.values())), into=into)
-
-    def _question(self, name: str, turns: dict[Use, int | None]) -> str:
-        """The agents' own question, where they mostly put it the same way."""
-        asked = [use.heard[turn].statement for use, turn in turns.items() if turn]
-        usual, count = Counter(sorted(asked)).most_common(1)[0] if asked else ("", 0)
-        replies = [use.heard[turn].reply for use, turn in turns.items() if turn and use.heard[turn].statement == usual]
-        is_about_it = stems(usual) & stems(name) or all(len(reply.split()) <= _SHORT_ANSWER for reply in replies)
-        if (
-            count > max(1, len(asked) / 2)
-            and "?" in usual
-            and is_about_it
-            and "{" not in usual
-            and self.corpus.vocabulary.can_quote(usual)
-        ):
-            return usual
-        return f"What is the {spoken(name)}?" if not name.endswith("s") else f"Which {spoken(name)}?"
-
-    def _judgement(self, tool: str, name: str, uses: list[Use]) -> str:
-        values = [use.arguments[name] for use in uses]
-        if any(map(is_prose, values)):
-            return f"Write the {spoken(name)} from what has been said."
-        keys = _fields(values)
-        what = f"{spoken(name)} ({', '.join(map(spoken, keys))})" if keys else spoken(name)
-        showing = Counter(
-            other
-            for use in uses
-            for other in sorted({each.tool for each in use.earlier if not self.corpus.writes(each.tool)})
-            if any(each.shown & _codes(use.arguments[name]) for each in use.earlier if each.tool == other)
-        )
-        if not showing:
-            return f"Work out the {what} needed to {action(tool, definite=True)}."
-        return f"Choose the {what} that the user means, from what {showing.most_common(1)[0][0]} shows."
+            return w.Ask(question=asking.question(self.corpus, name, list(turns)), into=into)
+        return w.Open(question=asking.judgement(self.corpus, name, list(untold.values())), into=into)
 
 
 def _is_plain(value: q.Value) -> bool:
@@ -275,17 +223,3 @@ def _reads_field(value: q.Value, name: str) -> bool:
     paths = (match.value.value for match in query.where if match.fact == "path" and isinstance(match.value, q.Constant))
     expected = "all" if isinstance(value, q.Collect) else "one"
     return query.pick == expected and any(str(path).removesuffix("[]").rpartition(".")[2] == name for path in paths)
-
-
-def _codes(value: Any) -> set[Any]:
-    return {part for _, part in leaves(value) if isinstance(part, str)}
-
-
-def _fields(values: Sequence[Any]) -> list[str]:
-    """For lists of records, the fields that all of them have."""
-    if not all(isinstance(value, list) for value in values):
-        return []
-    items = [item for value in values for item in value]
-    if not items or not all(isinstance(item, dict) for item in items):
-        return []
-    return [key for key in items[0] if all(key in item for item in items)]

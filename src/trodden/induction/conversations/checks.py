@@ -47,7 +47,7 @@ def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> C
     is_governed = bool(rules or refusals) or subjects(each.last for each in unexplained) > 1
     caught = [any(guards.meets(guard, explainer, each) is False for guard in learned) for each in unseen]
     is_tested = may_refuse and bool(caught) and all(caught) and len(refused) == len(refusals)
-    is_decided = is_tested and _covers(learned, rules)
+    is_decided = is_tested and not policy.is_foreign and _covers(learned, rules)
     judgement = None
     if is_governed and not is_decided:
         judgement = _judgement(tool, rules, "Like requests were refused in the recordings." if refusals else "")

@@ -62,7 +62,7 @@ class Corpus:
     @cached_property
     def by_key(self) -> dict[str, set[Any]]:
         """Every value that a field or an argument of each name had."""
-        found = defaultdict(set)
+        found: dict[str, set[Any]] = defaultdict(set)
         for use in (use for uses in self.uses.values() for use in uses):
             for key, value in leaves([use.arguments, use.step.result]):
                 found[key] |= {value} - {None, ""}

@@ -6,8 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal
 
-from trodden.core.speech import is_identifier
+from trodden.core.speech import is_identifier, leaves
 from trodden.core.trajectory import PSEUDONYM
+from trodden.core.workflow import Parameter
+from trodden.induction.conversations.corpus import Corpus
 
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\[email-\d+\]"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -15,9 +17,35 @@ _RUN = re.compile(r"\d+|[^\W\d_]+")
 _SEPARATOR = re.compile(r"([\W_]+)")
 _ENOUGH_FOR_A_LENGTH = 4  # distinct values
 _ENOUGH_FOR_A_PREFIX = 12
+_MOST_CHOICES = 12
 
 
-def type_of(values: Sequence[Any]) -> Literal["text", "integer", "number", "date", "list"]:
+def parameter_of(corpus: Corpus, tool: str, name: str, values: Sequence[Any]) -> Parameter:
+    """A list of records has the pattern of its first field, which names an item."""
+    kind, keys = _type_of(values), fields_of(values)
+    own = {part for key, part in leaves(values) if not keys or key == keys[0]}
+    alike = own | corpus.by_key.get(keys[0] if keys else name, set())
+    pattern = apart(pattern_of(alike) or pattern_of(own), own, corpus.by_key.values())
+    choices = corpus.argument_schema(tool, name).get("enum")
+    if not isinstance(choices, list):
+        is_named = (corpus.vocabulary.is_term(value) and corpus.vocabulary.publishes(value) for value in alike)
+        choices = sorted(alike, key=str) if len(alike) <= _MOST_CHOICES and all(is_named) else []
+    has_choices = kind == "text" and len(choices) > 1 and all(isinstance(choice, str) for choice in choices)
+    is_secret = pattern != _EMAIL and any(PSEUDONYM.fullmatch(str(value)) for value in own)
+    return Parameter(name=name, type=kind, pattern=pattern, choices=tuple(choices) * has_choices, secret=is_secret)
+
+
+def fields_of(values: Sequence[Any]) -> list[str]:
+    """For lists of records, the fields that all of them have."""
+    if not all(isinstance(value, list) for value in values):
+        return []
+    items = [item for value in values for item in value]
+    if not items or not all(isinstance(item, dict) for item in items):
+        return []
+    return [key for key in items[0] if all(key in item for item in items)]
+
+
+def _type_of(values: Sequence[Any]) -> Literal["text", "integer", "number", "date", "list"]:
     if all(isinstance(value, list) for value in values):
         return "list"
     if all(type(value) is int for value in values):

@@ -6,17 +6,18 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from trodden.core.speech import sentences, stems, topic
+from trodden.core.speech import COMMON_WORDS, sentences, stems, topic
 from trodden.core.text import words
 
 _RESTRICTION = re.compile(
-    r"\b(?:only|if|unless|cannot|can't|not|never|must|at most|within|except|otherwise|require[sd]?"
-    r"|только|нельзя|если|не)\b",
+    r"\b(?:only|if|unless|cannot|can't|not|never|must|at most|within|except|otherwise|require[sd]?)\b",
     re.IGNORECASE,
 )
-_CONSENT = re.compile(r"\b(?:confirmation|consent|confirms?|approval|a yes|подтвержд\w+|согласи\w+)\b", re.IGNORECASE)
-_BEFORE = re.compile(r"\b(?:before|first|until|without|unless|перед)\b", re.IGNORECASE)
+_CONSENT = re.compile(r"\b(?:confirmation|consent|confirms?|approval|a yes)\b", re.IGNORECASE)
+_BEFORE = re.compile(r"\b(?:before|first|until|without|unless)\b", re.IGNORECASE)
 _ANY_WRITE = topic("change action write request")
+_ENGLISH = 0.15  # the least share of common words in English text
+_LONGEST_QUOTE = 1500
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 
 
@@ -35,6 +36,9 @@ class Policy:
     def __init__(self, lines: Sequence[str], tools: Collection[str], writers: Collection[str]) -> None:
         self.tools, self.writers = tools, writers
         self.rules: list[Rule] = []
+        self.text = " ".join(" ".join(lines).split())
+        said = words(self.text)
+        self.is_foreign = len(said) > 5 and sum(word in COMMON_WORDS for word in said) < _ENGLISH * len(said)
         headings: dict[int, str] = {}
         for line in lines:
             if depth := len(line) - len(line.lstrip("#")):
@@ -52,6 +56,8 @@ class Policy:
 
     def governing(self, tool: str, described_as: str = "") -> list[str]:
         """The conditions that the policy sets for a tool, in the policy's order."""
+        if self.is_foreign:  # its rules cannot be told apart, so any of them may apply
+            return [self.text if len(self.text) <= _LONGEST_QUOTE else "The rules in the system message."]
         conditions = [rule for rule in self.rules if any(map(is_restriction, sentences(rule.text)))]
         scores = {rule: self._relevance(rule, tool) for rule in conditions}
         claims = {rule: max(self._relevance(rule, other) for other in {tool, *self.writers}) for rule in conditions}
