@@ -4,7 +4,9 @@ import pytest
 
 from tests.induction.learning import Learned, record_calls
 from tests.induction.shop import REGIONS, Shop
+from trodden.core.settings.learning import InductionSettings
 from trodden.core.workflow import Call, Open
+from trodden.induction.effects import writes
 from trodden.runtime import Tools
 
 
@@ -209,6 +211,43 @@ def test_results_in_plain_text_are_queried_too():
 
     instruction, _, order = latest(shop := Shop(99))
     assert Learned([record(Shop(seed)) for seed in range(8)]).run(instruction, Tools(tools(shop))).result == order
+
+
+def test_records_are_opened_in_turn_until_one_fits():
+    def task(shop):
+        wanted = shop.random.choice(shop.orders)
+
+        def work(call):
+            for order_id in call("list_order_ids", customer_id=call("find_customer", email=shop.email)["id"]):
+                if call("get_order", order_id=order_id) == wanted:
+                    return f"It came to {wanted['total']}."
+            return None
+
+        return f"What did {shop.email} pay on {wanted['placed']}?", work, wanted["total"]
+
+    learned = Learned(recordings(lambda shop: task(shop)[:2]))
+    for seed in range(100, 104):
+        instruction, _, total = task(shop := Shop(seed))
+        assert learned.run(instruction, Tools(shop.tools)).result == total
+    assert learned.run(f"What did {shop.email} pay on 1999-01-01?", Tools(shop.tools)).status == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("getCard", False),
+        ("crm_search", False),
+        ("order_history", False),
+        ("clear_history", True),
+        ("check_in", True),
+        ("find_and_replace", True),
+        ("frobnicate", True),
+        ("price_of", False),
+        ("get_ticket", True),
+    ],
+)
+def test_an_unknown_tool_writes(name, expected):
+    assert writes(name, [], InductionSettings(reads=("price_*",), writes=("get_ticket",))) == expected
 
 
 def test_one_customers_id_never_becomes_a_constant():

@@ -20,6 +20,7 @@ class Demonstration:
     recording: Trajectory
     moves: list[Move]
     arguments: dict[str, Any] = field(default_factory=dict)
+    keys: frozenset[str] = frozenset()  # the fields by which the app's requests name a record
 
     @classmethod
     def of(cls, recording: Trajectory, case: Case | None = None) -> Demonstration:

@@ -20,6 +20,7 @@ def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> 
     goal = max(workflow.wordings[:8], key=lambda wording: _typicality(wording, workflow.wordings))
     used = set().union(*map(reads, (*workflow.steps, *workflow.done_when, *filter(None, [workflow.returns]))))
     parameters = tuple(p if p.name in used else _unused(p, demonstrations) for p in workflow.parameters)
+    parameters = tuple(p.but(required=False) if _only_narrows(p.name, workflow) else p for p in parameters)
     return workflow.but(
         name=_name(workflow),
         goal=goal,
@@ -70,6 +71,18 @@ def _unused(parameter: w.Parameter, demonstrations: Sequence[Demonstration]) -> 
     return (
         parameter.but(choices=tuple(sorted(values))) if parameter.type != "list" and not parameter.secret else parameter
     )
+
+
+def _only_narrows(name: str, workflow: w.Workflow) -> bool:
+    """It tells apart records that a tool has found by another value. Without it, two matches make the run ask."""
+
+    def names(part: q.Data) -> list[str]:
+        return [variable.name for variable in part.parts(q.Variable)]
+
+    searched = {tool.into: names(q.Record(fields=tool.arguments)) for tool in workflow.parts(w.UseTool)}
+    queries = [query for query in workflow.parts(q.Query) if query.pick == "one" and searched.get(query.source)]
+    narrowing = sum(names(anchor).count(name) for query in queries for anchor in query.beside)
+    return 0 < narrowing == names(workflow).count(name)
 
 
 def _start(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> str | None:

@@ -9,6 +9,7 @@ from trodden.core.wording import LONGEST_INSTRUCTION
 from trodden.core.workflow import UseTool
 from trodden.induction import holdout
 from trodden.induction.conversations import induce_conversations, is_conversation
+from trodden.induction.dedup import deduplicate
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
 from trodden.induction.effects import writers_in
@@ -34,7 +35,7 @@ def induce(
     good, bad = (_demonstrations(side) for side in (successes, failures))
     drafts = [_draft(procedure, bad) for procedure in procedures_of(app, templates_of(good), writers)]
     parts = induce_conversations(app, talks[0], talks[1], settings) if talks[0] else []
-    return with_shared_parts(drafts) + _not_covered(parts, drafts)
+    return with_shared_parts(deduplicate(drafts)) + _not_covered(parts, drafts)
 
 
 def _not_covered(parts: list[Draft], drafts: list[Draft]) -> list[Draft]:

@@ -11,14 +11,15 @@ READING = frozenset(
     "get list search find read fetch lookup look query show view describe check count calculate think browse inspect "
     "status log diff filter next previous open retrieve".split()
 )
+_LISTINGS = frozenset("history details info information records summary".split())
 _WRITING = frozenset(
     "create add set update edit delete remove cancel send book pay post put write save submit mark move in out "
-    "and or commit close assign ticket account".split()
+    "commit close assign ticket account clear purge reset erase archive drop import sync export merge approve".split()
 )
 
 
 def writes(name: str, tools: Iterable[Tool], settings: InductionSettings) -> bool:
-    """By the settings, else the tool's own annotation, else a name that plainly only reads. Unknown means writes."""
+    """By the settings, else the tool's own annotation, else words that plainly mean reading. Unknown means writes."""
     if any(fnmatchcase(name, pattern) for pattern in settings.writes):
         return True
     if any(fnmatchcase(name, pattern) for pattern in settings.reads):
@@ -28,9 +29,12 @@ def writes(name: str, tools: Iterable[Tool], settings: InductionSettings) -> boo
             return not tool.read_only
     parts = words(name)
     verbs = [word for word in parts if word in READING or word in _WRITING]
-    if not verbs or verbs[0] not in READING or {"and", "or"} & set(parts):
+    if {"and", "or"} & set(parts) or (verbs and verbs[0] in _WRITING):
         return True
-    return verbs[0] in ("open", "check", "log", "status") and len(verbs) > 1 or verbs[0] == "log" == parts[0]
+    if verbs:  # "open account", "check in" and "log event" write
+        return verbs[0] in ("open", "check", "log", "status") and (len(verbs) > 1 or parts[0] == "log")
+    described = {word.removesuffix("s") for tool in tools if tool.name == name for word in words(tool.description)[:1]}
+    return not (described & {"get", "list", "return", "search", "find", "read", "look"} or set(parts[-1:]) & _LISTINGS)
 
 
 def writers_in(recordings: Iterable[Trajectory], settings: InductionSettings) -> frozenset[str]:

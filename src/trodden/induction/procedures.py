@@ -13,6 +13,7 @@ from trodden.core.wording import escaped, literal_text, pieces
 from trodden.core.workflow import Act, UseTool, Workflow
 from trodden.induction import holdout
 from trodden.induction.demonstration import Demonstration
+from trodden.induction.mentions import SHOWN, SUPPLIED
 from trodden.induction.moves import INPUTS
 from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
@@ -88,7 +89,12 @@ def _credit(workflow: Workflow, recordings: int) -> float:
 
 def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) -> list[Procedure]:
     pools: dict[_Key, list[Template]] = defaultdict(list)
+    keys = frozenset(
+        name for template in templates for name, role in template.roles.items() if role.startswith((SHOWN, SUPPLIED))
+    )
     for template in templates:
+        for demonstration in template.demonstrations:
+            demonstration.keys = keys
         pools[frozenset(template.roles.values()), _effects(template, writers)].append(template)
     found = {key: _divided(app, pool, writers) for key, pool in pools.items()}
     for key in sorted(found, key=lambda key: -len(key[0])):

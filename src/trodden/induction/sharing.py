@@ -24,7 +24,11 @@ def with_shared_parts(drafts: list[Draft]) -> list[Draft]:
     while True:
         users: dict[str, dict[int, w.Workflow]] = defaultdict(dict)
         for number, draft in enumerate(drafts):
-            if len(draft.sources) + len(draft.held_out) >= FEWEST_TASKS and draft.explanations[0].fit >= 0.5:
+            if (
+                draft.origin != SHARED
+                and len(draft.sources) + len(draft.held_out) >= FEWEST_TASKS
+                and draft.explanations[0].fit >= 0.5
+            ):
                 for _, _, part in _runs(draft.explanations[0].workflow):
                     users[part.behaviour][number] = part
         shared = [(behaviour, parts) for behaviour, parts in users.items() if len(parts) > 1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -35,18 +35,33 @@ class Template:
 
 def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
     readings = [(demonstration, *mentions_in(demonstration)) for demonstration in demonstrations]
+    groups = _grouped(readings)
+    varied = {
+        (slot.use, slot.name) for group in groups for _, _, slots in group for slot in slots if slot.weak and slot.name
+    }
+    if varied:  # what is a value in one wording is one in the others, though it never varied there
+        readings = [
+            (each, found, [replace(m, weak=False) if (m.use, m.name) in varied else m for m in mentions])
+            for each, found, mentions in readings
+        ]
+        groups = _grouped(readings)
+    templates: dict[str, Template] = {}
+    for template in map(_template, groups):
+        if (same := templates.setdefault(template.wording, template)) is not template:
+            same.demonstrations += template.demonstrations
+    ordered = sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
+    return [template for template in ordered if not any(_absorbs(usual, template) for usual in ordered)]
+
+
+def _grouped(readings: list[_Reading]) -> list[list[_Reading]]:
+    """Each instruction takes the skeleton that most others share."""
     forms = [_forms(found, mentions) for _, found, mentions in readings]
     counts = Counter(skeleton for options in forms for skeleton in options)
     groups: dict[tuple[str, ...], list[_Reading]] = defaultdict(list)
     for (demonstration, found, _), options in zip(readings, forms, strict=True):
         skeleton = max(options, key=lambda skeleton: (counts[skeleton], -len(options[skeleton])))
         groups[skeleton].append((demonstration, found, options[skeleton]))
-    templates: dict[str, Template] = {}
-    for template in map(_template, groups.values()):
-        if (same := templates.setdefault(template.wording, template)) is not template:
-            same.demonstrations += template.demonstrations
-    ordered = sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
-    return [template for template in ordered if not any(_absorbs(usual, template) for usual in ordered)]
+    return list(groups.values())
 
 
 def _absorbs(usual: Template, rare: Template) -> bool:

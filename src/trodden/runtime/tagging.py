@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import permutations
+from itertools import groupby, permutations
 
 from trodden.core.evaluate import Unresolved
 from trodden.core.text import folded
@@ -56,10 +56,11 @@ def tag(instruction: str, workflow: Workflow, listed: Listed) -> tuple[dict[str,
 def _values(instruction: str, workflow: Workflow, listed: Listed) -> list[_Value]:
     found = tokens(instruction)
     known = {folded(value) for p in workflow.parameters for value in (*p.choices, *listed.get(p.name, ()))}
+    framed = _framed(found, workflow)
     runs: list[list[int]] = []
     for at, token in enumerate(found):
         opens_sentence = at == 0 or found[at - 1].text in ".!?"
-        named = token.text[:1].isupper() and not is_plain(token.text, workflow)
+        named = at in framed or (token.text[:1].isupper() and not is_plain(token.text, workflow))
         if not (token.is_value or named or (folded(token.text) in known and not is_plain(token.text, workflow))):
             continue
         previous = found[at - 1]
@@ -76,6 +77,19 @@ def _values(instruction: str, workflow: Workflow, listed: Listed) -> list[_Value
         cues = _cues(found[: run[0]], found[run[-1] + 1 :], first.kind == "quoted")
         values.append(_Value(text, first.start, last.end, cues))
     return values
+
+
+def _framed(found: list[Token], workflow: Workflow) -> set[int]:
+    """Ordinary words are a value where they stand between the very words that one did: "in the … department"."""
+    cues, framed = _learned_cues(workflow.wordings), set[int]()
+    for strange, run in groupby(
+        range(len(found)), lambda at: found[at].kind == "word" and not is_plain(found[at].text, workflow)
+    ):
+        if strange and len(places := list(run)) <= 3:
+            around = [cue for cue in _cues(found[: places[0]], found[places[-1] + 1 :], False) if cue[1]]
+            if len(around) == 2 and cues.get(around[0], Counter()) & cues.get(around[1], Counter()):
+                framed.update(places)
+    return framed
 
 
 def _cues(before: list[Token], after: list[Token], quoted: bool) -> frozenset[tuple[str, str]]:
@@ -104,7 +118,8 @@ def _score(value: _Value, parameter: Parameter, cues: dict[tuple[str, str], Coun
     except Unresolved:
         return -math.inf
     shown = folded(value.text) in map(folded, listed.get(parameter.name, ()))
-    if not (quoted or shown or re.fullmatch(parameter.pattern or ".*", value.text)):
+    framed = all(cues.get(cue, Counter())[parameter.name] for cue in value.cues) and parameter.pattern == WORD
+    if not (quoted or shown or framed or re.fullmatch(parameter.pattern or ".*", value.text)):
         return -math.inf
     score = 3.0 if shown else -3.0 if listed.get(parameter.name) else 0.0
     coded = bool(re.fullmatch(CODE, value.text))

@@ -13,7 +13,7 @@ from trodden.core.text import words
 from trodden.induction.effects import READING
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.conditions import separating
-from trodden.induction.synthesis.lists import loop_over, paging
+from trodden.induction.synthesis.lists import loop_over, paging, search_over
 from trodden.induction.synthesis.plan import Option, Slot, Trace
 from trodden.induction.synthesis.terms import Term, after, terms_for
 from trodden.induction.synthesis.values import explain
@@ -42,8 +42,9 @@ class Calls:
         passed: set[str] = set()
         while pending := self._pending(traces, passed):
             tool = min(pending, key=lambda name: _earliness(pending[name]))
-            slot = self._loop(tool, pending[tool], traces, terms) if item is None else None
-            slot = slot or self._single(tool, pending[tool], traces, terms, owned)
+            context = (tool, pending[tool], traces, terms)
+            slot = (self._search(*context) or self._loop(*context)) if item is None else None
+            slot = slot or self._single(*context, owned)
             if slot is None:
                 passed.add(tool)
                 continue
@@ -171,6 +172,20 @@ class Calls:
         hits = {t.case: moves for t in traces if (moves := [move for move in t.moves if move in covered])}
         steps = tuple(step for slot in body for step in slot.options[0].steps)
         return Slot([Option((w.Each(item=item, over=over, steps=steps),)) for over in loop.over], hits)
+
+    def _search(
+        self, tool: str, made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]
+    ) -> Slot | None:
+        if tool in self.writers or not (search := search_over(made, traces, terms)):
+            return None
+        item, into = self._name("candidate"), self._name(tool)
+        for trace in traces:
+            if trace.case in search.found:
+                trace.variables[into] = search.found[trace.case].result
+                trace.variables[item] = search.found[trace.case].step.arguments[search.argument]
+        step = w.UseTool(tool=tool, arguments={search.argument: q.Variable(name=item)}, into=into, writes=False)
+        goal = q.Exists(query=search.goal.but(source=into))
+        return Slot([Option((w.Each(item=item, over=search.over, steps=(step,), until=goal),))], made)
 
     def _name(self, tool: str) -> str:
         parts = words(tool)

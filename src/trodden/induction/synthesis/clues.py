@@ -85,7 +85,7 @@ def clues_of(example: Example, terms: Sequence[Term]) -> Iterator[tuple[Clue, in
     ]
     given = {folded(text) for term, text in values if term.cost < 0.1 and len(text) > 1}
     for at in example.targets:
-        for fact, cost in _COSTS.items():
+        for fact, cost in _COSTS.items() if not index.fact("path", at) else [("path", 0.0)]:
             for value in index.fact(fact, at):
                 if _may_be_constant(fact, value, given):
                     odd = 0.35 * bool(re.search(r"\d", value)) * (fact not in ("place", "tag", "path"))

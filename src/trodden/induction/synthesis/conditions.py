@@ -52,7 +52,7 @@ def _candidates(taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[
                 and (word or is_constant(value, backing, len({n.case for n in backing})))
             ):
                 yield q.Compare.model_validate({"left": term.value, "op": op, "right": q.Constant(value=value)})
-    for query in dict.fromkeys((*_signs(taken[0]), *_signs(skipped[0]))):
+    for query in dict.fromkeys((*_signs(taken[0]), *_signs(skipped[0]))) if min(len(taken), len(skipped)) >= 2 else ():
         yield from (q.Exists(query=query), q.Not(condition=q.Exists(query=query)))
     sized = [term for term in (*terms, *observed) if magnitude(spelled(term.on(taken[0].variables))) is not None]
     for left in sized if min(len(taken), len(skipped)) >= 2 else ():

@@ -26,13 +26,15 @@ MOST_FIELDS = 6
 
 
 def cited(demonstration: Demonstration, index: Index) -> list[int]:
-    """The nodes whose value the answer gives and the request did not."""
+    """The nodes whose value the answer gives and the request did not, but for those that only name the record."""
     request, found = demonstration.request.casefold(), []
     for at in members(index.everything) if demonstration.recording.answer else ():
         node = index.nodes[at]
         text = node.attrs.get("value", "") if node.tag in ("input", "textarea", "select") else node.text
         if text and node.tag != "option" and text not in ("true", "false", "null") and demonstration.cites(text):
-            if not whole_words(folded(text)).search(request):
+            key = identifier(node.attrs.get("key", ""))
+            names_it = key in demonstration.keys and key.replace("_", " ") not in request
+            if not names_it and not whole_words(folded(text)).search(request):
                 found.append(at)
     return found
 

@@ -1,4 +1,4 @@
-"""Why a tool was called again and again: once for each item of a list, or page after page."""
+"""Why a tool was called again and again: for each item of a list, until one fits, or page after page."""
 
 from __future__ import annotations
 
@@ -72,6 +72,61 @@ def loop_over(made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[
                 noun = argument.removesuffix("_id").removesuffix("Id") or "item"
                 return Loop([q.Read(query=query) for query in queries], noun, argument, made)
     return None
+
+
+@dataclass
+class Search:
+    over: q.Value
+    argument: str
+    goal: q.Query
+    found: dict[int, Move]
+
+
+def search_over(made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]) -> Search | None:
+    """A list's records were opened in turn, since only the whole record shows a value of the request."""
+    cases = [trace for trace in traces if trace.case in made]
+    names = {name for moves in made.values() for move in moves for name in move.step.arguments}
+    if len(names) != 1 or sum(len(moves) > 1 for moves in made.values()) < max(1, 0.15 * len(cases)):
+        return None
+    argument, over = names.pop(), None
+    for source, held in cases[0].variables.items():
+        for path in held.index.holders("path") if isinstance(held, Located) else ():
+            every = q.Read(query=q.Query(source=source, where=(_is("path", path),), pick="all"))
+            listed = ([*(Term(every).on(t.variables) or ())] for t in cases)
+            if all(
+                move.step.arguments.get(argument) in own
+                for t, own in zip(cases, listed, strict=True)
+                for move in made[t.case]
+            ):
+                over = every
+    for term in (term for term in terms if over and term.fresh and not term.cost):
+        places = [
+            (trace.case, move, path)
+            for trace in cases
+            for move in made[trace.case]
+            for at in members(move.result.index.matching("text", "like", spelled(term.on(trace.variables))))
+            for path in move.result.index.fact("path", at)
+        ]
+        shown_before = any(
+            held.index.matching("text", "like", spelled(term.on(trace.variables)))
+            for trace in cases
+            for held in trace.variables.values()
+            if isinstance(held, Located)
+        )
+        found = {case: move for case, move, _ in places}
+        if (
+            over
+            and len(places) == len(found) == len(cases)
+            and len({path for *_, path in places}) == 1
+            and not shown_before
+        ):
+            goal = q.Query(where=(_is("path", places[0][2]), q.Match(fact="text", op="like", value=term.value)))
+            return Search(over, argument, goal, found)
+    return None
+
+
+def _is(fact: str, value: str) -> q.Match:
+    return q.Match(fact=fact, value=q.Constant(value=value))
 
 
 def _as_set(values: Any) -> set[str] | None:

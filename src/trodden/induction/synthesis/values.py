@@ -121,7 +121,7 @@ def _observed(needs: Sequence[Need], terms: Sequence[Term], cases: int) -> Itera
             for query, doubt in ((strict, 0.0), (found.query, 0.05))[
                 : 1 + (strict != found.query and source == q.PAGE)
             ]:
-                read, cost = q.Read(query=query), max(found.cost, -0.05) + 0.1 + distance / 50 + doubt
+                read, cost = q.Read(query=query), max(found.cost, -0.05) + 0.1 + distance / 10 + doubt
                 texts = [plain(Located(e.index, nodes.bit_length() - 1)) for e, nodes in found.hits.items()]
                 yield from ((term.value, term.cost) for term in terms_of(read, texts, cost)[: 1 if listed else None])
 
