@@ -139,7 +139,7 @@ def _is_fixed(value: str, use: str, recordings: int, subjects: int) -> bool:
         return subjects >= 3 and value.isalpha() and value.islower()
     if use == CONTROL:
         return recordings > 1
-    return subjects >= 3 or (recordings > 1 and not re.search(r"\d{3}|@", value) and subjects == 1)
+    return subjects >= 3 or (recordings > 2 and not re.search(r"\d{3}|@", value) and subjects == 1)
 
 
 def _neighbour(found: list[Token], slot: Mention) -> str:

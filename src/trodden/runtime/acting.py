@@ -124,17 +124,18 @@ def _current(found: Located, scope: Scope) -> Located:
     at = page.positions.get(found.node.ref)
     if at is not None and _mark(page, at) == mark:
         return Located(page, at)
-    same = [other for other in members(page.matching("tag", "is", found.node.tag)) if _mark(page, other) == mark]
+    like = (other for other in members(page.matching("tag", "is", found.node.tag)) if _mark(page, other) == mark)
+    same = [other for other in like if page.fact("class", other) == found.index.fact("class", found.at)]
     if len(same) != 1:
         raise Unresolved("The page was rebuilt in the middle of a list, and the next item could not be told again.")
     return Located(page, same[0])
 
 
 def _mark(page: Index, at: int) -> tuple[object, ...]:
-    """What a node is known by on a rebuilt page: its own look, and how its row begins."""
+    """What a node is known by on a rebuilt page: its own text, and how its row begins."""
     row, node = page.row_of(at), page.nodes[at]
     opening = [each.text for each in page.nodes[row : page.ends[row]] if each.text][:2] if row else []
-    return node.tag, node.attrs.get("class", "").split()[:1], page.texts[at], opening
+    return node.tag, page.texts[at], opening
 
 
 def _locator(query: q.Query, scope: Scope, ref: int) -> Callable[[Index], int]:
