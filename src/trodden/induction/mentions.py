@@ -72,7 +72,7 @@ def _mention(
     if not single and any(each.kind == "quoted" for each in found[first : last + 1]):
         return []
     use, name = next((evidence[folded(each)] for each in spellings if folded(each) in evidence), (UNSEEN, ""))
-    if opens_clause and single and _is_command(span, found[first + 1 : first + 2]) and use != SUPPLIED:
+    if opens_sentence and single and _is_command(span, found[first + 1 : first + 2]) and use != SUPPLIED:
         return []
     if use == SUPPLIED or (use == SHOWN and (formed or (capital and span in evidence))):
         return [Mention(first, last, use, name)]
@@ -84,7 +84,7 @@ def _mention(
 
 
 def _is_command(word: str, following: list[Token]) -> bool:
-    """A clause's first word is its verb, even where a link says the same, unless it is a name: "Ada's…", "Ada wants…"."""
+    """A sentence opens with its verb, even where a link says the same, or with a name: "Ada wants…"."""
     return word.isalpha() and not any(
         token.text.endswith("s") and token.text.islower() and token.text != "this" for token in following
     )
