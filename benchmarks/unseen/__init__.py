@@ -1,0 +1,1 @@
+"""Tasks and an app that induction was not developed on."""
