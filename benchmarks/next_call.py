@@ -19,6 +19,7 @@ from trodden.core.evidence import at_least
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.workflow import Workflow
+from trodden.filtering import rejection
 from trodden.induction import deduplicate, induce
 from trodden.readers import read_path
 from trodden.serving.conversation import Suggestion, next_steps
@@ -30,6 +31,7 @@ Messages = list[dict[str, Any]]
 
 def served(recordings: list[Trajectory], passing: float) -> list[Workflow]:
     settings, app = Settings(), recordings[0].app
+    recordings = [each for each in recordings if rejection(each, settings.filter) is None]
     successes = [each for each in recordings if succeeded(each, passing)]
     failures = [each for each in recordings if not succeeded(each, passing)]
     drafts = deduplicate(induce(app, successes, failures, settings.induction))

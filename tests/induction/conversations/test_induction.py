@@ -60,6 +60,14 @@ def test_one_readers_many_visits_make_no_constant():
     assert [value for value in ("RC-555123", "Ottilie", 37, "Bram") if mentions(text, value)] == []
 
 
+def test_what_users_happened_to_choose_alike_stays_a_parameter():
+    def switching(desk):
+        desk.user(f"Renew {desk.loan} as audio.").call("get_loan", loan_id=desk.loan).agreed("I can.")
+        return desk.call("renew_loan", loan_id=desk.loan, format="audio")
+
+    assert [each.name for each in Learned(many(switching, 0)).served["renew_loan"].parameters] == ["loan_id", "format"]
+
+
 def test_a_loop_goes_through_a_new_readers_list(learned):
     desk = Desk(NEW)
     outcome = call(learned, "look_up_loans_of_reader", desk, card=desk.card)

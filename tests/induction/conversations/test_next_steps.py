@@ -82,6 +82,12 @@ def test_a_write_is_offered_once_and_with_its_rule(suggest, next_call, desk):
     assert next_call(desk) is None
 
 
+def test_a_write_that_the_agent_made_with_other_values_is_not_offered_again(next_call, desk):
+    desk.messages = story.waiver(desk).messages[:-3]
+    assert next_call(desk)[0] == "waive_fine"
+    assert next_call(desk.call("waive_fine", loan_id=desk.loan, amount=1)) is None
+
+
 def test_a_failed_guard_says_to_refuse_even_after_a_yes(suggest):
     desk = looked_up(Desk(9002, status="overdue")).agreed("I can renew it.")
     first = suggest(desk.messages)[0]

@@ -101,7 +101,7 @@ class Explainer:
         fitting = [value for value, fit in self._readings(tool, name, uses) if fit >= RELIABLE]
         if fitting and not (chosen and not all(map(is_identifier, values))) and not self._is_a_choice(tool, name, uses):
             return fitting[min(self.rank, len(fitting) - 1)]
-        return q.Constant(value=values[0]) if self._is_constant(values, list(uses.values())) else None
+        return q.Constant(value=values[0]) if self._is_constant(name, list(uses.values())) else None
 
     def _is_a_choice(self, tool: str, name: str, uses: dict[Instance, Use]) -> bool:
         """Whether users agreed to a value that had alternatives. Others may well want one of those."""
@@ -143,10 +143,14 @@ class Explainer:
         ranked = sorted(scored, key=lambda each: (-each[1], each[2] if each[1] >= RELIABLE else 0))
         return [(value, fit) for value, fit, _ in ranked]
 
-    def _is_constant(self, values: list[Any], uses: list[Use]) -> bool:
+    def _is_constant(self, name: str, uses: list[Use]) -> bool:
         """The same for everybody, and neither an id nor an amount that anybody spoke of."""
+        values = [use.arguments[name] for use in uses]
         if any(value != values[0] for value in values) or subjects(uses) < WITNESSES:
             return False
+        asked_for = (use for use in uses if use.told_in(values[0]) is not None)
+        if len(self.corpus.by_key.get(name, ())) > 1 and share(asked_for, uses) >= 0.5:
+            return False  # users happened to choose alike
         spoken_of = [exchange.text for use in uses for exchange in use.conversation.exchanges]
         for _, part in leaves(values[0]):
             if type(part) in (int, float):

@@ -104,7 +104,7 @@ def _at_the_end(rehearsal: Rehearsal, plan: Plan, loop: w.Each) -> Rehearsal:
 
 
 def _continued(history: History, plan: Plan) -> Iterator[Lead]:
-    """The next call of a workflow that was begun, where the user has named its value or asked for all of it."""
+    """The last call of a workflow that was begun, where the user has named its value or asked for all of it."""
     if plan.loop or (begun := _begun(history, plan)) is None:
         return
     rehearsal = rehearse(history, plan, begun)
@@ -113,7 +113,8 @@ def _continued(history: History, plan: Plan) -> Iterator[Lead]:
         said = (value for each in history.exchanges for value in values.named(question.into, each.reply, history, plan))
         for value in islice(dict.fromkeys(said), _MOST_TRIES):
             further = rehearse(history, plan, begun | {question.into: value})
-            if len(further.followed) == len(rehearsal.followed) and not further.is_retry:
+            is_its_purpose = further.pending and further.pending.name == plan.calls[-1].tool
+            if is_its_purpose and len(further.followed) == len(rehearsal.followed) and not further.is_retry:
                 yield Lead(further, Cue.NAMED)
     elif (
         plan.workflow.returns != q.Variable(name=plan.calls[-1].into) and history.since[-1:] == rehearsal.followed[-1:]

@@ -64,6 +64,8 @@ def _attempts(history: History, plan: Plan) -> Iterator[Rehearsal]:
     known = {name: _stated(name, Rehearsal(history, plan, {})) for name in plan.opening} | plan.resumed(history)
     subject = plan.subject
     for given in [{subject: value} for value in _subjects(subject, history, plan)] if subject else [{}]:
+        if not plan.loop and _has_just_been_made(history, plan, (known | given).get(subject or "")):
+            continue
         rehearsal = rehearse(history, plan, known | given, answer)
         usual = {name: _usual(name, plan, rehearsal) for name in plan.defaults if rehearsal.followed}
         wanted = {name: _stated(name, rehearsal, usual[name]) for name in usual}
@@ -74,6 +76,12 @@ def _attempts(history: History, plan: Plan) -> Iterator[Rehearsal]:
         if rehearsal.pending and rehearsal.pending.writes and _has_stray_value(history, rehearsal.pending.arguments):
             rehearsal.pending = None
         yield rehearsal
+
+
+def _has_just_been_made(history: History, plan: Plan, subject: Any) -> bool:
+    """One yes is good for one write on a thing, even if the agent made it with other values than those read here."""
+    made = [call for call in history.since if call.tool == plan.calls[-1].tool and not call.failed]
+    return any(subject is None or subject in call.arguments.values() for call in made)
 
 
 def _subjects(name: str, history: History, plan: Plan) -> list[Any]:
