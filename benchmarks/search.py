@@ -1,7 +1,7 @@
 """How well and how fast the memory finds its workflows.
 
-    python benchmarks/search.py speed
-    python benchmarks/search.py quality RECORDINGS [RECORDINGS ...] [--folds N] [--embeddings]
+    python -m benchmarks.search speed
+    python -m benchmarks.search quality RECORDINGS [RECORDINGS ...] [--embeddings]
 
 docs/benchmarks/search.md has the method and the figures.
 """
@@ -21,8 +21,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from next_call import points
-
+from benchmarks.next_call import points
 from trodden import Memory, Trajectory
 from trodden.core import query as q
 from trodden.core import workflow as w
@@ -36,6 +35,7 @@ from trodden.storage import Store
 from trodden.transfer import examine
 
 FOLDS = 5
+ENOUGH = 350  # requests of one data set, after which no further fold is run
 MOST_LEARNED = 200  # recordings of one app
 MODEL = "Xenova/all-MiniLM-L6-v2"
 TIMED = """
@@ -232,15 +232,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=("speed", "quality"))
     parser.add_argument("paths", nargs="*", help="data sets; the requests of each are unrelated to the others' memory")
-    parser.add_argument("--folds", type=int, default=FOLDS, help="how many of the five folds to run")
     parser.add_argument("--embeddings", action="store_true", help="needs onnxruntime, tokenizers and huggingface_hub")
     options = parser.parse_args()
     if options.what == "speed":
         return speed(10_000)
-    folds = {}
+    folds: dict[str, list[tuple[list[Entry], list[Question]]]] = {path: [] for path in options.paths}
     for path in options.paths:
         recordings = [each for each in read_path(path) if isinstance(each, Trajectory)]
-        folds[path] = [fold_of(recordings, fold) for fold in range(options.folds)]
+        while len(folds[path]) < FOLDS and sum(len(asked) for _, asked in folds[path]) < ENOUGH:
+            folds[path].append(fold_of(recordings, len(folds[path])))
+            print(f"{path}: fold {len(folds[path])}", file=sys.stderr)
     compared = {f"embeddings from {least}": embedded(least) for least in (0.4, 0.6) if options.embeddings}
     return quality(folds, {"lexical": lexical} | compared)
 
