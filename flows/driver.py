@@ -43,7 +43,6 @@ class Driver:
         self.store, self.settings, self.request = store, settings, request
         self.progress = progress or _silently
         self.survey, self.tally = Survey(store, settings, request), Tally()
-        self.observed = False  # someone may look at Prefect's record of the run
         self.began = 0.0  # when Prefect was ready
         self._outage: Result | None = None  # of the model's server
         self._computed: dict[str, Receipt] = {}

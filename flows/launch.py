@@ -43,14 +43,13 @@ def _compute(driver: Driver) -> Summary:
     started, pipeline, url = time.perf_counter(), driver.settings.pipeline, os.environ.get("PREFECT_API_URL")
     if pipeline.runner == "dask" and pipeline.dask_address and not url:
         raise UsageError("Workers at pipeline.dask_address need a Prefect server that they reach. Set PREFECT_API_URL.")
-    driver.observed = bool(url)
     driver.progress("start", 0, 0)
     server.prepare()
     local = None if url else server.local_server()
     with leases.writing(driver.store.blobs), worker_processes(driver.workers if pipeline.runner == "local" else 1):
         from trodden.flows.pipeline import run_flow
 
-        summary = run_flow(driver, local.url() if local else url or "")
+        summary = run_flow(driver, local.url() if local else url or "", observed=not local)
     return summary | {"start_seconds": round(driver.began - started, 3)}
 
 

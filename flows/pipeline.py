@@ -1,6 +1,7 @@
 """The flow: it hands the driver's units to the seven tasks, on local processes or on Dask."""
 
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from prefect import flow
@@ -26,29 +27,42 @@ from trodden.tasks.verify import verify
 
 TASKS = {task.name: task for task in (ingest, filter, verify, induce, dedup, transfer, publish)}
 
+# Not the flow's parameter: Prefect sends those to its server, and with the flow to every Dask worker.
+_driver: ContextVar[Driver] = ContextVar("driver")
 
-def run_flow(driver: Driver, url: str) -> Summary:
+
+@flow(name="trodden")
+def pipeline(artifact: bool) -> Summary:
+    """Computes what the store lacks, and publishes one snapshot."""
+    summary = _drive()
+    if artifact:
+        leave_artifact(as_markdown(summary))
+    return summary
+
+
+def run_flow(driver: Driver, url: str, observed: bool) -> Summary:
+    """`observed` says that the server lasts, so that someone may look at the run there."""
     nested = FlowRunContext.get() is not None  # in a deployment's run, which leaves the artifact itself
-
-    @flow(name="trodden", flow_run_name=driver.request.kind, task_runner=_runner(driver.settings, driver.workers))
-    def pipeline() -> Summary:
-        """Computes what the store lacks, and publishes one snapshot."""
-        summary = driver.drive(_submit)
-        if driver.observed and not nested:
-            leave_artifact(as_markdown(summary))
-        return summary
-
-    with temporary_settings({} if nested else {PREFECT_API_URL: url}):
-        try:
-            return pipeline()
-        except RuntimeError as error:
-            if "Failed to reach API" not in str(error):
-                raise
-            raise TroddenError(f"No Prefect server answers at {url}. Start it, or unset PREFECT_API_URL.") from None
+    runner = _runner(driver.settings, driver.workers)
+    configured = pipeline.with_options(flow_run_name=driver.request.kind, task_runner=runner)
+    token = _driver.set(driver)
+    try:
+        with temporary_settings({} if nested else {PREFECT_API_URL: url}):
+            return configured(observed and not nested)
+    except RuntimeError as error:
+        if "Failed to reach API" not in str(error):
+            raise
+        raise TroddenError(f"No Prefect server answers at {url}. Start it, or unset PREFECT_API_URL.") from None
+    finally:
+        _driver.reset(token)
 
 
 def leave_artifact(markdown: str) -> None:
     create_markdown_artifact(markdown, key="trodden-summary", description="What this run did")
+
+
+def _drive() -> Summary:
+    return _driver.get().drive(_submit)
 
 
 def _submit(jobs: list[Job]) -> Iterator[tuple[Job, list[Result]]]:

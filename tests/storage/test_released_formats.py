@@ -1,0 +1,23 @@
+"""Stores that released versions wrote, which every later version must open. Never make these again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.flows.shop import drive, levels, settings, some, write
+from trodden.storage import Store
+from trodden.storage.upkeep import check
+
+
+@pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("format-*.zip")), ids=lambda path: path.stem)
+def test_a_released_store_opens_and_goes_on(archive, tmp_path):
+    """Each holds eight generated recordings of `status`, and eight of `stock` with a reward of 0.5 that passed."""
+    shutil.unpack_archive(archive, store := tmp_path / "store")
+    assert levels(store) == {"get_order": "hint", "get_stock": "hint"}
+    assert check(Store.open(store))[1] == []
+
+    drive(store, write(tmp_path / "new.jsonl", some("carrier")), using=settings(0.5))
+    summary = drive(store, kind="backfill")
+    assert (summary["trajectories"]["read"], summary["flips"], summary["errors"]) == (24, 8, [])
+    assert levels(store) == {"get_order": "hint", "get_stock": "revoked", "get_parcel": "hint"}
