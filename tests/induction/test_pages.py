@@ -126,6 +126,19 @@ def value_from_a_table(random):
     return f"Send the value of {wanted} on.", html, [("#v", values[wanted]), "button"], [values[wanted]]
 
 
+def one_record_a_page(random):
+    names, place = random.sample(NAMES, 4), random.randrange(4)
+    html = f"""{DID}<h2 id=who>{names[0]}</h2><button id=go onclick='note(who.innerText)'>Call</button>
+        <a href=# id=on onclick='who.innerText = people.shift()'>Next</a><script>var people = {names[1:]}</script>"""
+    return f"Ring {names[place]} up.", html, ["#on"] * place + ["#go"], [names[place]]
+
+
+def upper_or_lower(random):
+    name, case = random.choice(NAMES), random.choice(["upper", "lower"])
+    html = f"{DID}<input id=v><button onclick='note(v.value)'>Send</button>"
+    return f'Write "{name}" in {case} case.', html, [("#v", getattr(name, case)()), "button"], [getattr(name, case)()]
+
+
 def learn(page, task, count=8):
     return Learned([record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))])
 
@@ -150,10 +163,12 @@ def run(learned, page, instruction, html):
         named_or_special,
         some_of_several,
         value_from_a_table,
+        one_record_a_page,
+        upper_or_lower,
     ],
 )
 def test_the_job_is_done_on_new_pages(page, task):
-    learned = learn(page, task, 14 if task is named_or_special else 7)
+    learned = learn(page, task, 14 if task in (named_or_special, upper_or_lower) else 7)
     for seed in range(100, 104):
         instruction, html, _, expected = task(Random(seed))
         outcome = run(learned, page, instruction, html)

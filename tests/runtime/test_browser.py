@@ -66,6 +66,13 @@ def test_it_goes_to_the_recorded_start_on_the_site_that_it_is_on(page, site, tmp
     assert (page.url, page.evaluate("window.saved")) == (f"{site}/start.html", 1)
 
 
+def test_done_is_said_only_once_a_form_has_been_answered(page, site, tmp_path):
+    (tmp_path / "form.html").write_text("<form action=thanks.html><button>Save</button></form>")
+    (tmp_path / "thanks.html").write_text("<p>Thanks</p>")
+    page.goto(f"{site}/form.html")
+    assert (run(page, timeout=20).status, page.url) == ("done", f"{site}/thanks.html?")
+
+
 def test_frames_and_shadow_roots_are_part_of_the_page(page):
     inner = "<button onclick=&quot;parent.saved = 'frame'&quot;>Save</button>"
     page.set_content(f'<div style="height:900px"></div><iframe srcdoc="{inner}"></iframe>')

@@ -57,7 +57,11 @@ def _label(index: Index, at: int) -> list[str]:
             for other in side:
                 if index.span(other) & index.fields:
                     break
-                if index.texts[other] and role_of(index.nodes[other]) not in ("button", "heading"):
+                if (
+                    index.texts[other]
+                    and index.everything >> other & 1
+                    and role_of(index.nodes[other]) not in ("button", "heading")
+                ):
                     return [*labels, index.texts[other]] if index.ends[other] - other <= 4 else labels
         if not alone:
             break

@@ -96,7 +96,7 @@ class _Phrases:
             return f"{'an' if article == 'a' and text[0] in 'aeio' else article} {text}"
         number = self.of(query.number) if query.number else ""
         if query.pick == "all":
-            return f"the first {number} of every {text}" if number else f"every {text}"
+            return f"every {text}, up to {number}" if number else f"every {text}"
         if query.pick == "nth":
             return f"the {text}, number {number}"
         if query.pick in ("least", "greatest"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -47,6 +48,13 @@ class Demonstration:
     @cached_property
     def request(self) -> str:
         return request_of(self.recording)
+
+    @cached_property
+    def about_case(self) -> bool:
+        """Whether the request says in which case to write."""
+        return bool(
+            re.search(r"(?i)\b(?:upper|lower|capital|caps\b|small letter|строчн|заглавн|прописн)", self.request)
+        )
 
     def cites(self, value: Any) -> bool:
         """Whether the recorded answer gives this value, in any spelling of a date or a number."""

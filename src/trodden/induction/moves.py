@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -90,7 +90,17 @@ def moves_of(recording: Trajectory) -> list[Move]:
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
-    return _without_round_trips(_net_inputs([move for move in moves if not _is_stray(move, moves)]), recording)
+    kept = _net_inputs([move for move in moves if not _is_stray(move, moves)])
+    return _without_round_trips([single for move in kept for single in _options_apart(move)], recording)
+
+
+def _options_apart(move: Move) -> list[Move]:
+    """Several options of one list are recorded as one text."""
+    options = {node.text for node in move.node.walk()} if move.kind == "select" and move.node else set()
+    chosen = str(move.value).split(", ")
+    if move.value in options or not set(chosen) <= options:
+        return [move]
+    return [replace(move, value=option) for option in chosen]
 
 
 def _without_round_trips(moves: list[Move], recording: Trajectory) -> list[Move]:

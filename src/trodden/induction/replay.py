@@ -53,6 +53,8 @@ class Recorded(World):
             return finished(None)
         ahead = self.moves[self._cursor :] + self.moves[: self._cursor]
         unused = [move for move in ahead if move not in self.used or (move.kind == "call" and not action.writes)]
+        if self.demonstration.about_case and action.kind == "type":
+            unused = [move for move in unused if move.value == action.value]
         same = [move for move in unused if _is_same(action, move)] or [m for m in unused if _submits(action, m)]
         if not same:
             self.departure = action

@@ -10,7 +10,7 @@ from typing import Any
 
 from trodden.core.query import PAGE
 from trodden.core.speech import COMMON_WORDS
-from trodden.core.text import folded
+from trodden.core.text import folded, words
 from trodden.core.transforms import split_list
 from trodden.core.wording import Token, escaped, fill, unquoted
 from trodden.induction.demonstration import Demonstration
@@ -86,7 +86,11 @@ def _forms(found: list[Token], mentions: list[Mention]) -> dict[tuple[str, ...],
             slots = [mention for mention in mentions if not mention.weak or mention in chosen]
             skeleton = [token.text.casefold() for token in found]
             for slot in reversed(slots):
-                skeleton[slot.first : slot.last + 1] = ["\0"]
+                counted = skeleton[slot.last + 1 : slot.last + 2] * skeleton[slot.last].isdigit()
+                skeleton[slot.first : slot.last + 1 + len(counted)] = [
+                    "\0",
+                    *(noun.removesuffix("s") for noun in counted),
+                ]
             while skeleton and skeleton[-1] in (".", "!", "?"):
                 skeleton.pop()
             forms[tuple(skeleton)] = slots
@@ -111,6 +115,10 @@ def _template(group: list[_Reading]) -> Template:
         if len(set(map(folded, values))) == 1 and (button or _is_fixed(values[0], use, len(group), subjects)):
             continue
         kind = found[slot.first].kind
+        if {word for row in texts for value in row for word in words(value) if not value.islower()} & set(
+            words(called)
+        ):
+            called = ""  # the page's name for it quotes a value
         role = called or (kind if kind in ("date", "time") else _neighbour(found, slot)) or "value"
         name = next(n for n in (role, *(f"{role}_{k}" for k in range(2, 99))) if n not in (*roles, PAGE))
         roles[name] = f"{use} {name if called else len([r for r in roles.values() if r.startswith(f'{use} ')])}"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib import resources
 from typing import Any
 from urllib.parse import urljoin
@@ -66,7 +67,8 @@ class Browser(World):
         try:
             yield from self._act(action)
             since = time.monotonic()
-            yield page.wait_for_timeout(5)
+            with suppress(Exception):  # a navigation takes the document away, which is what this waits for
+                yield page.evaluate(f"limit => {_INSTALLED}?.settled(10, limit)", RESTLESS_MS)
             while loading and time.monotonic() - since < self.timeout:
                 yield page.wait_for_timeout(10)
         except Failed:

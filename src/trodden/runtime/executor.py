@@ -83,6 +83,8 @@ class _Run:
         except _Ended as ended:
             if ended.step.ending != "completed":
                 raise
+        if outermost and self.scope.page:
+            yield from self.hands.look()  # done only once the page has answered the last action
         for sign in workflow.done_when:
             yield from self._require(sign, "The steps were done, but there is no sign that they worked: expected that")
         return (yield from self._value(workflow.returns)) if workflow.returns else None

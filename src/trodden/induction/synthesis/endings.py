@@ -221,7 +221,7 @@ def _sign_queries(page: Index, at: int, trace: Trace, terms: Sequence[Term]) -> 
 
 def _is_notice(query: q.Query) -> bool:
     mark = spelled(query.where[0].value.model_dump()).lower()
-    return any(word in mark for word in ("success", "notice", "toast", "flash", "confirm", "saved"))
+    return any(word in mark for word in ("success", "notice", "toast", "flash", "confirm", "saved", "info"))
 
 
 def _shows(scope: Scope, query: q.Query) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from trodden.core import query as q
 from trodden.core import workflow as w
@@ -38,6 +39,7 @@ class _Arrangement:
         self.cover, self.answers, self.cases = cover, answers, len(cover.traces)
         rules = [part for rule in cover.rules() for part in self._stages(rule)]
         self._pool_suggestions(rules)
+        self._tie_to_request(rules)
         closing = {case for rule in rules if self._share(rule) >= USUAL for case in self._closes(rule)}
         if len(closing) < 0.7 * self.cases and (tabled := tabled_click(cover)):
             rules = [rule for rule in rules if not self._closes(rule)] + [tabled]
@@ -100,6 +102,18 @@ class _Arrangement:
         for rule in lists if any(rule.target.pick in ("first", "any") for rule in lists) else ():
             if rule.target.pick == "one":
                 rule.acts.insert(0, rule.act.but(target=rule.target.but(pick="first")))
+
+    def _tie_to_request(self, rules: list[Rule]) -> None:
+        """A value that no step uses, but that the page showed at the last click, says on which record to click."""
+        used = {ITEM, self.cover.listed, *(name for rule in rules for name in rule.variables)}
+        unused = [term.value for term in self.cover.terms if not term.cost and not term.names & used]
+        for rule, value in product([rule for rule in rules if self._closes(rule)], unused):
+            anchor = q.Query(where=(q.Match(fact="text", op="like", value=value),), pick="all")
+            acts = [
+                act.but(target=act.target.but(beside=(*act.target.beside, anchor))) for act in rule.acts if act.target
+            ]
+            if all(is_there(self.cover, acts[0].target or anchor, moves[-1]) for moves in rule.hits.values()):
+                rule.acts = acts
 
     def _stages(self, rule: Rule) -> list[Rule]:
         """A control that every recording used twice, with other work in between, is two steps."""

@@ -76,14 +76,14 @@ def picks(
         yield from scored(lambda e, nodes: nodes * (nodes.bit_count() in e.counts), 0.2, pick="all", counting=True)
         return
     several = [example for example, nodes in candidates.items() if nodes & (nodes - 1)]
-    if "all" in kinds and any(example.together & (example.together - 1) for example in several):
+    listed = "all" in kinds and any(example.together & (example.together - 1) for example in several)
+    if listed:
         yield from scored(lambda e, nodes: nodes * (nodes == e.together), 0.15, pick="all")
         for term in _numbers(terms, several):
             take = lambda e, nodes: e.together * _takes(e, nodes, term)  # noqa: B023, E731
             yield from scored(take, 0.15 + term.cost - BONUS, pick="all", number=term.value)
     if "only all" in kinds:
         return
-    alone = "all" in kinds  # where like targets were all acted on, one of them explains little
     yield from scored(lambda _, nodes: nodes * (nodes.bit_count() == 1), 0)
     if not several or not thorough:
         return
@@ -96,12 +96,12 @@ def picks(
             name="place", option=str(max(map(int.bit_count, candidates.values())))
         )
         if term.fresh and (full or not paged):
-            yield from scored(nth, term.cost - 0.2 * paged - BONUS * 1.5, pick="nth", number=term.value)
+            yield from scored(nth, term.cost - 0.2 * paged - BONUS * 1.5 + 0.5 * listed, pick="nth", number=term.value)
     ambiguous, cases = (len({example.case for example in side}) for side in (several, candidates))
     if bound and ambiguous < 2 and ambiguous * 2 < cases and not several[0].suggested:
         return  # one look-alike that went well does not show that it is safe to choose among them
-    yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * alone, 0.97, pick="first")
-    yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * alone, 0.97, pick="last")
+    yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * listed, 0.97, pick="first")
+    yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * listed, 0.97, pick="last")
     if any(clue.term and clue.beside is None for clue in clues) and query.source == PAGE and ambiguous >= 2:
         yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 12), 0.5, 0.75, pick="any")
     unasked = 0.35 * bool(several[0].request and not SUPERLATIVE.search(several[0].request))

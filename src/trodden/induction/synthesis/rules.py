@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -184,7 +183,7 @@ class Cover:
                 needs[-1].public += f" {move.value}" * (
                     len(self.traces) > 1 or not example.variables or _is_short(move)
                 )
-        about_case = re.search(r"lower|small letter|строчн", self.examples[moves[0]].request)
+        about_case = self.traces[needs[0].case].demonstration.about_case
         alike = typed_alike if about_case else _typed_lazily
         if all(need.value is None for need in needs):  # the recording does not say which option was chosen
             unused = [term for term in self.terms if term.fresh and not term.cost]

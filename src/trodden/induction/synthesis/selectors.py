@@ -98,7 +98,8 @@ class Selectors:
             fresh = clue.fact in ("role", "class", "parent") and all(other.fact != clue.fact for other in clues)
             if fresh and not clue.term and self.costs[clue] < 0.2 and self._holds(clue, found):
                 clues.append(clue)
-        return self._query(tuple(clues)).but(pick="all")
+        direct = {clue.value for clue in clues if clue.fact == "parent"}
+        return self._query(tuple(c for c in clues if c.fact != "within" or c.value not in direct)).but(pick="all")
 
     def _suffice(self, clues: list[Clue], found: Found) -> bool:
         query = self._query(tuple(clues))
