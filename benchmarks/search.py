@@ -35,7 +35,6 @@ from trodden.storage import Store
 from trodden.transfer import examine
 
 FOLDS = 5
-ENOUGH = 350  # requests of one data set, after which no further fold is run
 MOST_LEARNED = 200  # recordings of one app
 MODEL = "Xenova/all-MiniLM-L6-v2"
 TIMED = """
@@ -236,12 +235,11 @@ def main() -> None:
     options = parser.parse_args()
     if options.what == "speed":
         return speed(10_000)
-    folds: dict[str, list[tuple[list[Entry], list[Question]]]] = {path: [] for path in options.paths}
+    folds = {}
     for path in options.paths:
         recordings = [each for each in read_path(path) if isinstance(each, Trajectory)]
-        while len(folds[path]) < FOLDS and sum(len(asked) for _, asked in folds[path]) < ENOUGH:
-            folds[path].append(fold_of(recordings, len(folds[path])))
-            print(f"{path}: fold {len(folds[path])}", file=sys.stderr)
+        count = FOLDS if any(map(is_conversation, recordings)) else 1  # data sets of conversations are small
+        folds[path] = [fold_of(recordings, fold) for fold in range(count)]
     compared = {f"embeddings from {least}": embedded(least) for least in (0.4, 0.6) if options.embeddings}
     return quality(folds, {"lexical": lexical} | compared)
 

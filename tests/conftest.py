@@ -109,7 +109,7 @@ def s3_server(tmp_path_factory):
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
 
-    places = [os.environ["PATH"], str(ROOT / ".tools/seaweedfs/bin"), "/opt/seaweedfs/bin"]
+    places = [os.environ["PATH"], str(ROOT / ".tools/seaweedfs/bin")]
     weed = shutil.which("weed", path=os.pathsep.join(places)) or lacking("SeaweedFS")
     names = [f"-{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names)), strict=True))

@@ -14,7 +14,8 @@ DID = "<script>var did = []; function note(what) { did.push(what) }</script>"
 def rows(random, names):
     return "".join(
         f"<tr id='r{random.randrange(999)}'><td>{name}</td><td>{random.randrange(100, 999)}</td>"
-        f"<td><button onclick=\"note('edit {name}')\">Edit</button><button onclick=\"note('reply {name}')\">Reply</button>"
+        f"<td><button onclick=\"note('edit {name}')\">Edit</button>"
+        f"<button onclick=\"note('reply {name}')\">Reply</button>"
         for name in names
     )
 
@@ -55,7 +56,8 @@ def tick_listed(random):
     wanted = random.sample(names, random.randrange(2, 5))
     slip = [f"label:has-text('{next(name for name in names if name not in wanted)}')"] * 2
     boxes = "".join(f"<label><input type=checkbox value={name}>{name}</label>" for name in names)
-    send = "<button onclick=\"note([...document.querySelectorAll(':checked')].map(b => b.value).sort().join())\">Order</button>"
+    ticked = "[...document.querySelectorAll(':checked')].map(b => b.value).sort().join()"
+    send = f'<button onclick="note({ticked})">Order</button>'
     actions = [*slip, *(f"label:has-text('{name}')" for name in wanted), "button"]
     return f"Order {', '.join(wanted[:-1])} and {wanted[-1]}.", DID + boxes + send, actions, [",".join(sorted(wanted))]
 
@@ -71,7 +73,8 @@ def later_page(random):
 def counter(random):
     wanted = random.choice([3, 4, 6, 7, 8, 2])
     html = f"""{DID}<button class=less onclick='n.innerText--'>Fewer</button><span id=n>5</span>
-        <button class=more onclick='n.innerText++'>More</button><button id=go onclick='note(n.innerText)'>Book</button>"""
+        <button class=more onclick='n.innerText++'>More</button>
+        <button id=go onclick='note(n.innerText)'>Book</button>"""
     return (
         f"Book {wanted} seats.",
         html,
@@ -84,13 +87,15 @@ def copy_from_an_earlier_page(random):
     code = f"K{random.randrange(10**5)}"
     html = f"""{DID}<div id=one><p>Your voucher: <b class=code>{code}</b></p>
         <button onclick='one.hidden = true; two.hidden = false'>Continue</button></div>
-        <div id=two hidden><label>Voucher <input id=v></label><button id=go onclick='note(v.value)'>Redeem</button></div>"""
+        <div id=two hidden><label>Voucher <input id=v></label>
+        <button id=go onclick='note(v.value)'>Redeem</button></div>"""
     return "Redeem the voucher.", html, ["button", ("#v", code), "#go"], [code]
 
 
 def optional_dialog(random):
     name, shown = random.choice(NAMES), random.random() < 0.5
-    dialog = "<div id=d style='position:fixed;inset:0;background:#fff'><button id=x onclick='d.remove()'>Dismiss</button></div>"
+    dialog = """<div id=d style='position:fixed;inset:0;background:#fff'>
+        <button id=x onclick='d.remove()'>Dismiss</button></div>"""
     html = f"{DID}<label>Name <input id=v></label><button id=go onclick='note(v.value)'>Send</button>{dialog * shown}"
     return (
         f'Sign as "{name.lower()}" in capitals.',
@@ -189,7 +194,8 @@ def test_no_other_row_is_acted_on(page):
 
 def test_a_missing_sign_of_completion_stops_the_run(page):
     def form(result):
-        return f'<label>Name <input id=v></label><button onclick="out.innerHTML = `{result}`">Save</button><div id=out></div>'
+        return f"""<label>Name <input id=v></label>
+            <button onclick="out.innerHTML = `{result}`">Save</button><div id=out></div>"""
 
     saved = form("<p class=notice>Saved ${v.value}</p>")
     learned = Learned([record_page(f"Add {name}.", page, saved, [("#v", name), "button"]) for name in NAMES[:4]])

@@ -94,7 +94,8 @@ def test_a_secret_is_typed_as_text_and_kept_out_of_the_record(page):
 def test_a_loop_finds_its_items_again_when_the_list_is_rebuilt(page):
     page.set_content("""<ul id=list></ul><script>var names = ['a', 'b', 'c', 'd'];
         function show() { list.innerHTML = names.map(name => `<li><b>${name}</b><i>${name == 'b' ? 'new' : 'old'}</i>
-            <button onclick="names = names.filter(n => n != '${name}'); show()">Drop</button>`).join('') } show()</script>""")
+            <button onclick="names = names.filter(n => n != '${name}'); show()">Drop</button>`).join('') }
+        show()</script>""")
     old = q.Query(where=(q.Match(fact="text", value=q.Constant(value="old")),), pick="all")
     click = Act(action="click", target=q.Query(source="item"))
     outcome = run(page, Each(item="item", over=q.Read(query=called("Drop", beside=(old,), pick="all")), steps=(click,)))

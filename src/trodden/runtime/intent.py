@@ -19,9 +19,9 @@ _QUALIFIERS = frozenset(
 )
 # None of these says which task is meant.
 _NEUTRAL = (COMMON_WORDS - _QUALIFIERS) | frozenset(
-    """find found locate look search show tell check see pull open click press hit select choose pick enter type use using
-    kindly wish named called labelled labeled titled say says saying said text message word words following item entry
-    record one button icon link page field list received sent written wrote mine myself along simply needs wants
+    """find found locate look search show tell check see pull open click press hit select choose pick enter type use
+    using kindly wish named called labelled labeled titled say says saying said text message word words following item
+    entry record one button icon link page field list received sent written wrote mine myself along simply needs wants
     пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен""".split()
 )
 _ALIKE = (
