@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff setuptools django markdown-it-py mcp-server-git skills-ref \
+DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff "setuptools>=77" django markdown-it-py mcp-server-git skills-ref \
 	types-jsonschema types-python-dateutil
 
 .PHONY: demo test lint format tools speed model constraints

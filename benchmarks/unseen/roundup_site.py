@@ -7,6 +7,7 @@ from functools import cache
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any
 
 from roundup import instance
@@ -17,6 +18,7 @@ HOST = "tracker.localhost"
 CLERK = "clerk"
 _folder = TemporaryDirectory(prefix="trodden-roundup-")
 HOME, EMPTY = Path(_folder.name, "tracker"), Path(_folder.name, "empty")
+_alone = Lock()  # a late request must not meet a database that is being replaced
 
 
 @cache
@@ -35,17 +37,23 @@ def application() -> Any:
         tool.do_initialise(str(HOME), ["initialise", "unused"])
     shutil.copytree(HOME / "db", EMPTY)
     tracker = RequestDispatcher(str(HOME))
-    return lambda environ, respond: tracker(environ | {"REMOTE_USER": CLERK}, respond)
+
+    def as_clerk(environ: dict[str, Any], respond: Any) -> Any:
+        with _alone:
+            return tracker(environ | {"REMOTE_USER": CLERK}, respond)
+
+    return as_clerk
 
 
 @contextmanager
 def database(afresh: bool = False) -> Iterator[Any]:
-    if afresh:
-        shutil.rmtree(HOME / "db")
-        shutil.copytree(EMPTY, HOME / "db")
-    with closing(_tracker().open("admin")) as opened:
-        yield opened
-        opened.commit()
+    with _alone:
+        if afresh:
+            shutil.rmtree(HOME / "db")
+            shutil.copytree(EMPTY, HOME / "db")
+        with closing(_tracker().open("admin")) as opened:
+            yield opened
+            opened.commit()
 
 
 @cache

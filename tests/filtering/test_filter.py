@@ -21,6 +21,12 @@ def test_the_empty():
     assert reason([]) == reason([LOOK], instruction=" ") == "empty"
 
 
+def test_a_conversation_that_ends_without_a_call_is_kept():
+    turns = [Turn("user", "Refund it", 0), Turn("assistant", "It is too late for that", 0), Turn("user", "I see", 0)]
+    assert reason([], turns=turns) is None
+    assert reason([], turns=turns[:2]) == "empty"
+
+
 def test_the_cut_off_have_no_outcome_and_a_call_with_no_result():
     assert reason([LOOK, PENDING]) == "cut_off"
     assert reason([LOOK, PENDING], reward=0) is reason([PENDING, LOOK]) is reason([LOOK]) is None

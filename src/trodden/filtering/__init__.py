@@ -15,7 +15,8 @@ def rejection(recording: Trajectory, settings: FilterSettings) -> Rejection | No
 
 
 def _empty(recording: Trajectory, _: FilterSettings) -> str | None:
-    if not recording.steps:
+    # A request that was talked over and never acted on may be a refusal, which shows when not to act.
+    if not recording.steps and sum(turn.role == "user" for turn in recording.turns) < 2:
         return "It has no tool call and no interface action."
     if not recording.instruction.strip():
         return "It has no instruction. Record the user's request too."
@@ -24,8 +25,8 @@ def _empty(recording: Trajectory, _: FilterSettings) -> str | None:
 
 def _cut_off(recording: Trajectory, _: FilterSettings) -> str | None:
     """Some formats leave out results, so a call that the agent went on from was not cut off."""
-    last = recording.steps[-1]
-    if recording.reward is None and recording.answer is None and last.kind == "call" and not last.answered:
+    last = recording.steps[-1] if recording.steps and recording.reward is None and recording.answer is None else None
+    if last and last.kind == "call" and not last.answered:
         return f"It has no outcome, and ends in a call of {last.name} with no result."
     return None
 

@@ -40,7 +40,8 @@ def _name(workflow: w.Workflow) -> str:
     said = words(literal_text(max(plain, key=lambda each: (bool(given & set(words(each))), _typicality(each, plain)))))
     telling = [word for word in said if word not in COMMON_WORDS and word != "click"] or said or ["task"]
     telling = ["count", *telling[1:]] if telling[0] == "many" else telling
-    telling = ["find", *telling] if workflow.returns and len(telling) < 3 and "find" not in telling else telling
+    asks = workflow.returns and said[:1] != telling[:1]  # an order begins with its own verb
+    telling = ["find", *telling] if asks and len(telling) < 3 and "find" not in telling else telling
     return "-".join(list(dict.fromkeys(telling))[:LONGEST_NAME]) or "task"
 
 
