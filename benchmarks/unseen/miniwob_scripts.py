@@ -1,4 +1,4 @@
-"""How a person does twelve MiniWoB++ tasks, going by the instruction and by what the page shows."""
+"""How a person does 24 MiniWoB++ tasks, going by the instruction and by what the page shows."""
 
 import re
 from collections.abc import Callable
@@ -108,3 +108,99 @@ def tree(person: Person, name: str) -> None:
     while not _showing(person, "#tree span", name).count():
         person.click(person.page.locator("#tree li.expandable:visible > span").first)
     person.click(_showing(person, "#tree span", name).first)
+
+
+@script("enter-text-dynamic", r'Enter "(.+)" into .*')
+def text(person: Person, text: str) -> None:
+    person.type(person.page.locator("#tt"), text)
+    _submit(person)
+
+
+@script("focus-text-2", r"Focus into the (\d)\w\w .*")
+def nth_field(person: Person, place: str) -> None:
+    person.click(person.page.locator("#area input").nth(int(place) - 1))
+
+
+@script("click-checkboxes-transfer", r"Select (.+) and click Submit\.")
+def boxes(person: Person, names: str) -> None:
+    for name in names.split(", ") if names != "nothing" else ():
+        label = _showing(person, "label", name).first
+        person.click(person.random.choice((label, label.locator("input"))))
+    _submit(person)
+
+
+@script("click-menu", r"Select (.+)")
+def menu(person: Person, path: str) -> None:
+    *above, last = path.split(">")
+    for name in above:
+        _showing(person, "[role=menuitem]", name).last.hover()
+        person.page.wait_for_timeout(400)
+    person.click(_showing(person, "[role=menuitem]", last).last)
+
+
+@script("click-tab-2-medium", r'.* on the link "(.*)"\.')
+def tabs(person: Person, text: str) -> None:
+    for tab in person.page.locator(".ui-tabs-anchor").all()[1:]:
+        if not _showing(person, ".alink", text).count():
+            person.click(tab)
+    link(person, text)
+
+
+@script("email-inbox-star-reply", r'Find the email by (\w+) and (?:reply .* "(.*)"\.|.*)')
+def email(person: Person, sender: str, reply: str | None) -> None:
+    thread = person.page.locator("#main .email-thread", has=_showing(person, ".email-sender", sender))
+    if reply is None and not person.slips():
+        return person.click(thread.locator(".star"))
+    person.click(thread.locator(person.random.choice((".email-sender", ".email-subject", ".email-body"))))
+    if reply is None:
+        return person.click(person.page.locator("#email .star"))
+    person.click(person.page.locator(".email-reply"))
+    person.type(person.page.locator("#reply-text"), reply)
+    return person.click(person.page.locator("#send-reply"))
+
+
+@script("read-table-2", r"Enter the value that corresponds .*")
+def labelled(person: Person) -> None:
+    for row in person.page.locator("#form > div").all():
+        key = _showing(person, "td:first-child", row.locator("label").inner_text().rstrip(":"))
+        person.type(row.locator("input"), key.locator("xpath=following-sibling::td").inner_text())
+    _submit(person)
+
+
+@script("copy-paste-2", r"Copy the text from the (\d)\w\w .*")
+def copied(person: Person, place: str) -> None:
+    person.click(person.page.locator("textarea").nth(int(place) - 1))
+    person.page.keyboard.press("ControlOrMeta+a")
+    person.page.keyboard.press("ControlOrMeta+c")
+    person.click(person.page.locator("#answer-input"))
+    person.page.keyboard.press("ControlOrMeta+v")
+    _submit(person)
+
+
+@script("find-word", r"Find the (\w+) word .*")
+def word(person: Person, place: str) -> None:
+    words = re.findall(r"\w+", person.page.locator("#area p").inner_text())
+    person.type(person.page.locator("#answer-input"), words[-1 if place == "last" else int(place[:-2]) - 1])
+    _submit(person)
+
+
+@script("use-slider", r"Select (-?\d+) with the slider .*")
+def slider(person: Person, wanted: str) -> None:
+    person.click(person.page.locator(".ui-slider-handle"))
+    while shortfall := int(wanted) - int(person.page.locator("#val").inner_text()):
+        person.page.keyboard.press("ArrowRight" if shortfall > 0 else "ArrowLeft")
+    _submit(person)
+
+
+@script("form-sequence-2", r'Check the (\d)\w\w radio button and enter the number "(.+)" into the (\d)\w\w .*')
+def numbered_form(person: Person, radio: str, number: str, field: str) -> None:
+    person.click(person.page.locator("[type=radio]").nth(int(radio) - 1))
+    person.type(person.page.locator("[type=text]").nth(int(field) - 1), number)
+    _submit(person)
+
+
+@script("form-sequence-3", r'Choose (.+) from the dropdown, .* "(.+)"\.')
+def styled_list(person: Person, choice: str, button: str) -> None:
+    person.click(person.page.locator(person.random.choice((".selectric .label", ".selectric .button"))))
+    person.click(_showing(person, "li", choice))
+    person.click(_showing(person, "button", button))

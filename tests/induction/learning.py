@@ -20,6 +20,10 @@ def record_calls(instruction, tools, work, reward=1.0):
     return Trajectory(instruction, "shop", instruction, steps, answer, reward, turns=turns)
 
 
+class Hover(str):
+    """A selector to rest the pointer on, which is not recorded."""
+
+
 def record_page(instruction, page, html, actions, answer=None):
     """Each action is a CSS selector to click, or a selector with the text to type there."""
     page.goto("about:blank")
@@ -27,6 +31,9 @@ def record_page(instruction, page, html, actions, answer=None):
     browser, steps = Browser(page), []
     first = drive(browser.look())
     for action in actions:
+        if isinstance(action, Hover):
+            page.hover(action)
+            continue
         selector, text = action if isinstance(action, tuple) else (action, None)
         tree = drive(browser.look())
         ref = page.locator(selector).first.evaluate('element => window[Symbol.for("trodden.page")].refOf(element)')

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from tests.induction.learning import Learned, record_page
+from tests.induction.learning import Hover, Learned, record_page
 from trodden.runtime import Browser
 
 NAMES = "Alder Birch Cedar Damson Elder Fig Gorse Hazel Ivy Juniper Kapok Larch Maple Nutmeg Olive Pine".split()
@@ -144,6 +144,62 @@ def upper_or_lower(random):
     return f'Write "{name}" in {case} case.', html, [("#v", getattr(name, case)()), "button"], [getattr(name, case)()]
 
 
+def some_by_one_author(random):
+    author, count = random.choice(NAMES[:3]), random.randrange(1, 3)
+    posts = random.sample([*NAMES[:3] * 3], 9)
+    html = DID + "".join(
+        f"<div class=post id=p{n}><b>{name}</b><i>{random.random()}</i>"
+        f"<button onclick=\"note('{name}')\">Like</button></div>"
+        for n, name in enumerate(posts)
+    )
+    own = [f"#p{n} button" for n, name in enumerate(posts) if name == author]
+    return f"Like {count} posts by {author}.", html, random.sample(own, count), [author] * count
+
+
+def folded_sections(random):
+    names, place = random.sample(NAMES, 3), random.randrange(3)
+    sections = "".join(
+        f"<h3 id=h{n} onclick='nextSibling.hidden = false'>Part {n}</h3>"
+        f"<p hidden>See <a href=# onclick=\"note('{name}')\">{name}</a></p>"
+        for n, name in enumerate(names)
+    )
+    actions = [*(f"#h{n}" for n in range(place + 1)), f"a:text-is('{names[place]}')"]
+    return f'Follow "{names[place]}".', f"{DID}<div id=parts>{sections}</div>", actions, [names[place]]
+
+
+def radios_without_a_name(random):
+    names = random.sample(NAMES, 4)
+    wanted, slip = random.sample(names, 2)
+    choose = "document.querySelectorAll('input').forEach(other => other.checked = other == this); chosen = value"
+    radios = "".join(f'<label><input type=radio value={name} onclick="{choose}">{name}</label>' for name in names)
+    html = f"{DID}{radios}<button onclick='note(chosen)'>Plant</button>"
+    return f"Choose {wanted}.", html, [f"[value={slip}]", f"[value={wanted}]", "button"], [wanted]
+
+
+def fields_by_their_labels(random):
+    values = {label: random.choice(NAMES) + str(n) for n, label in enumerate(("Name", "Town", "Trade", "Street"))}
+    wanted = random.sample(list(values), 2)
+    body = "".join(f"<tr><td>{label}<td>{value}" for label, value in random.sample(list(values.items()), 4))
+    fields = "".join(f"<p><label>{label}: <input id=v{n}></label>" for n, label in enumerate(wanted))
+    html = f"{DID}<table>{body}</table>{fields}<button onclick='note(v0.value); note(v1.value)'>Send</button>"
+    typed = [(f"#v{n}", values[label]) for n, label in enumerate(wanted)]
+    return "Fill in the form.", html, [*typed, "button"], [text for _, text in typed]
+
+
+def fly_out_menu(random):
+    names = random.sample(NAMES, 9)
+    menus = {names[n]: names[n + 1 : n + 3] for n in (0, 3, 6)}
+    items = "".join(
+        f"<li><span>{menu}</span><ul>" + "".join(f"<li onclick=\"note('{name}')\">{name}" for name in below) + "</ul>"
+        for menu, below in menus.items()
+    )
+    style = """li { width: 90px } li ul { display: none; position: absolute; margin: -18px 90px }
+        li:hover ul { display: block }"""
+    wanted = random.choice(menus[menu := random.choice(list(menus))])
+    actions = [Hover(f"span:text-is('{menu}')"), f"li:text-is('{wanted}')"]
+    return f"Pick {wanted} from {menu}.", f"{DID}<style>{style}</style><ul>{items}</ul>", actions, [wanted]
+
+
 def learn(page, task, count=8):
     return Learned([record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))])
 
@@ -170,6 +226,11 @@ def run(learned, page, instruction, html):
         value_from_a_table,
         one_record_a_page,
         upper_or_lower,
+        some_by_one_author,
+        folded_sections,
+        radios_without_a_name,
+        fields_by_their_labels,
+        fly_out_menu,
     ],
 )
 def test_the_job_is_done_on_new_pages(page, task):
@@ -203,3 +264,30 @@ def test_a_missing_sign_of_completion_stops_the_run(page):
     refused = run(learned, page, "Add Oak.", form("<p class=error>Not allowed</p>"))
     assert refused.status == "stopped"
     assert "no sign" in refused.reason
+
+
+def test_a_name_outside_the_list_does_not_blur_its_row(page):
+    learned, html = learn(page, reply_in_row, 4), "<h1>Fig</h1>" + table(rows(Random(0), ["Ivy", "Fig", "Pine"]))
+    assert (run(learned, page, "Reply to Fig.", html).status, page.evaluate("did")) == ("done", ["reply Fig"])
+
+
+def soil_of(name, soil, answer):
+    options = "".join(f"<option {'selected' * (each == soil)}>{each}" for each in ("clay", "sand", "peat"))
+    html = f"""<a href=# onclick='card.hidden = false'>{name}</a>
+        <label id=card hidden>Soil <select>{options}</select></label>"""
+    return f"Which soil does {name} have?", html, ["a"], answer
+
+
+def test_the_answer_may_be_what_a_list_has_chosen(page):
+    made = [soil_of(name, soil, f"It has {soil}.") for name, soil in zip(NAMES, ["clay", "sand"] * 2, strict=False)]
+    learned = Learned([record_page(instruction, page, *rest) for instruction, *rest in made])
+    assert run(learned, page, *soil_of("Oak", "peat", None)[:2]).result == "peat"
+
+
+def test_a_question_is_never_done_without_its_answer(page):
+    made = [
+        soil_of(name, "clay", answer) for name, answer in zip(NAMES, ["Heavy", "Damp", "Rich", "Poor"], strict=False)
+    ]
+    learned = Learned([record_page(instruction, page, *rest) for instruction, *rest in made])
+    [draft] = learned.drafts
+    assert learned.served == [] and not draft.explanations[0].workflow.writes

@@ -233,6 +233,10 @@ class Scope:
         found: list[Any] = self.find(read.query)
         if read.take == "kind":
             found = [kind_of(each.node) for each in found]
+        elif read.take == "label":
+            found = [next(iter(each.index.fact("label", each.at)), "") for each in found]
+            if not all(found):
+                raise Unresolved(f"There is no label on {phrase(read.query, self.shown)}.")
         return found if read.query.pick == "all" else found[0]
 
     def _transform(self, transform: q.Transform) -> Any:

@@ -54,7 +54,7 @@ class Index:
         self.ends = list(range(1, len(self.nodes) + 1))
         for at in range(len(self.nodes) - 1, 0, -1):
             self.ends[self.parents[at]] = max(self.ends[self.parents[at]], self.ends[at])
-        self._echo = "".join(echo.split())
+        self.echo = "".join(echo.split())
         self._facts: dict[tuple[str, int], tuple[str, ...]] = {}
         self._holders: dict[str, dict[str, int]] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
@@ -82,9 +82,9 @@ class Index:
     @cached_property
     def everything(self) -> int:
         nodes = self.span(0)
-        if self._echo.count("") > 12:
+        if len(self.echo) > 11:
             for at, text in enumerate(self.texts):
-                repeats = len(text) >= len(self._echo) and "".join(text.split()) == self._echo
+                repeats = len(text) >= len(self.echo) and "".join(text.split()) == self.echo
                 if repeats and not any(below.tag in FIELDS or not below.full_text for below in self.nodes[at].walk()):
                     nodes &= ~self.span(at)
         return nodes
@@ -161,16 +161,23 @@ class Index:
         return self._innermost[nodes]
 
     def beside(self, candidates: int, anchors: int) -> int:
-        """The candidates nearest to each anchor, unless they belong to another row than it does."""
-        found = 0
+        """The candidates nearest to each anchor, unless they belong to another row than it does.
+
+        An anchor outside a list is as near to one of its rows as to any, so it counts only if no other does.
+        """
+        found = vague = 0
         for anchor in members(anchors):
             others, rows = candidates & ~self.span(anchor), set[str]()
             for above in (anchor, *self.ancestors(anchor)):
                 if near := others & self.span(above):
-                    found |= sum(1 << at for at in members(near) if not rows & self._rows_between(at, above))
+                    own = [at for at in members(near) if not rows & self._rows_between(at, above)]
+                    if len(own) > 1 and above < self.row_of(own[0]) < self.row_of(own[-1]) and not self.row_of(anchor):
+                        vague |= sum(1 << at for at in own)
+                    else:
+                        found |= sum(1 << at for at in own)
                     break
                 rows |= {self.row_kind(above)} - {""}
-        return found
+        return found or vague
 
     def row_kind(self, at: int) -> str:
         """What makes a node one of several like records; empty for any other node."""

@@ -43,7 +43,7 @@ class _Phrases:
             case q.Read(take="count"):
                 return f"the count of {self.query(part.query.but(pick='all'))}"
             case q.Read():
-                return ("the kind of " if part.take == "kind" else "") + self.query(part.query)
+                return ("" if part.take == "value" else f"the {part.take} of ") + self.query(part.query)
             case q.Transform():
                 return _TRANSFORMS.get(part.name, "{}").format(self.of(part.of), part.option.rpartition(": ")[2])
             case q.Lookup():
@@ -94,11 +94,12 @@ class _Phrases:
     def _picked(self, query: q.Query, text: str, article: str) -> str:
         if article != "the":
             return f"{'an' if article == 'a' and text[0] in 'aeio' else article} {text}"
-        number = self.of(query.number) if query.number else ""
+        counted = query.number.of if isinstance(query.number, q.Transform) and query.number.name == "number" else None
+        number = self.of(counted or query.number) if query.number else ""
         if query.pick == "all":
             return f"every {text}, up to {number}" if number else f"every {text}"
         if query.pick == "nth":
-            return f"the {text}, number {number}"
+            return f"the {text} at place {number}"
         if query.pick in ("least", "greatest"):
             measure = self._measure(query.by or query)
             dated = any(word in measure.lower().split() for word in ("date", "time", "at", "on", "day"))

@@ -62,7 +62,7 @@ class Read(Data):
 
     kind: Literal["read"] = "read"
     query: Query
-    take: Literal["value", "count", "kind"] = "value"
+    take: Literal["value", "count", "kind", "label"] = "value"
 
 
 class Transform(Data):

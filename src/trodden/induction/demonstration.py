@@ -49,6 +49,12 @@ class Demonstration:
     def request(self) -> str:
         return request_of(self.recording)
 
+    @property
+    def is_question(self) -> bool:
+        """It asks to be told something, and was. "Could you…?" asks for a deed."""
+        polite = re.match(r"(?i)(?:can|could|would|will) (?:you|we|i)\b", self.request)
+        return bool(self.recording.answer) and self.request.endswith(("?", "？")) and not polite
+
     @cached_property
     def about_case(self) -> bool:
         """Whether the request says in which case to write."""

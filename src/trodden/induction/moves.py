@@ -9,8 +9,10 @@ from typing import Any
 from trodden.core.evaluate import Located, located
 from trodden.core.facts import role_of
 from trodden.core.index import Index, members
+from trodden.core.text import whole_words
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import TEXT, Node
+from trodden.induction.flyouts import closed, openers
 from trodden.runtime.tools import error_in
 
 CONTROLS = frozenset(("button", "link", "checkbox", "radio", "textbox", "combobox", "option", "tab", "menuitem"))
@@ -30,6 +32,11 @@ class Move:
     @property
     def node(self) -> Node | None:
         return self.page.nodes[self.at] if self.page and self.at is not None else None
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """The hovers that lead to a click have its number, and their targets stand before its own."""
+        return self.number, self.at or 0
 
     @property
     def failed(self) -> bool:
@@ -64,6 +71,7 @@ class Move:
             whole = not above or page.ends[above] - above > 40 or page.nodes[above].tag == "svg"
             whole = whole or (not page.is_row(above) and any(map(is_control, page.nodes[above].walk())))
             running_text = inner.tag != TEXT and any(child.tag == TEXT for child in page.nodes[above].children)
+            whole = whole or (not page.is_row(above) and _has_twin(page, min(targets)))
             if whole or (running_text and inner.full_text) or not (inner.full_text or captioned):
                 break
             targets[above] = 0.9
@@ -79,6 +87,16 @@ def is_control(node: Node) -> bool:
     return role_of(node) in CONTROLS or node.attrs.get("role") in CONTROLS
 
 
+def _has_twin(page: Index, at: int) -> bool:
+    """One of several like headings or tabs means itself, and not their holder."""
+
+    def look(node: Node) -> tuple[str, str]:
+        return node.tag, node.attrs.get("class", "").partition(" ")[0] or role_of(node)
+
+    own = look(page.nodes[at])
+    return bool(own[1]) and sum(look(sibling) == own for sibling in page.nodes[page.parents[at]].children) > 1
+
+
 def moves_of(recording: Trajectory) -> list[Move]:
     moves = []
     for number, step in enumerate(recording.steps):
@@ -90,8 +108,25 @@ def moves_of(recording: Trajectory) -> list[Move]:
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
-    kept = _net_inputs([move for move in moves if not _is_stray(move, moves)])
-    return _without_round_trips([single for move in kept for single in _options_apart(move)], recording)
+    kept = _net_inputs([move for move in moves if not _is_stray(move, moves)], recording.instruction)
+    kept = _without_round_trips([single for move in kept for single in _options_apart(move)], recording)
+    return [each for before, move in zip([None, *kept], kept, strict=False) for each in _with_hovers(move, before)]
+
+
+def _with_hovers(move: Move, before: Move | None) -> list[Move]:
+    """A menu that the move before did not open was opened by hovering."""
+    page, at = move.page, move.at
+    if move.kind != "click" or page is None or at is None:
+        return [move]
+    captions = openers(page, at)
+    if before and before.node and before.kind in ("click", "hover", "type"):
+        opened = [n for n, caption in enumerate(captions) if page.nodes[page.parents[caption]].find(before.node.ref)]
+        captions = captions[max(opened, default=-1) + 1 :]
+    pages = [*(closed(page, caption) for caption in captions), page]
+    return [
+        *(replace(move, kind="hover", page=pages[n], at=at, after=pages[n + 1]) for n, at in enumerate(captions)),
+        move,
+    ]
 
 
 def _options_apart(move: Move) -> list[Move]:
@@ -155,7 +190,7 @@ def _is_stray(move: Move, moves: list[Move]) -> bool:
     return backdrop and not move.changes_page
 
 
-def _net_inputs(moves: list[Move]) -> list[Move]:
+def _net_inputs(moves: list[Move], request: str) -> list[Move]:
     """Until something else is clicked, only the last content of a field counts, and a tick taken back is no tick."""
     kept: list[Move] = []
     pending: dict[Any, Move] = {}
@@ -166,12 +201,29 @@ def _net_inputs(moves: list[Move]) -> list[Move]:
             continue
         radio = role_of(move.node) == "radio"
         key = ("radio", move.node.attrs.get("name")) if radio and "name" in move.node.attrs else move.node.ref
+        if _adds_an_option(move, request):
+            key = key, move.value
         if earlier := pending.pop(key, None):
             kept.remove(earlier)
+        for other in [other for other, tick in pending.items() if radio and _unticks(move, tick)]:
+            kept.remove(pending.pop(other))
         if not (earlier and move.kind == "check" and earlier.value != move.value):
             pending[key] = move
             kept.append(move)
     return kept
+
+
+def _adds_an_option(move: Move, request: str) -> bool:
+    """An open list may take several options, and the request says which were no slips."""
+    options = move.node.children if move.kind == "select" and move.node and move.value else []
+    is_open = len(options) > 1 and all(option.box and option.box[3] for option in options[:2])
+    return is_open and bool(whole_words(str(move.value)).search(request))
+
+
+def _unticks(move: Move, earlier: Move) -> bool:
+    """Radio buttons need no common name to be one group."""
+    now = move.after.nodes[0].find(earlier.node.ref) if move.after and earlier.node else None
+    return now is not None and role_of(now) == "radio" and "checked" not in now.attrs
 
 
 def _caption_in_drawing(page: Index, at: int) -> list[int]:

@@ -84,10 +84,11 @@ def _part(workflow: w.Workflow, run: tuple[w.WorkflowStep, ...], needed: set[str
     clicks = [step.target for step in run if isinstance(step, w.Act) and step.action == "click" and step.target]
     path = [phrase(m.value).strip('"') for target in clicks for m in target.where if m.fact == "called"]
     noun = " ".join(words(result or " ".join(path))[:4])
+    way = ", then ".join(path) or "the page"
     return w.Workflow(
         name="-".join(["find" if result else "open", *noun.split()]),
         app=workflow.app,
-        goal=f"Find the {noun} for {slots}." if result else f"Go to {', then '.join(path) or 'the page'}, for {slots}.",
+        goal=f"Find the {noun} for {slots}." if result else f"Go to {way}{f', for {slots}' * (slots not in way)}.",
         parameters=parameters,
         does_not_apply=tuple(text for text in workflow.does_not_apply if any(f"{{{name}}}" in text for name in needed)),
         start=workflow.start if run[0] is workflow.steps[0] else None,

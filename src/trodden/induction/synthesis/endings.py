@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Scope, Unresolved, plain
+from trodden.core.facts import FIELDS
 from trodden.core.index import Index, members
 from trodden.core.quantities import read_number
 from trodden.core.text import folded, spelled, whole_words
@@ -30,7 +31,7 @@ def cited(demonstration: Demonstration, index: Index) -> list[int]:
     request, found = demonstration.request.casefold(), []
     for at in members(index.everything) if demonstration.recording.answer else ():
         node = index.nodes[at]
-        text = node.attrs.get("value", "") if node.tag in ("input", "textarea", "select") else node.text
+        text = node.attrs.get("value", "") if node.tag in FIELDS else node.text
         if text and node.tag != "option" and text not in ("true", "false", "null") and demonstration.cites(text):
             key = identifier(node.attrs.get("key", ""))
             names_it = key in demonstration.keys and key.replace("_", " ") not in request
@@ -96,7 +97,11 @@ def _examples(trace: Trace, source: str) -> list[Example]:
         return []
     groups: dict[tuple[str, ...], list[int]] = {}
     for at in cited(trace.demonstration, held.index):
-        if not is_control(held.index.nodes[at]) or source != q.PAGE or _is_specific(plain(Located(held.index, at))):
+        node = held.index.nodes[at]
+        caption = (
+            source == q.PAGE and is_control(node) and node.tag not in FIELDS
+        )  # an answer may use its word by chance
+        if not caption or _is_specific(plain(Located(held.index, at))):
             groups.setdefault(_group(held.index, at), []).append(at)
     examples = []
     for nodes in groups.values():

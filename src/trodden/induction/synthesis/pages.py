@@ -81,7 +81,7 @@ class _Arrangement:
         slots = in_order(slots) if interrupting else slots
         for note in filter(None, (rule.note for rule in self.core)):
             case = min(note.hits)
-            later = (n for n, slot in enumerate(slots) if case in slot.hits and slot.number(case) >= note.number(case))
+            later = (n for n, slot in enumerate(slots) if case in slot.hits and slot.order(case) >= note.order(case))
             slots.insert(next(later, 0), note)
         return self._looped(slots)
 
@@ -236,7 +236,7 @@ class _Arrangement:
     def _uncovers_next(self, rule: Rule) -> bool:
         """A way back from a detour is no interruption: it shows wherever the detour is the task."""
         for case, moves in rule.hits.items():
-            following = next((r for r in self.core if case in r.hits and r.number(case) > moves[0].number), None)
+            following = next((r for r in self.core if case in r.hits and r.order(case) > moves[0].order), None)
             if following and not is_there(self.cover, following.target, moves[0]):
                 return True
         return False
@@ -248,7 +248,7 @@ class _Arrangement:
             steps = (w.Each(item=MATCH, over=q.Read(query=act.target), steps=(act.but(target=q.Query(source=MATCH)),)),)
         if rule.open:
             name = f"text_{self.core.index(rule) + 1}"
-            question = w.Open(question=f"Decide what to {act.action} in {phrase(rule.target)}.", into=name)
+            question = w.Open(question=f"What belongs in {phrase(rule.target)}?", into=name)
             steps = (question, act.but(value=q.Variable(name=name)))
         return Option((w.If(condition=self.conditions[rule], then=steps),) if rule in self.conditions else steps)
 

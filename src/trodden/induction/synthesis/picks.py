@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from trodden.core.evaluate import Located, Scope, Unresolved
@@ -79,9 +80,11 @@ def picks(
     listed = "all" in kinds and any(example.together & (example.together - 1) for example in several)
     if listed:
         yield from scored(lambda e, nodes: nodes * (nodes == e.together), 0.15, pick="all")
+        # Any recording fits "some of these" if these are many, so the narrowest such query is the likeliest.
+        left_over = fmean((nodes & ~e.together).bit_count() / nodes.bit_count() for e, nodes in candidates.items())
         for term in _numbers(terms, several):
             take = lambda e, nodes: e.together * _takes(e, nodes, term)  # noqa: B023, E731
-            yield from scored(take, 0.15 + term.cost - BONUS, pick="all", number=term.value)
+            yield from scored(take, 0.15 + term.cost - BONUS + 0.4 * left_over, pick="all", number=term.value)
     if "only all" in kinds:
         return
     yield from scored(lambda _, nodes: nodes * (nodes.bit_count() == 1), 0)
@@ -89,6 +92,7 @@ def picks(
         return
     if not all(_are_alike(example, candidates[example]) for example in several[:3]):
         return  # a place means something only in a list
+    worked_through = listed and fmean((candidates[e] & e.together).bit_count() > 1 for e in several) > 0.5
     for term in _numbers(terms, several):
         nth = lambda e, nodes: sum(1 << at for at in list(members(nodes))[_number(term, e) - 1 :][:1])  # noqa: B023, E731
         paged = isinstance(term.value, Transform) and term.value.name in ("page", "place")
@@ -96,7 +100,8 @@ def picks(
             name="place", option=str(max(map(int.bit_count, candidates.values())))
         )
         if term.fresh and (full or not paged):
-            yield from scored(nth, term.cost - 0.2 * paged - BONUS * 1.5 + 0.5 * listed, pick="nth", number=term.value)
+            price = term.cost - 0.2 * paged - BONUS * 1.5 + 0.5 * listed
+            yield from scored(nth, price, 0.9 if worked_through else 1, pick="nth", number=term.value)
     ambiguous, cases = (len({example.case for example in side}) for side in (several, candidates))
     if bound and ambiguous < 2 and ambiguous * 2 < cases and not several[0].suggested:
         return  # one look-alike that went well does not show that it is safe to choose among them

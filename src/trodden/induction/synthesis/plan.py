@@ -50,8 +50,8 @@ class Slot:
     options: list[Option]
     hits: dict[int, list[Move]] = field(default_factory=dict)
 
-    def number(self, case: int) -> int:
-        return self.hits[case][-1].number
+    def order(self, case: int) -> tuple[int, int]:
+        return self.hits[case][-1].order
 
 
 def in_order(slots: Sequence[Slot]) -> list[Slot]:
@@ -59,7 +59,7 @@ def in_order(slots: Sequence[Slot]) -> list[Slot]:
 
     def lead(first: Slot, second: Slot) -> float:
         shared = first.hits.keys() & second.hits.keys()
-        return sum(1 if first.number(case) < second.number(case) else -1 for case in shared) / (len(shared) or 1)
+        return sum(1 if first.order(case) < second.order(case) else -1 for case in shared) / (len(shared) or 1)
 
     remaining, ordered = list(slots), []
     while remaining:

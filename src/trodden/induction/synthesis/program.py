@@ -28,7 +28,8 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     terms = terms_for([trace.demonstration.arguments for trace in traces])
     calls = Calls(writers, {*names, q.PAGE}).slots(traces, terms)
     results = returned(traces, after([step for slot in calls for step in slot.options[0].steps], terms))
-    kinds = [calls, page_slots(traces, terms, bool(results)), untargeted_slots(traces, terms)]
+    asked = all(trace.demonstration.is_question for trace in traces)
+    kinds = [calls, page_slots(traces, terms, bool(results) or asked), untargeted_slots(traces, terms)]
     slots = [slot for kind in kinds for slot in kind]
     slots = in_order(slots) if sum(map(bool, kinds)) > 1 or _has_late_calls(calls) else slots
     if not slots:
@@ -43,6 +44,9 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
         and not any(tool.writes for s in calls for step in s.options[0].steps for tool in step.parts(w.UseTool))
     ):
         results = [q.Variable(name=last[0].into)]  # the answers quote nothing, so the caller gets what they rest on
+    if not results and asked and not calls:  # ending with no answer would be a false "done"
+        slots.append(Slot([Option((w.Open(question="What is the answer, by this page?", into="answer"),))]))
+        results = [q.Variable(name="answer")]
     best = [slot.options[0] for slot in slots]
     choices: list[tuple[list[Option], Any]] = [(best, result) for result in results] or [(best, None)]
     for rank in range(1, max(len(slot.options) for slot in slots)):

@@ -22,7 +22,7 @@ from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term, after, terms_for
 from trodden.induction.synthesis.values import Explained, explain
 
-ITEM = "item"
+ITEM, LABEL = "item", "its_label"
 TARGETED = ("click", "check", "type", "select", "hover", "press")
 
 
@@ -144,6 +144,8 @@ class Cover:
 
     def _entering(self, kind: str, moves: list[Move]) -> Rule | None:
         explained = self._values(moves)
+        if not (explained and any(explained[0].value.parts(q.Variable))) and (rule := self._by_label(kind, moves)):
+            return rule
         if explained and len(explained[0].cases) * 2 >= min(self._cases(moves), len(self.traces)):
             fitting = [need.origin for need in explained[0].hits]
             values: list[q.Value | None] = [each.value for each in explained[:3] if each.cases == explained[0].cases]
@@ -156,6 +158,25 @@ class Cover:
         explained = [each for each in self._values(hits) if len(each.cases) * 2 > self._cases(hits)]
         rule = self._rule(kind, queries, [each.value for each in explained[:1]] or [None], hits, score)
         rule.open = not explained and not self._read_earlier(rule)
+        return rule
+
+    def _by_label(self, kind: str, moves: list[Move]) -> Rule | None:
+        """A field whose label varies may take the value that the page gives under that label."""
+        needs = {
+            move: self.traces[self.examples[move].case].need(move.value, move, **{LABEL: label})
+            for move in moves
+            if move.page and move.at is not None and move.value and move.page.matching("text", "like", move.value)
+            for label in move.page.fact("label", move.at)[:1]
+        }
+        queries, hits, score = self.targets(moves) if len(needs) >= 0.75 * len(moves) else ([], [], 0)
+        own = [needs[move] for move in hits if move in needs]
+        if len({need.variables[LABEL] for need in own}) < 2:
+            return None
+        found = explain(own, [Term(q.Variable(name=LABEL))], len(self.traces))
+        if not (found and len(found[0].hits) >= 0.75 * len(hits) and any(found[0].value.parts(q.Read))):
+            return None
+        rule = self._rule(kind, queries[:1], [found[0].value], hits, score)
+        rule.note = Slot([Option((Note(into=LABEL, value=q.Read(query=queries[0], take="label")),))], rule.hits)
         return rule
 
     def _read_earlier(self, rule: Rule) -> bool:
@@ -196,7 +217,7 @@ class Cover:
         pairs = [(query, values[0]) for query in queries] + [(queries[0], value) for value in values[1:]]
         acts = [Act.model_validate({"action": kind, "target": query, "value": value}) for query, value in pairs]
         by_case: dict[int, list[Move]] = defaultdict(list)
-        for move in sorted(hits, key=lambda move: move.number):
+        for move in sorted(hits, key=lambda move: move.order):
             by_case[self.examples[move].case].append(move)
         return Rule([], dict(by_case), acts, score)
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node
@@ -21,6 +22,7 @@ _NO_ACTION = re.compile(
     r"set(?!InputFiles|Content|Checked).*|add.*|expose.*|update.*|emulate.*|.*[sS]napshot.*|boundingBox|dispose|"
     r"highlight|resolve.*|ownerFrame|frameElement|bringToFront|.*LocatorHandler.*|pause|keyboardUp|mouseMove"
 )
+_READS = ("innerText", "textContent", "inputValue")
 _CLICKS = ("click", "tap", "check", "uncheck")
 _PLUMBING = ("selector", "strict", "timeout", "noWaitAfter", "force", "waitUntil")
 
@@ -48,7 +50,8 @@ def join(pieces: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]
     if all(step.time for step in steps):
         steps.sort(key=lambda step: step.time or 0)
     title = next(filter(None, (string(trace.context.get("title")) for trace in traces)), "")
-    recording = demonstration(re.sub(r"^\S+:\d+ › ", "", title), steps)  # a test's title begins with its file
+    instruction = re.sub(r"^\S+:\d+ › ", "", title)  # a test's title begins with its file
+    recording = demonstration(instruction, steps, next((trace.answer for trace in traces if trace.answer), None))
     recording.media = {name: frame for trace in traces for name, frame in trace.media.items()}
     recording.last_page = next((trace.last_page for trace in reversed(traces) if trace.last_page), None)
     yield recording
@@ -70,6 +73,9 @@ class _Trace:
         calls += [_whole(event) for event in of_type["action"]]
         calls = sorted((call for call in calls if call.get("class") in _ACTORS), key=lambda call: call["startTime"])
         self.steps = [self._step(call) for call in calls if not _NO_ACTION.fullmatch(string(call.get("method")))]
+        closing = takewhile(lambda call: _NO_ACTION.fullmatch(string(call.get("method"))), reversed(calls))
+        read = [string(dig(call, "result", "value")).strip() for call in closing if call.get("method") in _READS]
+        self.answer = "\n".join(reversed(read))  # what the script took from its last page
         pages = (self.snapshots.page(call["callId"], "after") for call in reversed(calls))
         self.last_page = next((page[0] for page in pages if page), None)
 
