@@ -55,6 +55,7 @@ def test_a_trace_that_playwright_wrote(browser, tmp_path):
         context.tracing.start(title="Save Ann", snapshots=True, screenshots=True)
         page = context.new_page()
         page.goto((tmp_path / "form.html").as_uri())
+        page.wait_for_load_state()
         page.get_by_label("Name").fill("Ann")
         page.click("#secret")
         page.keyboard.type("hunter22")
@@ -63,9 +64,10 @@ def test_a_trace_that_playwright_wrote(browser, tmp_path):
         page.get_by_role("button", name="Save").click()
         page.inner_text("#out")
         page.dblclick("h1")
+        page.input_value("#fruit")
         context.tracing.stop(path=tmp_path / "trace.zip")
     [recording] = read_path(tmp_path / "trace.zip")
-    assert (recording.instruction, recording.app) == ("Save Ann", tmp_path.name)
+    assert (recording.instruction, recording.app, recording.answer) == ("Save Ann", tmp_path.name, "b")
     assert summary(recording)[1:] == [
         *(("type", "Ann"), ("click",), ("type", "[password-1]"), ("select", "Pear")),
         *(("click",), ("click",), ("dblclick",)),

@@ -47,6 +47,10 @@ class Node(msgspec.Struct, array_like=True, gc=False):
         return next((node for node in self.walk() if node.ref == ref), None)
 
     @property
+    def partial(self) -> bool:
+        return "partial" in self.attrs
+
+    @property
     def full_text(self) -> str:
         return " ".join(word for node in self.walk() for word in node.text.split())
 

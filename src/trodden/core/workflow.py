@@ -149,6 +149,11 @@ class Workflow(Data):
         return {call.workflow for call in self.parts(Call)}
 
     @property
+    def opens_a_page(self) -> bool:
+        """Whether it begins by going to an address, so that `start` only says on which site."""
+        return any(isinstance(step, Act) and step.action == "navigate" for step in self.steps[:1])
+
+    @property
     def writes(self) -> bool:
         """Whether one of its own steps writes."""
         return any(step.writes for step in self.parts(Act)) or any(step.writes for step in self.parts(UseTool))

@@ -46,7 +46,7 @@ def _looping(recording: Trajectory, settings: FilterSettings) -> str | None:
 
 
 def _same(one: Step, other: Step) -> bool:
-    if one.page is not None and "partial" in one.page.attrs:
+    if one.page is not None and one.page.partial:
         return False  # whether the page changed was not recorded
     return _effect(one) == _effect(other)
 

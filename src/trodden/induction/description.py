@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urlsplit
 
 from trodden.core import query as q
 from trodden.core import workflow as w
@@ -10,6 +9,7 @@ from trodden.core.phrases import phrase
 from trodden.core.speech import COMMON_WORDS
 from trodden.core.text import folded, spelled, words
 from trodden.core.wording import literal_text
+from trodden.induction.addresses import common_start, home_of
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.synthesis.calls import reads
 
@@ -88,19 +88,11 @@ def _only_narrows(name: str, workflow: w.Workflow) -> bool:
 
 
 def _start(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> str | None:
-    """The address that all recordings began at, unless the workflow goes to one itself."""
-    first = workflow.steps[0]
+    """The address that all recordings began at; or the site, where the workflow goes to a page of it by itself."""
+    if workflow.opens_a_page:
+        return home_of(demonstrations[0].recording) or None
     pages = [each.moves[0].page for each in demonstrations]
-    addresses = [urlsplit("".join(page.fact("url", 0))) for page in pages if page]
-    if (
-        not addresses
-        or (isinstance(first, w.Act) and first.action == "navigate")
-        or not addresses[0].scheme.startswith("http")
-    ):
-        return None
-    if len({address[2:4] for address in addresses}) > 1:
-        return None
-    return addresses[0]._replace(netloc=addresses[0].netloc.rpartition("@")[2], fragment="").geturl()
+    return common_start(["".join(page.fact("url", 0)) for page in pages if page])
 
 
 def _explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:

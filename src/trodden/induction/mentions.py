@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +12,7 @@ from trodden.core.quantities import NUMBER_WORDS
 from trodden.core.text import folded, spelled, words
 from trodden.core.tree import LITERAL, STRING
 from trodden.core.wording import Token, tokens
+from trodden.induction.addresses import parts_of
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import INPUTS, Move, is_control
 from trodden.induction.synthesis.terms import respellings
@@ -142,7 +142,7 @@ def _call_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
 def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
     page, at = move.page, move.at
     if move.kind == "navigate":
-        for part in re.split(r"[/?&=#]", str(move.value).partition("://")[2])[1:]:
+        for part in parts_of(str(move.value)):
             yield CONTROL, "", part
     if page is None or at is None:
         return

@@ -12,7 +12,9 @@ from trodden.core.index import Index, members
 from trodden.core.text import whole_words
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import TEXT, Node
+from trodden.induction.addresses import home_of, names_a_value, relative
 from trodden.induction.flyouts import closed, openers
+from trodden.induction.partial import pages_of
 from trodden.runtime.tools import error_in
 
 CONTROLS = frozenset(("button", "link", "checkbox", "radio", "textbox", "combobox", "option", "tab", "menuitem"))
@@ -48,7 +50,7 @@ class Move:
 
     @cached_property
     def changes_page(self) -> bool:
-        if not (self.page and self.after) or "partial" in self.page.nodes[0].attrs:
+        if not (self.page and self.after) or self.page.nodes[0].partial:
             return True  # nothing shows that it did not
         return _content(self.page) != _content(self.after)
 
@@ -98,16 +100,21 @@ def _has_twin(page: Index, at: int) -> bool:
 
 
 def moves_of(recording: Trajectory) -> list[Move]:
-    moves = []
-    for number, step in enumerate(recording.steps):
-        page = Index(step.page, recording.instruction) if step.page else None
+    moves, home = [], home_of(recording)
+    for number, (step, tree) in enumerate(zip(recording.steps, pages_of(recording.steps), strict=True)):
+        page = Index(tree, recording.instruction) if tree else None
         at = page.positions.get(step.target) if page and step.target is not None else None
         value = next((step.arguments[key] for key in ("text", "key", "url") if key in step.arguments), None)
+        value = relative(value, home) if step.kind == "navigate" and isinstance(value, str) else value
         if step.kind != "scroll" and (step.kind == "call" or not step.error):
             moves.append(_as_tick(Move(step.kind, step, number, page, at, None if step.kind == "call" else value)))
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
+    while moves[1:] and moves[0].kind == "navigate" and moves[1].page and home:
+        if names_a_value(str(moves[0].value), recording.instruction) or not moves[1].page.fact("url", 0):
+            break
+        del moves[0]  # it is where the work starts, and no part of it
     kept = _net_inputs([move for move in moves if not _is_stray(move, moves)], recording.instruction)
     kept = _without_round_trips([single for move in kept for single in _options_apart(move)], recording)
     return [each for before, move in zip([None, *kept], kept, strict=False) for each in _with_hovers(move, before)]
@@ -148,11 +155,18 @@ def _without_round_trips(moves: list[Move], recording: Trajectory) -> list[Move]
             if link.kind != "click" or not (link.node and start.page and arrival) or role_of(link.node) != "link":
                 break
             read = any(arrival.matching("text", "has", text) for text in entered if text.casefold() not in said)
-            if read or link.node.full_text.casefold() in said or "partial" in arrival.nodes[0].attrs:
+            if read or link.node.full_text.casefold() in said:
                 break
-            if end > first + 1 and arrival.fact("url", 0) and _content(arrival) == _content(start.page):
+            if end > first + 1 and _is_same_page(start.page, arrival):
                 return _without_round_trips(moves[:first] + moves[end:], recording)
     return moves
+
+
+def _is_same_page(one: Index, other: Index) -> bool:
+    address = other.fact("url", 0)
+    return bool(address) and (
+        one.fact("url", 0) == address if other.nodes[0].partial else _content(one) == _content(other)
+    )
 
 
 def _as_tick(move: Move) -> Move:

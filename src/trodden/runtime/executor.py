@@ -264,6 +264,8 @@ class _Run:
         here = page.nodes[0].attrs.get("url", "")
         recorded = urlsplit(start)
         if here.startswith("http"):
+            if self.workflow.opens_a_page:
+                return
             start = urljoin(here, recorded._replace(scheme="", netloc="").geturl())
         if urlsplit(here)[:4] != urlsplit(start)[:4]:
             yield from self.hands.perform(Action("navigate", "the recorded start", value=start, writes=False))

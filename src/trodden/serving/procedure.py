@@ -37,7 +37,7 @@ def procedure(entry: Entry, library: Library, width: int | None = 100) -> str:
 def sections(workflow: Workflow, library: Library) -> list[Section]:
     wordings = [wording for wording in workflow.wordings if wording != workflow.goal]
     examples = [f'"{wording}"' for wording in sorted(wordings[: 2 * EXAMPLES], key=len)[:EXAMPLES]]
-    start = (Line(f"Start at {workflow.start}", "read"),) if workflow.start else ()
+    start = (Line(f"Start at {workflow.start}", "read"),) if workflow.start and not workflow.opens_a_page else ()
     found = [
         Section("Use it for requests like", _lines(examples), essential=False),
         Section("Use it when", _sentences(workflow.applies)),

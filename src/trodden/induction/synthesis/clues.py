@@ -19,6 +19,7 @@ from trodden.induction.synthesis.terms import Term
 # What a constant demand costs. Those that a person would give come cheapest, and a position dearest.
 _COSTS = {"path": 0.0, "role": 0.04, "called": 0.05, "tag": 0.06, "name": 0.07, "id": 0.07, "class": 0.08}
 _COSTS |= {"column": 0.06, "type": 0.09, "parent": 0.14, "within": 0.12, "href": 0.2, "place": 0.7}
+_PLACING = ("parent", "within", "place")
 _OPERATORS = {"is": 0.0, "like": 0.01, "has": 0.06, "starts": 0.07, "ends": 0.08}
 _BOUND = {
     "called": 0.0,
@@ -86,7 +87,7 @@ def clues_of(example: Example, terms: Sequence[Term]) -> Iterator[tuple[Clue, in
     given = {folded(text) for term, text in values if term.cost < 0.1 and len(text) > 1}
     for at in example.targets:
         for fact, cost in _COSTS.items() if not index.fact("path", at) else [("path", 0.0)]:
-            for value in index.fact(fact, at):
+            for value in index.fact(fact, at) if not (index.nodes[0].partial and fact in _PLACING) else ():
                 if _may_be_constant(fact, value, given):
                     odd = 0.35 * bool(re.search(r"\d", value)) * (fact not in ("place", "tag", "path"))
                     wordy = 0.1 * (fact == "called" and not is_control(index.nodes[at]))
@@ -97,7 +98,7 @@ def clues_of(example: Example, terms: Sequence[Term]) -> Iterator[tuple[Clue, in
                 if len(word := word.strip(":*")) > 2:
                     yield Clue("called", "has", word), index.matching("called", "has", word), 0.15
         yield from _bound(index, at, values)
-        yield from _neighbours(index, at, values, given)
+        yield from _neighbours(index, at, values, given) if not index.nodes[0].partial else ()
 
 
 def _bound(index: Index, at: int, values: list[tuple[Term, str]]) -> Iterator[tuple[Clue, int, float]]:

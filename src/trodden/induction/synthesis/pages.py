@@ -34,6 +34,10 @@ def page_slots(traces: Sequence[Trace], terms: Sequence[Term], answers: bool) ->
     return _Arrangement(cover, answers).slots() if cover.examples else []
 
 
+def _is_button(move: Move) -> bool:
+    return move.node is not None and role_of(move.node) == "button"
+
+
 class _Arrangement:
     def __init__(self, cover: Cover, answers: bool) -> None:
         self.cover, self.answers, self.cases = cover, answers, len(cover.traces)
@@ -61,6 +65,8 @@ class _Arrangement:
         slots: list[Slot] = []
         interrupting = [rule for rule in self.others if self._interrupts(rule)]
         spent = {move for rule in (*self.core, *interrupting) for moves in rule.hits.values() for move in moves}
+        if any(rule.act.action == "press" and rule.act.value == q.Constant(value="Enter") for rule in self.core):
+            spent |= {move for move, example in self.cover.examples.items() if example.suggested and _is_button(move)}
         for rule in self.core:
             rule.options = [self._option(rule, act) for act in rule.acts]
             lead = self._lead(rule, spent)

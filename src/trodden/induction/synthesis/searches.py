@@ -43,7 +43,8 @@ def uncovering(cover: Cover, rule: Rule, lead: Lead) -> list[w.WorkflowStep]:
         numbered = any(m.node and any(map(str.isdigit, m.node.full_text)) for m in hits) and not bound
         found.append((len(hits) + 0.5 - numbered, w.Until(condition=goal, steps=(click,))))
     queries, hits, _ = cover.targets(last, ("family",), loose=True)
-    if queries and any(rule.target.parts(q.Variable)):
+    unseen = any(move.page and move.page.nodes[0].partial for move in last)  # who else is in the family
+    if queries and any(rule.target.parts(q.Variable)) and not unseen:
         click = w.Act(action="click", target=q.Query(source=PLACE), writes=False)
         found.append((len(hits) * 0.9, w.Each(item=PLACE, over=q.Read(query=queries[0]), steps=(click,), until=goal)))
     return [step for score, step in sorted(found, key=lambda pair: -pair[0]) if score >= 0.4 * len(last)]

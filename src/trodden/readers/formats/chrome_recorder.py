@@ -24,8 +24,11 @@ def recognises(record: Json) -> bool:
 def read(record: Json, source: Source) -> Iterator[Trajectory]:
     steps, refs, url, focused = [], Refs(), "", None
     held: dict[str, None] = {}
+    fields = [action.get("selectors") for action in objects(record["steps"]) if action["type"] == "change"]
+    filled = set(map(str, fields))  # only a change shows that an element is a field
     for action in objects(record["steps"]):
-        kind, key, target = action["type"], string(action.get("key")), _target(action)
+        kind, key = action["type"], string(action.get("key"))
+        target = _target(action, str(action.get("selectors")) in filled)
         if kind == "keyUp":
             held.pop(key, None)
         elif kind == "keyDown" and key in _MODIFIERS:
@@ -53,11 +56,11 @@ def _step(action: Json, target: Node | None) -> Step:
     return Step("unknown", string(kind), {key: value for key, value in action.items() if key not in _PLACING})
 
 
-def _target(action: Json) -> Node | None:
+def _target(action: Json, is_field: bool) -> Node | None:
     """Each alternative is a selector, or a path of them through shadow roots or from a named ancestor."""
     alternatives = [each if isinstance(each, list) else [each] for each in action.get("selectors") or ()]
     paths = [[string(part) for part in path] for path in alternatives if path]
     if not paths:
         return None
     named = [next((part for part in reversed(path) if not part.startswith("aria/[")), path[-1]) for path in paths]
-    return element_of(named, "input" if action["type"] == "change" else "")
+    return element_of(named, "input" if is_field else "")

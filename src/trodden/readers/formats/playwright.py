@@ -18,7 +18,7 @@ HAS_BOOKKEEPING = True
 
 _ACTORS = ("Frame", "Page", "ElementHandle", "Dialog")
 _NO_ACTION = re.compile(
-    r"expect.*|wait.*|is[A-Z].*|query.*|get.*|inner.*|textContent|inputValue|title|content.*|screenshot|close|pdf|"
+    r"_.*|expect.*|wait.*|is[A-Z].*|query.*|get.*|inner.*|textContent|inputValue|title|content.*|screenshot|close|pdf|"
     r"set(?!InputFiles|Content|Checked).*|add.*|expose.*|update.*|emulate.*|.*[sS]napshot.*|boundingBox|dispose|"
     r"highlight|resolve.*|ownerFrame|frameElement|bringToFront|.*LocatorHandler.*|pause|keyboardUp|mouseMove"
 )

@@ -18,6 +18,8 @@ def element_of(selectors: Iterable[str], tag: str = "") -> Node:
     known: Json = {}
     for selector in selectors:
         known = _told_by(selector[:_LONGEST].strip()) | known
+    if known.get("tag") == "input" and "type" not in known and tag != "input":
+        del known["tag"]  # it may be a button or a box, and would pass for a field
     node = node_of(known.get("tag") or tag, known, known.get("text", ""))
     if "type" not in known:
         node.attrs.pop("type", None)
