@@ -99,7 +99,7 @@ class _Phrases:
         if query.pick == "all":
             return f"every {text}, up to {number}" if number else f"every {text}"
         if query.pick == "nth":
-            return f"the {text} at place {number}"
+            return f"the {text} at {number if number.startswith('the place') else f'place {number}'}"
         if query.pick in ("least", "greatest"):
             measure = self._measure(query.by or query)
             dated = any(word in measure.lower().split() for word in ("date", "time", "at", "on", "day"))
