@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from trodden.core import query as q
 from trodden.core.facts import kind_of
 from trodden.core.index import Index, members, satisfies
 from trodden.core.phrases import phrase
-from trodden.core.quantities import magnitude
+from trodden.core.quantities import magnitude, read_number
 from trodden.core.text import folded, spelled
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
@@ -66,6 +67,10 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
+def _as_json(amount: Decimal) -> float:
+    return int(amount) if amount == int(amount) else float(amount)
+
+
 class Scope:
     """`variables` holds JSON values or, to spare indexing a result again, what `located` makes of them."""
 
@@ -102,6 +107,9 @@ class Scope:
                 return value.pairs[key]
             case q.Join():
                 return "".join(spelled(self.value(piece)) for piece in value.pieces)
+            case q.Arithmetic():
+                left, right = (self._amount(self.value(side), side) for side in (value.left, value.right))
+                return _as_json({"plus": left + right, "minus": left - right, "times": left * right}[value.op])
             case q.Record():
                 return {name: self.value(field) for name, field in value.fields.items()}
             case q.Items():
@@ -227,10 +235,18 @@ class Scope:
             raise Unresolved(f"Expected a whole number from 1 for {phrase(value, self.shown)}.")
         return number
 
+    def _amount(self, amount: Any, origin: q.Value | q.Query) -> Decimal:
+        """In decimals, so that sums of money come out as a person's do."""
+        if isinstance(amount, bool) or (number := read_number(spelled(amount))) is None:
+            raise Unresolved(f"Expected a number for {phrase(origin, self.shown)}.")
+        return Decimal(str(number))
+
     def _read(self, read: q.Read) -> Any:
         if read.take == "count":
             return self.matches(read.query)[1].bit_count()
         found: list[Any] = self.find(read.query)
+        if read.take == "sum":
+            return _as_json(sum((self._amount(plain(each), read.query) for each in found), Decimal()))
         if read.take == "kind":
             found = [kind_of(each.node) for each in found]
         elif read.take == "label":

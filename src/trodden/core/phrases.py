@@ -51,6 +51,8 @@ class _Phrases:
                 return f"what goes with {self.of(part.of)} ({pairs})"
             case q.Join():
                 return " + ".join(map(self.of, part.pieces))
+            case q.Arithmetic():
+                return f"{self.of(part.left)} {part.op} {self.of(part.right)}"
             case q.Record():
                 return "(" + ", ".join(f"{name}: {self.of(value)}" for name, value in part.fields.items()) + ")"
             case q.Items():

@@ -62,7 +62,7 @@ class Read(Data):
 
     kind: Literal["read"] = "read"
     query: Query
-    take: Literal["value", "count", "kind", "label"] = "value"
+    take: Literal["value", "count", "sum", "kind", "label"] = "value"
 
 
 class Transform(Data):
@@ -89,6 +89,13 @@ class Join(Data):
     pieces: tuple[Value, ...]
 
 
+class Arithmetic(Data):
+    kind: Literal["arithmetic"] = "arithmetic"
+    left: Value
+    op: Literal["plus", "minus", "times"]
+    right: Value
+
+
 class Record(Data):
     kind: Literal["record"] = "record"
     fields: dict[str, Value]
@@ -109,7 +116,8 @@ class Collect(Data):
 
 
 Value = Annotated[
-    Constant | Variable | Read | Transform | Lookup | Join | Record | Items | Collect, Field(discriminator="kind")
+    Constant | Variable | Read | Transform | Lookup | Join | Arithmetic | Record | Items | Collect,
+    Field(discriminator="kind"),
 ]
 
 Operator = Literal["is", "like", "has", "starts", "ends", "not", "above", "below"]

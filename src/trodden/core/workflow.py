@@ -66,6 +66,7 @@ class Until(BaseStep):
     condition: Condition
     steps: tuple[WorkflowStep, ...]
     limit: int = 50
+    waits: bool = False  # before each round, longer and longer
 
 
 class Call(BaseStep):

@@ -9,8 +9,10 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Case, Draft
 from trodden.core.wording import escaped, pieces
+from trodden.induction.sharing import SHARED
 
 Names = dict[str, str]
+SOUND = 0.75  # the share of its sources that a draft reproduces
 
 
 def deduplicate(drafts: Sequence[Draft]) -> list[Draft]:
@@ -33,7 +35,7 @@ def deduplicate(drafts: Sequence[Draft]) -> list[Draft]:
                 own = _canonical_names(variant)
                 forms.setdefault(_form(variant, own), (len(kept), {new: old for old, new in own.items()}))
             kept.append(draft)
-        else:
+        elif draft.explanations[0].fit >= SOUND or kept[place].origin != SHARED:  # a part is not tested by itself
             kept[place] = _merged(kept[place], draft, {old: theirs[new] for old, new in names.items()}, called)
     return sorted(kept, key=lambda draft: _best(draft).behaviour)
 

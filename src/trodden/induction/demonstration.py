@@ -15,6 +15,8 @@ from trodden.core.trajectory import Trajectory
 from trodden.core.wording import tokens
 from trodden.induction.moves import Move, moves_of
 
+_YES_OR_NO = re.compile(r"\W*(?:(?P<yes>yes|да|ja|oui|sí)|no|нет|nein|non)\s*(?:[,.!:;—-]|$)", re.IGNORECASE)
+
 
 @dataclass(eq=False)
 class Demonstration:
@@ -67,6 +69,8 @@ class Demonstration:
         answer, text = self.recording.answer or "", spelled(value)
         if not answer or not folded(text):
             return False
+        if text in ("true", "false") and (opening := _YES_OR_NO.match(answer)):
+            return (text == "true") == bool(opening["yes"])
         if folded(text) in (lowered := answer.casefold()) and whole_words(folded(text)).search(lowered):
             return True
         days, numbers = self._quantities

@@ -117,7 +117,8 @@ def _explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:
             if isinstance(user, w.UseTool)
             else ""
         )
-        certain = purpose and read.query.pick != "all" and read.take == "value"
+        others = {query.source for query in read.parts(q.Query)} - {step.into, q.PAGE}
+        certain = purpose and read.query.pick != "all" and read.take == "value" and not others
         steps[place] = step.but(
             why=f"It gives {purpose}." if purpose else "", expect=q.Exists(query=read.query) if certain else None
         )

@@ -19,7 +19,7 @@ from trodden.induction.synthesis.terms import respellings
 
 LONGEST_VALUE = 40  # tokens
 _CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
-_VAGUE = ("text", "input", "search", "searchbar", "search_text", "query")
+_VAGUE = ("text", "input", "search", "searchbar", "search_text", "query", "q", "term", "keyword")
 _NAME_PARTS = (["of"], ["and"], ["de"], ["of", "the"], ["and", "the"])
 _JOINERS = ("and", "и", "&")
 
@@ -133,10 +133,11 @@ def _call_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
         elif value is not None and not isinstance(value, bool):
             yield SUPPLIED, name, spelled(value)
 
-    yield from leaves("", move.step.arguments)
-    for node in reversed(move.result.index.nodes):
-        if node.tag in (STRING, LITERAL):
-            yield SHOWN, node.attrs.get("key", ""), node.text
+    shown = [node for node in reversed(move.result.index.nodes) if node.tag in (STRING, LITERAL)]
+    keys = {node.text: key for node in shown if (key := node.attrs.get("key")) and key not in _VAGUE}
+    for use, name, text in leaves("", move.step.arguments):
+        yield use, keys.get(text, name) if name in _VAGUE else name, text
+    yield from ((SHOWN, node.attrs.get("key", ""), node.text) for node in shown)
 
 
 def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from trodden.core.facts import role_of
 from trodden.core.index import Index, members
+from trodden.core.query import Read
 from trodden.core.text import folded, spelled
 from trodden.core.tree import decoded
 from trodden.core.workflow import Workflow
@@ -107,7 +108,16 @@ def replay(
     whole = len(demonstration.recording.turns) <= 2 and workflow.wordings and demonstration.recording.answer
     if whole and not all(map(demonstration.cites, scalars(outcome.result))):
         return Replayed("wrong", "Its result is not the one that the recorded answer gives.", outcome)
+    if whole and _only_echoes(workflow, outcome.result, arguments):
+        return Replayed("wrong", "Its result only repeats the request.", outcome)
     return Replayed("right", "", outcome)
+
+
+def _only_echoes(workflow: Workflow, result: Any, arguments: Mapping[str, Any]) -> bool:
+    """An answer names its subject too, so being cited is no merit there, unless the request gave a choice."""
+    given = {folded(spelled(value)) for value in scalars(dict(arguments)) if isinstance(value, str)}
+    chooses = isinstance(workflow.returns, Read) and workflow.returns.query.pick in ("least", "greatest")
+    return isinstance(result, str) and folded(result) in given and not result.isdigit() and not chooses
 
 
 def scalars(value: Any) -> list[Any]:

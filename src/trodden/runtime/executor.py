@@ -14,7 +14,7 @@ from trodden.core.phrases import phrase
 from trodden.core.text import folded, spelled
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
-from trodden.runtime.flow import Flow, Pause
+from trodden.runtime.flow import Flow, Pause, Rest
 from trodden.runtime.narration import narrate
 from trodden.runtime.outcome import Outcome, Question
 from trodden.runtime.world import Action, Failed, World
@@ -22,6 +22,7 @@ from trodden.runtime.world import Action, Failed, World
 T = TypeVar("T")
 Library = Mapping[str, w.Workflow]  # by behaviour
 LONGEST_SEARCH = 200
+LONGEST_REST = 10  # seconds
 LARGEST_FINDING = 600  # characters of a result that the working memory keeps
 
 
@@ -204,12 +205,14 @@ class _Run:
 
     def _until(self, step: w.Until) -> Flow[None]:
         before, self.searching = self.searching, True
-        for _ in range(step.limit):
+        for tries in range(step.limit):
             if (yield from self._ask_page(lambda: self._has_come(step.condition, step.steps[0]))):
                 break
+            if step.waits and self.hands.world.live:
+                yield Rest(min(0.05 * 1.5**tries, LONGEST_REST))
             page = self.scope.page
             yield from self._steps(step.steps)
-            if page and self.hands.world.live:
+            if page and self.hands.world.live and not step.waits:
                 yield from self._ask_page(lambda: self._require_change(page, step.condition))  # noqa: B023
         self.searching = before
         yield from self._require(step.condition, f"After {step.limit} tries, still expected that")

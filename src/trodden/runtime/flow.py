@@ -5,6 +5,7 @@ the async driver awaits it first, where it needs that.
 """
 
 import inspect
+import time
 from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -22,10 +23,19 @@ class Pause:
     outcome: Any
 
 
+@dataclass
+class Rest:
+    """Yielded to let time pass."""
+
+    seconds: float
+
+
 def drive(flow: Flow[T], reply: Any = None) -> T:
     try:
         while not isinstance(reply := flow.send(reply), Pause):
-            if inspect.isawaitable(reply):
+            if isinstance(reply, Rest):
+                time.sleep(reply.seconds)
+            elif inspect.isawaitable(reply):
                 getattr(reply, "close", lambda: None)()
                 raise UsageError("An async tool or page was given to a sync call. Use the call's async form.")
     except StopIteration as finished:
@@ -34,9 +44,13 @@ def drive(flow: Flow[T], reply: Any = None) -> T:
 
 
 async def drive_async(flow: Flow[T], reply: Any = None) -> T:
+    import asyncio  # slow to import, and already loaded for whoever gets here
+
     try:
         asked = flow.send(reply)
         while not isinstance(asked, Pause):
+            if isinstance(asked, Rest):
+                asked = asyncio.sleep(asked.seconds)
             try:
                 reply = await asked if inspect.isawaitable(asked) else asked
             except Exception as error:

@@ -100,7 +100,8 @@ class _Outliner:
                 )
                 return Line(f"{each}{until}:", "loop", inner=self.lines(step.steps))
             case w.Until():
-                text = f"Repeat until {phrase(step.condition)}, at most {step.limit} times:"
+                verb = "Wait and repeat" if step.waits else "Repeat"
+                text = f"{verb} until {phrase(step.condition)}, at most {step.limit} times:"
                 return Line(text, "loop", inner=self.lines(step.steps))
             case w.Ask():
                 return Line(f"Ask the user: {sentence(step.question)} {_answer(step.into)}", "ask")

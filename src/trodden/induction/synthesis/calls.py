@@ -12,9 +12,10 @@ from trodden.core.evaluate import Located, Scope
 from trodden.core.text import words
 from trodden.induction.effects import READING
 from trodden.induction.moves import Move
-from trodden.induction.synthesis.conditions import separating
-from trodden.induction.synthesis.lists import loop_over, paging, search_over
+from trodden.induction.synthesis.conditions import separating, short_of_a_tie
+from trodden.induction.synthesis.lists import loop_over, search_over
 from trodden.induction.synthesis.plan import Option, Slot, Trace
+from trodden.induction.synthesis.repeats import paging, polling
 from trodden.induction.synthesis.terms import Term, after, terms_for
 from trodden.induction.synthesis.values import explain
 
@@ -43,8 +44,8 @@ class Calls:
         while pending := self._pending(traces, passed):
             tool = min(pending, key=lambda name: _earliness(pending[name]))
             context = (tool, pending[tool], traces, terms)
-            slot = (self._search(*context) or self._loop(*context)) if item is None else None
-            slot = slot or self._single(*context, owned)
+            slot = self._search(*context) if item is None else None
+            slot = slot or self._loop(*context, owned) or self._single(*context, owned)
             if slot is None:
                 passed.add(tool)
                 continue
@@ -82,7 +83,7 @@ class Calls:
         first = {name: values[0] for name, values in call.arguments.items() if values}
         if (call.open and not may_open) or (owned and not owned & reads(q.Record(fields=first))):
             return None
-        condition = None
+        condition = decided = None
         if len(call.hits) < len(traces):
             sides = [
                 [t.need(None, t.demonstration.moves[0]) for t in traces if (t.case in call.hits) == side]
@@ -92,6 +93,7 @@ class Calls:
             condition = (
                 separating(sides[0], sides[1], plain_terms) if len(sides[1]) >= min(2, len(traces) // 3) else None
             )
+            decided = condition and short_of_a_tie(condition, [*sides[0], *sides[1]])
             if condition is None and not writes and len(call.hits) < USUAL * len(traces):
                 return None
         into = self._name(tool)
@@ -101,7 +103,7 @@ class Calls:
                 trace.variables[into] = call.hits[trace.case][-1].result
         unsure = writes and condition is None and len(call.hits) < 0.9 * len(traces)
         asked: list[w.WorkflowStep] = [
-            w.Open(question=f"Decide the {name} for {tool}.", into=f"{tool}_{name}") for name in call.open
+            w.Open(question=f"What is the {name} for {tool}?", into=f"{tool}_{name}") for name in call.open
         ]
         asked += [w.Open(question=f"Should {tool} be called here? Some recordings did without it.")] * unsure
         first |= {name: q.Variable(name=f"{tool}_{name}") for name in call.open}
@@ -109,9 +111,10 @@ class Calls:
         options = []
         for arguments in variants:
             step = w.UseTool(tool=tool, arguments=dict(sorted(arguments.items())), into=into, writes=writes)
-            options.append(Option((w.If(condition=condition, then=(*asked, step)),) if condition else (*asked, step)))
+            steps = (*asked, step)
+            options.append(Option((w.If(condition=condition, then=steps, when=decided),) if condition else steps))
         slot = Slot(options, call.hits)
-        return paging(slot, made, traces, terms) or slot
+        return paging(slot, made, traces, terms) or polling(slot, traces) or slot
 
     def _arguments(self, made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]) -> _Call:
         """Narrows the calls down, argument by argument, to those that one explanation fits."""
@@ -147,8 +150,10 @@ class Calls:
                 earlier.append(move)  # a read that is repeated after a write is a step of its own
         return _Call(arguments, hits)
 
-    def _loop(self, tool: str, made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]) -> Slot | None:
-        if not (loop := loop_over(made, traces, terms)):
+    def _loop(
+        self, tool: str, made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term], owned: set[str]
+    ) -> Slot | None:
+        if not (loop := loop_over(made, traces, terms)) or (owned and not owned & reads(loop.over[0])):
             return None
         item = self._name(loop.noun)
         rounds, numbers = list[Trace](), count()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 from trodden.core.facts import FIELDS
-from trodden.core.index import Index, satisfies
+from trodden.core.index import Index, members, satisfies
 from trodden.core.query import Constant, Match, Operator, Query
 from trodden.core.text import folded, spelled
 from trodden.core.trajectory import PSEUDONYM
@@ -98,6 +98,7 @@ def clues_of(example: Example, terms: Sequence[Term]) -> Iterator[tuple[Clue, in
                 if len(word := word.strip(":*")) > 2:
                     yield Clue("called", "has", word), index.matching("called", "has", word), 0.15
         yield from _bound(index, at, values)
+        yield from _exceptions(example, at, given) if example.together & (example.together - 1) else ()
         yield from _neighbours(index, at, values, given) if not index.nodes[0].partial else ()
 
 
@@ -150,6 +151,19 @@ def _neighbours(
         if row and _may_be_constant("called", found, given) and not re.search(r"\d", found):
             price = 0.15 if path else 0.3
             yield Clue("text", "is", found, path), index.innermost(among & index.matching("text", "is", found)), price
+
+
+def _exceptions(example: Example, at: int, given: set[str]) -> Iterator[tuple[Clue, int, float]]:
+    """All records but those of one status."""
+    index, row = example.index, example.index.row_of(at)
+    for own in index.children(row) if row else ():
+        for path in index.fact("path", own) if index.nodes[own].tag == STRING else ():
+            among = index.matching("path", "is", path)
+            statuses = sorted({index.texts[other] for other in members(among)} - {index.texts[own]})
+            for status in statuses if len(statuses) <= 8 else ():
+                if status.replace("_", "").isalpha() and status.islower() and status not in given:
+                    price = 0.2 if status in example.request.lower() else 0.35
+                    yield Clue("text", "not", status, path), among & index.matching("text", "not", status), price
 
 
 def _operators(term: Term, text: str, found: str) -> tuple[str, ...]:

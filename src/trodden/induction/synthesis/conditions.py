@@ -28,6 +28,14 @@ def separating(
     return None
 
 
+def short_of_a_tie(condition: q.Condition, needs: Sequence[Need]) -> q.Condition | None:
+    """Where two amounts are compared and no recording had them equal, nothing shows what to do then."""
+    if not isinstance(condition, q.Compare) or condition.op not in ("above", "below"):
+        return None
+    unequal = condition.but(op="not")
+    return unequal if all(_holds(unequal, need) for need in needs) else None
+
+
 def _holds(condition: q.Condition, need: Need) -> bool | None:
     try:
         return Scope(need.variables, need.page).holds(condition)
@@ -55,10 +63,15 @@ def _candidates(taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[
     for query in dict.fromkeys((*_signs(taken[0]), *_signs(skipped[0]))) if min(len(taken), len(skipped)) >= 2 else ():
         yield from (q.Exists(query=query), q.Not(condition=q.Exists(query=query)))
     sized = [term for term in (*terms, *observed) if magnitude(spelled(term.on(taken[0].variables))) is not None]
-    for left in sized if min(len(taken), len(skipped)) >= 2 else ():
-        for right in (term for term in sized if term is not left and term.cost < 0.02 or term in observed):
-            for compare in (q.Compare(left=left.value, op=op, right=right.value) for op in ("above", "below")):
-                yield from (compare, q.Not(condition=compare))
+    compares = [
+        q.Compare(left=left.value, op=op, right=right.value)
+        for left in (sized if min(len(taken), len(skipped)) >= 2 else ())
+        for right in sized
+        if right is not left and (right.cost < 0.02 or right in observed)
+        for op in ("above", "below")
+    ]
+    yield from compares
+    yield from (q.Not(condition=compare) for compare in compares)
 
 
 def _signs(need: Need) -> Iterator[q.Query]:

@@ -20,7 +20,7 @@ from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.picks import Found
 from trodden.induction.synthesis.plan import Trace
 from trodden.induction.synthesis.selectors import Selectors
-from trodden.induction.synthesis.terms import Term
+from trodden.induction.synthesis.terms import Term, is_amount
 
 USUAL = 0.75
 MOST_FIELDS = 6
@@ -32,12 +32,18 @@ def cited(demonstration: Demonstration, index: Index) -> list[int]:
     for at in members(index.everything) if demonstration.recording.answer else ():
         node = index.nodes[at]
         text = node.attrs.get("value", "") if node.tag in FIELDS else node.text
-        if text and node.tag != "option" and text not in ("true", "false", "null") and demonstration.cites(text):
+        if text and node.tag != "option" and text != "null" and demonstration.cites(text):
             key = identifier(node.attrs.get("key", ""))
             names_it = key in demonstration.keys and key.replace("_", " ") not in request
+            names_it = names_it and any(_is_asked(index, other, request) for other in index.children(index.parents[at]))
             if not names_it and not whole_words(folded(text)).search(request):
                 found.append(at)
     return found
+
+
+def _is_asked(index: Index, at: int, request: str) -> bool:
+    text = folded(index.texts[at])
+    return bool(text) and text in request and bool(whole_words(text).search(request))
 
 
 def returned(traces: Sequence[Trace], terms: Sequence[Term]) -> list[q.Value]:
@@ -145,11 +151,11 @@ def _label(found: Found, taken: dict[str, list[q.Value]]) -> str:
 
 
 def _numbers(traces: Sequence[Trace], terms: Sequence[Term], sources: list[str]) -> list[q.Value]:
-    """An answer that is a number: one that stands within a text, or how many there are of something."""
+    """An answer that is a number: one that stands within a text, a sum, or how many there are of something."""
     said = {t.case: _said(t.demonstration.recording.answer or "") - _said(t.demonstration.request) for t in traces}
     options: list[tuple[float, q.Value]] = []
     for source in reversed(sources) if sum(map(bool, said.values())) >= USUAL * len(traces) else ():
-        within, counted = [], []
+        within, counted, summed = [], [], []
         for trace in traces:
             if (held := _held(trace, source)) and (numbers := said[trace.case]):
                 index = held.index
@@ -163,12 +169,18 @@ def _numbers(traces: Sequence[Trace], terms: Sequence[Term], sources: list[str])
                 counted += [
                     Example(trace.case, index, dict.fromkeys(rows, 1.0), trace.variables, counts=frozenset(numbers))
                 ] * bool(rows)
-        for examples, kinds in ((within, ()), (counted, ("count",))):
+                amounts = [
+                    at for at in members(index.everything) if index.row_of(at) and is_amount(index.nodes[at].text)
+                ][:60]
+                summed += [
+                    Example(trace.case, index, dict.fromkeys(amounts, 1.0), trace.variables, counts=frozenset(numbers))
+                ] * bool(amounts)
+        for examples, kinds in ((within, ()), (counted, ("count",)), (summed, ("sum",))):
+            if kinds == ("sum",) and options:
+                break
             selectors = Selectors(examples, terms, len(traces), source)
             for found in _usual(selectors.best(examples, kinds), traces):
-                read = q.Read(
-                    query=found.query if kinds else selectors.hardened(found), take="count" if kinds else "value"
-                )
+                read = q.Read(query=found.query, take=kinds[0]) if kinds else q.Read(query=selectors.hardened(found))
                 options.append(
                     (found.score - 0.3 * bool(kinds), read if kinds else q.Transform(name="number", of=read))
                 )
@@ -179,7 +191,7 @@ def _said(text: str) -> set[float]:
     amounts = (
         token.text
         for token in tokens(text)
-        if token.kind == "word" and (token.text[:1].isdigit() or token.text.isalpha())
+        if token.kind == "word" and (is_amount(token.text) or token.text[:1].isdigit() or token.text.isalpha())
     )
     return {number for text in amounts if (number := read_number(text)) is not None}
 

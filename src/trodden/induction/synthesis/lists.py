@@ -1,4 +1,4 @@
-"""Why a tool was called again and again: for each item of a list, until one fits, or page after page."""
+"""Why a tool was called again and again: for each item of a list, or until one fits."""
 
 from __future__ import annotations
 
@@ -7,19 +7,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trodden.core import query as q
-from trodden.core import workflow as w
 from trodden.core.evaluate import Located, Scope, Unresolved, plain
 from trodden.core.index import members
 from trodden.core.text import spelled
 from trodden.core.tree import OBJECT
 from trodden.induction.moves import Move
 from trodden.induction.replay import scalars
-from trodden.induction.synthesis.plan import Option, Slot, Trace
+from trodden.induction.synthesis.plan import Trace
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term
-from trodden.induction.synthesis.values import explain, listing
-
-MOST_PAGES = 100
+from trodden.induction.synthesis.values import listing
 
 
 @dataclass
@@ -142,57 +139,3 @@ def _records(trace: Trace, source: str, values: list[Any], move: Move) -> Any:
     if all(held.index.nodes[at].tag == OBJECT and held.index.row_kind(at) for at in parents):
         return replace(example, targets={max(parents): 1.0}, together=sum(1 << at for at in parents))
     return example
-
-
-def paging(slot: Slot, made: dict[int, list[Move]], traces: list[Trace], terms: Sequence[Term]) -> Slot | None:
-    """A read that was repeated with a cursor from its own last result, or with the next page's number.
-
-    The loop's goal is left as a constant: `with_goals` puts in what the following step looks for.
-    """
-    step = slot.options[0].steps[-1]
-    if not isinstance(step, w.UseTool) or step.writes:
-        return None
-    pairs = [(t, a, b) for t in traces for a, b in zip(made.get(t.case, []), made.get(t.case, [])[1:], strict=False)]
-    changed = {
-        name for _, a, b in pairs for name, value in b.step.arguments.items() if a.step.arguments.get(name) != value
-    }
-    if len(changed) != 1:
-        return None
-    name = changed.pop()
-    needs = [t.need(b.step.arguments.get(name), b, **{step.into: a.result}) for t, a, b in pairs]
-    before: tuple[w.WorkflowStep, ...] = ()
-    inside: tuple[w.WorkflowStep, ...] = ()
-    found = [each for each in explain(needs, terms, len(traces)) if len(each.hits) == len(needs)]
-    steps: set[tuple[Any, Any]] = {(b.step.arguments.get(name), a.step.arguments.get(name)) for _, a, b in pairs}
-    if following := next(
-        (f.value for f in found if any(query.source == step.into for query in f.value.parts(q.Query))), None
-    ):
-        again = step.but(arguments=step.arguments | {name: following})
-    elif all(isinstance(new, int) and isinstance(old, int | None) for new, old in steps):
-        strides = {new - old for new, old in steps if old is not None} or {1}
-        if len(strides) > 1:
-            return None
-        stride, counter = strides.pop(), q.Variable(name=f"{step.into}_{name}")
-        before = (w.Note(into=counter.name, value=q.Constant(value=min(new for new, _ in steps) - stride)),)
-        inside = (w.Note(into=counter.name, value=q.Transform(name="plus", of=counter, option=str(stride))),)
-        again = step.but(arguments=step.arguments | {name: counter})
-    else:
-        return None
-    for trace in traces:
-        if trace.case in made:
-            trace.variables[step.into] = made[trace.case][-1].result
-    until = w.Until(condition=q.Given(name=step.into), steps=(*inside, again), limit=MOST_PAGES)
-    return Slot([Option((*slot.options[0].steps, *before, until))], made)
-
-
-def with_goals(steps: tuple[w.WorkflowStep, ...], returns: q.Value | None) -> tuple[w.WorkflowStep, ...]:
-    """Paging goes on until the result holds what a later step takes from it."""
-    done = list(steps)
-    for place, step in enumerate(steps):
-        if isinstance(step, w.Until) and isinstance(step.condition, q.Given):
-            later = [read.query for part in (*steps[place + 1 :], returns) if part for read in part.parts(q.Read)]
-            goal = next((query for query in later if query.source == step.condition.name), None)
-            whole = goal is None or goal.pick != "one"  # the least, or all, of several pages cannot be told from one
-            unsure = w.Open(question=f"Go through every page of {step.condition.name}. Is the first the only one?")
-            done[place] = unsure if whole or goal is None else step.but(condition=q.Exists(query=goal))
-    return tuple(done)

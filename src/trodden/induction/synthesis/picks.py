@@ -12,7 +12,7 @@ from typing import Any
 
 from trodden.core.evaluate import Located, Scope, Unresolved
 from trodden.core.index import members
-from trodden.core.quantities import magnitude, read_date
+from trodden.core.quantities import magnitude, read_date, read_number
 from trodden.core.query import PAGE, Constant, Match, Query, Transform
 from trodden.core.text import spelled
 from trodden.core.transforms import TRANSFORMS
@@ -75,6 +75,9 @@ def picks(
         return
     if "count" in kinds:
         yield from scored(lambda e, nodes: nodes * (nodes.bit_count() in e.counts), 0.2, pick="all", counting=True)
+        return
+    if "sum" in kinds:
+        yield from scored(lambda e, nodes: nodes * (_sum(e, nodes) in e.counts), 0.3, pick="all", counting=True)
         return
     several = [example for example, nodes in candidates.items() if nodes & (nodes - 1)]
     listed = "all" in kinds and any(example.together & (example.together - 1) for example in several)
@@ -143,6 +146,10 @@ def _number(term: Term, example: Example) -> int:
 
 def _numbers(terms: Sequence[Term], examples: list[Example]) -> list[Term]:
     return [term for term in terms if isinstance(value := term.on(examples[0].variables), int) and 0 < value < 1000]
+
+
+def _sum(example: Example, nodes: int) -> float:
+    return round(sum(read_number(example.index.texts[at]) or 0 for at in members(nodes)), 6)
 
 
 def _takes(example: Example, nodes: int, term: Term) -> bool:

@@ -11,9 +11,9 @@ from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.calls import Calls, reads
 from trodden.induction.synthesis.endings import returned, signs_in_result, signs_on_page
-from trodden.induction.synthesis.lists import with_goals
 from trodden.induction.synthesis.pages import page_slots
 from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
+from trodden.induction.synthesis.repeats import with_goals
 from trodden.induction.synthesis.terms import after, terms_for
 from trodden.induction.synthesis.untargeted import untargeted_slots
 
@@ -38,14 +38,14 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     slots = _branched(slots, len(traces))
     last = slots[-1].options[0].steps[-1:]
     if (
-        not results
+        not (results or asked)
         and last
         and isinstance(last[0], w.UseTool)
         and not any(tool.writes for s in calls for step in s.options[0].steps for tool in step.parts(w.UseTool))
     ):
         results = [q.Variable(name=last[0].into)]  # the answers quote nothing, so the caller gets what they rest on
-    if not results and asked and not calls:  # ending with no answer would be a false "done"
-        slots.append(Slot([Option((w.Open(question="What is the answer, by this page?", into="answer"),))]))
+    if not results and asked:  # ending with no answer would be a false "done"
+        slots.append(Slot([Option((w.Open(question="What is the answer, by what was found?", into="answer"),))]))
         results = [q.Variable(name="answer")]
     best = [slot.options[0] for slot in slots]
     choices: list[tuple[list[Option], Any]] = [(best, result) for result in results] or [(best, None)]
@@ -55,7 +55,7 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     choices.insert(1, ([slot.options[-1] if _is_lean(slot) else slot.options[0] for slot in slots], choices[0][1]))
     built = {}
     for options, result in choices:
-        steps = with_goals(tuple(step for option in options for step in option.steps), result)
+        steps = with_goals(_under_one_if([step for option in options for step in option.steps]), result)
         interruptions = tuple(step for option in options for step in option.interruptions)
         workflow = head.but(
             steps=_without_idle_reads(steps, result), interruptions=interruptions, returns=result, done_when=signs
@@ -82,6 +82,19 @@ def _branched(slots: list[Slot], cases: int) -> list[Slot]:
                 steps = (branch.but(otherwise=steps),)
             return [*slots[:first], Slot([Option(steps)], taken), *_branched(slots[first + len(branches) + 1 :], cases)]
     return slots
+
+
+def _under_one_if(steps: list[w.WorkflowStep]) -> tuple[w.WorkflowStep, ...]:
+    """Calls under the same condition on earlier results. A page may change in between, so it is asked again."""
+    joined: list[w.WorkflowStep] = []
+    for step in steps:
+        before = joined[-1] if joined else None
+        if isinstance(step, w.If) and isinstance(before, w.If) and not any(before.parts(w.Act)):
+            if step.but(then=()) == before.but(then=()):
+                joined[-1] = before.but(then=(*before.then, *step.then))
+                continue
+        joined.append(step)
+    return tuple(joined)
 
 
 def _has_late_calls(slots: list[Slot]) -> bool:

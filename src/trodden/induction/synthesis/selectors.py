@@ -42,7 +42,7 @@ class Selectors:
         self.costs = {clue: sum(each) / len(each) for clue, each in prices.items()}
 
     def best(self, examples: Sequence[Example], kinds: Iterable[str] = (), loose: bool = False) -> list[Found]:
-        """Best first. `kinds` allows "all", "count" or "family" (all nodes like the target); `loose`, no parameter."""
+        """Best first. `kinds` allows "all", "count", "sum" or "family" (all like the target); `loose`, no parameter."""
         kinds = frozenset(kinds)
         clues = self._usable(examples, family="family" in kinds, loose=loose)
         everything = {e: e.index.span(e.root) & e.index.everything for e in examples}
@@ -110,7 +110,7 @@ class Selectors:
             used = {name for other in clues if other.term for name in other.term.names}
             return self.costs[clue] < -0.1 and not clue.term.names & used
         if clue.beside is not None:
-            if not clue.beside or not str(clue.value).islower():
+            if not clue.beside or clue.op == "not" or not str(clue.value).islower():
                 return False
             shares = {
                 e.case: self.nodes[clue][e].bit_count() / e.index.matching("path", "is", clue.beside).bit_count()

@@ -43,7 +43,7 @@ class Term:
 def respellings(text: str) -> list[str]:
     """Other ways to write the same date, time or number."""
     options = [("date", layout) for layout in _DATES[:-2]] + [("time", layout) for layout in _TIMES]
-    options += [("number", "")] if _is_amount(text) else []
+    options += [("number", "")] if is_amount(text) else []
     return [spelled(other) for name, option in options if (other := TRANSFORMS[name](text, option)) is not None]
 
 
@@ -84,7 +84,7 @@ def _fitting(texts: list[str]) -> Iterator[tuple[str, str, float]]:
     elif all(map(read_time, texts)):
         yield from (("time", layout, 0.02) for layout in _TIMES)
         yield from (("time", part, 0.05) for part in _TIME_PARTS)
-    elif all(map(_is_amount, texts)):
+    elif all(map(is_amount, texts)):
         yield from (("number", "", 0.01), ("text", "", 0.01), ("times", "100", 0.2))
         yield from (("plus", step, 0.25) for step in ("-1", "1"))
         if not all(text.lstrip("-").isdigit() and int(text) < 1 for text in texts[:1]):
@@ -99,5 +99,5 @@ def _fitting(texts: list[str]) -> Iterator[tuple[str, str, float]]:
         yield "number", "", 0.15
 
 
-def _is_amount(text: str) -> bool:
+def is_amount(text: str) -> bool:
     return text in NUMBER_WORDS or bool(re.fullmatch(r"[$€£]?-?\d[\d,]*(?:\.\d+)?(?:st|nd|rd|th)?", text))

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import permutations, product
 from typing import Any
 
 from trodden.core import query as q
@@ -16,7 +17,7 @@ from trodden.core.trajectory import PSEUDONYM
 from trodden.core.tree import LITERAL, STRING
 from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.selectors import Selectors
-from trodden.induction.synthesis.terms import Term, terms_of
+from trodden.induction.synthesis.terms import Term, is_amount, terms_of
 
 Alike = Callable[[Any, Any], float]  # the recorded value and an explanation's: from 0 to 1
 FEWEST_SUBJECTS = 3
@@ -62,8 +63,9 @@ def explain(needs: Sequence[Need], terms: Sequence[Term], cases: int, alike: Ali
     """Best first. The dearer kinds of explanation are tried only while some recording is left over."""
     found: list[Explained] = []
     wanted = len({need.case for need in needs})
-    for kind in (_given, _observed, _assembled, _tabled):
-        found += filter(None, (_checked(value, cost, needs, alike) for value, cost in kind(needs, terms, cases)))
+    for kind in (_given, _observed, None, _assembled, _worked_out, _tabled):
+        values = kind(needs, terms, cases) if kind else _from_either(found)
+        found += filter(None, (_checked(value, cost, needs, alike) for value, cost in values))
         if any(each.score >= wanted - 0.1 for each in found):
             break
     return sorted(found, key=lambda each: -each.score)
@@ -124,6 +126,30 @@ def _observed(needs: Sequence[Need], terms: Sequence[Term], cases: int) -> Itera
                 read, cost = q.Read(query=query), max(found.cost, -0.05) + 0.1 + distance / 10 + doubt
                 texts = [plain(Located(e.index, nodes.bit_length() - 1)) for e, nodes in found.hits.items()]
                 yield from ((term.value, term.cost) for term in terms_of(read, texts, cost)[: 1 if listed else None])
+
+
+def _from_either(found: list[Explained]) -> list[tuple[q.Value, float]]:
+    """One result has it in some recordings and another in the rest: the record that was found, or else made."""
+    reads = [(each.value, each) for each in found if isinstance(each.value, q.Read) and len(each.cases) > 1][:8]
+    return [
+        (first.but(query=first.query.but(otherwise=second.query)), one.cost + other.cost + 0.2)
+        for (first, one), (second, other) in permutations(reads, 2)
+        if first.query.source != second.query.source and not one.cases & other.cases
+    ]
+
+
+def _worked_out(needs: Sequence[Need], terms: Sequence[Term], cases: int) -> Iterator[tuple[q.Value, float]]:
+    """An amount of the request with one that was observed. Few recordings would fit some such sum by chance."""
+    if len({need.value for need in needs if type(need.value) in (int, float)}) < FEWEST_SUBJECTS:
+        return
+    given, seen = (
+        [term.value for term in side if term.cost < 0.15 and is_amount(spelled(term.on(needs[0].variables)))]
+        for side in ([term for term in terms if isinstance(term.value, q.Variable)], lone_values(needs))
+    )
+    for left, right in product(seen, given):
+        for sum_ in (q.Arithmetic(left=left, op=op, right=right) for op in ("plus", "minus", "times")):
+            if all(Term(sum_).on(need.variables) == need.value for need in needs):
+                yield sum_, 0.4
 
 
 def _example(need: Need, source: str) -> Example | None:
