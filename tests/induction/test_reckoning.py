@@ -39,6 +39,23 @@ def test_the_job_is_done_in_new_offices(job):
         assert not done or outcome.result == done[1]
 
 
+def test_a_scratch_pad_and_a_read_made_twice_do_not_disturb_a_loop():
+    def fussy(seed):
+        instruction, work = jobs.open_claims_of_a_team(office := Office(seed))
+
+        def fussily(call):
+            def twice(tool, /, **arguments):
+                call("think", thought=f"Now {office.code('T')}")
+                return [call(tool, **arguments) for _ in range(1 + (tool == "list_claims"))][0]
+
+            work(twice)
+
+        return record_calls(instruction, office.tools | {"think": lambda thought: ""}, fussily)
+
+    [plain], [disturbed] = learn(jobs.open_claims_of_a_team).served, Learned(list(map(fussy, range(14)))).served
+    assert disturbed.steps == plain.steps
+
+
 def test_an_answer_that_nothing_explains_is_not_served_with_a_shared_part():
     learned, office = learn(jobs.average_claim, jobs.total_paid, jobs.all_but_rejected), Office(100)
     assert len(learned.served) == 3

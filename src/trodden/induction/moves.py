@@ -214,7 +214,7 @@ def _net_inputs(moves: list[Move], request: str) -> list[Move]:
             kept.append(move)
             continue
         radio = role_of(move.node) == "radio"
-        key = ("radio", move.node.attrs.get("name")) if radio and "name" in move.node.attrs else move.node.ref
+        key: object = ("radio", move.node.attrs.get("name")) if radio and "name" in move.node.attrs else move.node.ref
         if _adds_an_option(move, request):
             key = key, move.value
         if earlier := pending.pop(key, None):

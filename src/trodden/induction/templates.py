@@ -115,9 +115,8 @@ def _template(group: list[_Reading]) -> Template:
         if len(set(map(folded, values))) == 1 and (button or _is_fixed(values[0], use, len(group), subjects)):
             continue
         kind = found[slot.first].kind
-        if {word for row in texts for value in row for word in words(value) if not value.islower()} & set(
-            words(called)
-        ):
+        quoting = {word for row in texts for value in row for word in words(value) if not value.islower()}
+        if first.moves[0].page and quoting & set(words(called)):
             called = ""  # the page's name for it quotes a value
         role = called or (kind if kind in ("date", "time") else _neighbour(found, slot)) or "value"
         name = next(n for n in (role, *(f"{role}_{k}" for k in range(2, 99))) if n not in (*roles, PAGE))

@@ -83,6 +83,8 @@ class Calls:
         first = {name: values[0] for name, values in call.arguments.items() if values}
         if (call.open and not may_open) or (owned and not owned & reads(q.Record(fields=first))):
             return None
+        if call.open and not writes and _is_aside(made, traces):
+            return None
         condition = decided = None
         if len(call.hits) < len(traces):
             sides = [
@@ -217,6 +219,11 @@ def _before(trace: Trace, move: Move) -> Trace:
         n: v for n, v in trace.variables.items() if not (isinstance(v, Located) and any(v.index is i for i in later))
     }
     return replace(trace, variables=known)
+
+
+def _is_aside(made: dict[int, list[Move]], traces: list[Trace]) -> bool:
+    """A scratch pad gives nothing back, and a detour is not taken every time."""
+    return len(made) < len(traces) or all(move.step.result in (None, "") for moves in made.values() for move in moves)
 
 
 def _earliness(made: dict[int, list[Move]]) -> float:

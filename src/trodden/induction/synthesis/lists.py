@@ -37,8 +37,9 @@ class Loop:
             first = next((m for m in firsts if m.step.arguments.get(self.argument) in scalars(plain(item))), None)
             if first:
                 key = first.step.arguments[self.argument]
-                end = min((move.number for move in firsts if move.number > first.number), default=None)
-                others = [move.step.arguments.get(self.argument) for move in firsts if move is not first]
+                rivals = [move for move in firsts if move.step.arguments.get(self.argument) != key]
+                end = min((move.number for move in rivals if move.number > first.number), default=None)
+                others = [move.step.arguments.get(self.argument) for move in rivals]
                 later = [move for move in trace.moves if move.number >= first.number]
                 near = [
                     m for m in later if (end is None or m.number < end) and not set(map(spelled, others)) & _given(m)
