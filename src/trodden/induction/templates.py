@@ -66,15 +66,22 @@ def _grouped(readings: list[_Reading]) -> list[list[_Reading]]:
 
 def _absorbs(usual: Template, rare: Template) -> bool:
     """A rare template that a usual one fits is a recording in which a value went astray, not another request."""
-    if usual.tasks < 8 or rare.tasks > 2 or usual.lists or len(rare.roles) >= len(usual.roles):
+    if usual.tasks < 8 or rare.tasks > 2 or usual.lists or len(rare.roles) == len(usual.roles):
         return False
     found = [fill(usual.wording, each.request) for each in rare.demonstrations]
     longest = max(len(str(value).split()) for each in usual.demonstrations for value in each.arguments.values())
     if not all(values and all(len(value.split()) <= longest for value in values.values()) for values in found):
         return False
+    if len(rare.roles) > len(usual.roles) and not all(map(_used_whole, rare.demonstrations, found)):
+        return False  # its further value is a demand of its own
     for each, values in zip(rare.demonstrations, found, strict=True):
         usual.demonstrations.append(each.given({name: unquoted(value) for name, value in (values or {}).items()}))
     return True
+
+
+def _used_whole(demonstration: Demonstration, values: dict[str, str] | None) -> bool:
+    used = [f"{move.value or ''} {move.node.full_text if move.node else ''}" for move in demonstration.moves]
+    return all(len(value.split()) == 1 or any(value in text for text in used) for value in (values or {}).values())
 
 
 def _forms(found: list[Token], mentions: list[Mention]) -> dict[tuple[str, ...], list[Mention]]:

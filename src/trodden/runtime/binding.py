@@ -11,7 +11,7 @@ from trodden.core.query import PAGE, Exists, Read, Variable
 from trodden.core.text import folded
 from trodden.core.transforms import split_list
 from trodden.core.tree import Node
-from trodden.core.wording import CODE, LONGEST_INSTRUCTION, WORD, fill, literal_text, unquoted
+from trodden.core.wording import CODE, LONGEST_INSTRUCTION, NAME, WORD, fill, literal_text, unquoted
 from trodden.core.workflow import Act, Parameter, Workflow
 from trodden.runtime.arguments import converted
 from trodden.runtime.intent import asks_for
@@ -73,7 +73,7 @@ def _fits(parameter: Parameter | None, text: str, shown: set[str]) -> bool:
     return all(
         unquoted(item) != item
         or item in shown
-        or re.fullmatch(parameter.pattern or r"(?:(?![.!?;] ).)+", item)
+        or re.fullmatch(parameter.pattern or rf"(?:(?![.!?;] ).)+|{NAME}", item)
         or (parameter.pattern != CODE and re.fullmatch(WORD, item))
         for item in (split_list(text) if parameter.type == "list" and '"' not in text else [text])
     ) or (parameter.type == "list" and split_list(text) == re.findall(r'"([^"]*)"', text))

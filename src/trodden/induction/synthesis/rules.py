@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from trodden.core import query as q
 from trodden.core.evaluate import Scope
+from trodden.core.facts import role_of
 from trodden.core.index import satisfies
 from trodden.core.text import spelled
 from trodden.core.workflow import Act, Note
@@ -78,12 +80,14 @@ class Cover:
     def rules(self) -> list[Rule]:
         rules: list[Rule] = []
         groups: dict[Any, list[Move]] = defaultdict(list)
+        lists = self._lists_of_suggestions()
         for move in self.examples:
             ticks = move.kind == "check" and move.value
-            groups[
+            kind, value = (
                 ("click", None) if ticks else (move.kind, move.value if move.kind in ("check", "press") else None)
-            ].append(move)
-        for (kind, value), moves in groups.items():
+            )
+            groups[kind, value, lists.get(move)].append(move)
+        for (kind, value, _), moves in groups.items():
             while self._cases(moves) >= self.fewest:
                 rule = self._entering(kind, moves) if kind in ("type", "select") else self._pointing(kind, value, moves)
                 if rule is None or len(rule.hits) < max(self.fewest, 0.12 * len(self.traces)):
@@ -114,6 +118,19 @@ class Cover:
         if fallback:
             queries = [_or_else(query, fallback) for query in queries]
         return list(dict.fromkeys(queries)), hits + more, best.score
+
+    def _lists_of_suggestions(self) -> dict[Move, tuple[str, ...]]:
+        """Where several fields have such a list, they look alike. A click in one goes with the field that raised it."""
+        found, several = {}, False
+        for trace in self.traces.values():
+            own = {
+                move: typing.page.fact("name", typing.at) or typing.page.fact("id", typing.at)
+                for typing, move in pairwise(trace.moves)
+                if typing.kind == "type" and typing.page and typing.at is not None and move.kind == "click"
+                if move.node and move.node.ref not in typing.page.positions and role_of(move.node) != "button"
+            }
+            found, several = found | own, several or len(set(own.values())) > 1
+        return found if several else {}
 
     def _fallback(self, best: Found, query: q.Query, moves: Sequence[Move]) -> tuple[q.Query | None, list[Move]]:
         """Where the query finds nothing, another layout may have another name for the same thing."""
