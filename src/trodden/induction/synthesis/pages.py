@@ -34,6 +34,10 @@ def page_slots(traces: Sequence[Trace], terms: Sequence[Term], answers: bool) ->
     return _Arrangement(cover, answers).slots() if cover.examples else []
 
 
+def _shows(cover: Cover, dial: w.Until, move: Move) -> bool:
+    return all(is_there(cover, read.query, move) for read in dial.condition.parts(q.Read))
+
+
 def _is_button(move: Move) -> bool:
     return move.node is not None and role_of(move.node) == "button"
 
@@ -198,6 +202,9 @@ class _Arrangement:
         ):
             return False
         lead = self._lead(following, {m for r in self.core if r is not rule for ms in r.hits.values() for m in ms})
+        others = {case: [m for m in moves if m not in rule.hits.get(case, ())] for case, moves in lead.items()}
+        if (dial := steering(self.cover, following, others)) and not any(_shows(self.cover, dial, m) for m in clicked):
+            return False  # it opens the dial, which other clicks turn
         if not rule.variables and steering(self.cover, following, {case: rule.hits.get(case, []) for case in lead}):
             return True
         hid = sum(not is_there(self.cover, following.target, moves[0]) for moves in rule.hits.values())

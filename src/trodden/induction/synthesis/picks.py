@@ -95,7 +95,8 @@ def picks(
         return
     if not all(_are_alike(example, candidates[example]) for example in several[:3]):
         return  # a place means something only in a list
-    worked_through = listed and fmean((candidates[e] & e.together).bit_count() > 1 for e in several) > 0.5
+    if listed and fmean((candidates[e] & e.together).bit_count() > 1 for e in several) > 0.5:
+        trust *= 0.8  # several were clicked, so picking one explains little
     for term in _numbers(terms, several):
         nth = lambda e, nodes: sum(1 << at for at in list(members(nodes))[_number(term, e) - 1 :][:1])  # noqa: B023, E731
         paged = isinstance(term.value, Transform) and term.value.name in ("page", "place")
@@ -104,7 +105,7 @@ def picks(
         )
         if term.fresh and (full or not paged):
             price = term.cost - 0.2 * paged - BONUS * 1.5 + 0.5 * listed
-            yield from scored(nth, price, 0.9 if worked_through else 1, pick="nth", number=term.value)
+            yield from scored(nth, price, pick="nth", number=term.value)
     ambiguous, cases = (len({example.case for example in side}) for side in (several, candidates))
     if bound and ambiguous < 2 and ambiguous * 2 < cases and not several[0].suggested:
         return  # one look-alike that went well does not show that it is safe to choose among them
