@@ -201,7 +201,8 @@ class Scope:
 
     def _asked(self, part: q.Data) -> bool:
         """False for a demand on an optional parameter that was not given."""
-        return all(self.variables.get(variable.name, "") is not None for variable in part.parts(q.Variable))
+        unset = [name for name, value in self.variables.items() if value is None]
+        return not unset or not any(variable.name in unset for variable in part.parts(q.Variable))
 
     def _where(self, query: q.Query, source: Located) -> int:
         if not query.where:

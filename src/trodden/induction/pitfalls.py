@@ -9,6 +9,7 @@ from trodden.core.evaluate import Located, Scope, Unresolved, located, plain
 from trodden.core.index import members
 from trodden.core.phrases import phrase
 from trodden.core.text import folded, spelled
+from trodden.core.wording import fill
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import replay, scalars
 from trodden.runtime.binding import Binding, choose
@@ -17,7 +18,10 @@ MOST_PITFALLS = 3
 
 
 def failures_of(workflow: w.Workflow, failures: Sequence[Demonstration]) -> list[Demonstration]:
-    chosen = ((failure, choose(failure.request, [workflow])) for failure in failures)
+    worded = (
+        each for each in failures if any(fill(wording, each.request) is not None for wording in workflow.wordings)
+    )
+    chosen = ((failure, choose(failure.request, [workflow])) for failure in worded)
     return [failure.given(found.arguments) for failure, found in chosen if isinstance(found, Binding) and found.exact]
 
 

@@ -16,7 +16,7 @@ def sample(rows: Iterable[R], per_shape: int, limit: int) -> list[R]:
     has to be computed when a day is added.
     """
     room = {"pass": limit, "fail": max(1, limit // 2)}
-    most = {"pass": per_shape, "fail": max(1, per_shape // 4)}  # failures only rule explanations out
+    most = {"pass": per_shape, "fail": max(1, per_shape // 8)}  # failures only rule explanations out
     tasks: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     seen: set[tuple[str, str]] = set()
     chosen = []

@@ -70,7 +70,8 @@ class _Run:
             given = self.scope.variables.items()
             self.memory.constraints = [hide(f"{name}: {spelled(value)}") for name, value in given if value is not None]
             self.memory.plan = []
-        self.memory.plan[:1] = [narrate(step, self.scope.shown, self.library) for step in workflow.steps]
+        live, shown = self.hands.world.live, self.scope.shown  # no one reads the plan of a replay
+        self.memory.plan[:1] = [narrate(step, shown, self.library) if live else "" for step in workflow.steps]
         yield from self._go_to_start()
         try:
             for step in workflow.steps:
@@ -79,7 +80,7 @@ class _Run:
                 if not isinstance(step, w.Call):
                     self.memory.completed.append(self.memory.plan.pop(0))
                 self.memory.next_action = "".join(self.memory.plan[:1])
-                if self.hands.actions:
+                if self.hands.actions and live:
                     self.hands.actions[-1]["working_memory"] = self.memory.model_dump()
         except _Ended as ended:
             if ended.step.ending != "completed":
@@ -91,7 +92,7 @@ class _Run:
         return (yield from self._value(workflow.returns)) if workflow.returns else None
 
     def _outcome(self, status: Any, reason: str = "", **more: Any) -> Outcome:
-        memory, actions = self.memory.model_copy(deep=True), list(self.hands.actions)
+        memory, actions = self.memory.model_copy(deep=self.hands.world.live), list(self.hands.actions)
         return Outcome(
             status, self.hands.hidden(reason), actions=actions, working_memory=memory, workflow=self.name, **more
         )

@@ -135,6 +135,8 @@ def _neighbours(
         path = "".join(index.fact("path", other))
         among = index.matching("path", "is", path) if path else index.everything
         for term, text in values:
+            if not path and folded(text) not in folded(found):
+                continue
             ordered = ("above", "below") * (term.cost < 0.02 and bool(path) and bool(re.fullmatch(r"[-\d./]+", text)))
             for op in (*(op for op in _operators(term, text, found) if op in ("like", "has")), *ordered):
                 if satisfies(found, op, text):
