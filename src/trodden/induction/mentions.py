@@ -116,7 +116,7 @@ def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
 def _evidence(demonstration: Demonstration) -> dict[str, tuple[str, str]]:
     """Each text that the recording used or saw near its targets, with how, and with the app's name for it."""
     found: dict[str, dict[str, str]] = {CONTROL: {}, SHOWN: {}, SUPPLIED: {}}
-    for move in sorted(demonstration.moves[::-1], key=lambda move: not move.failed):  # the last one counts
+    for move in sorted(demonstration.moves, key=lambda move: (not move.failed, -move.number)):  # the last counts
         for use, name, text in _call_evidence(move) if move.kind == "call" else _page_evidence(move):
             if len(text) <= 500:
                 found[use] |= {text: name, folded(text): name}
