@@ -56,7 +56,8 @@ def median(runs: list[Measured]) -> Measured:
 
 
 def real(data: Path, work: Path) -> Iterator[None]:
-    inbox, older, files = work / "inbox", work / "older", sorted(data.rglob("*.json.gz"))
+    inbox, older, lenient = work / "inbox", work / "older", work / "lenient"
+    files = sorted(data.rglob("*.json.gz"))
     new = set(Random(0).sample(files, len(files) // 100))
 
     def deliver(some: set[Path]) -> None:
@@ -66,7 +67,8 @@ def real(data: Path, work: Path) -> Iterator[None]:
 
     if not older.exists():
         deliver(set(files) - new)
-        trodden(work, "run", inbox, "--store", older, at_least=0.001)
+        trodden(work, "run", inbox, "--store", older)
+        trodden(work, "run", data, "--store", lenient, at_least=0.001)
     yield
 
     baseline, fastest = measure(DECODING, "plainly", data), measure(DECODING, "fastest", data)
@@ -84,9 +86,9 @@ def real(data: Path, work: Path) -> Iterator[None]:
     show("nothing new", idle, f"{idle.seconds / baseline.seconds:.3f} x baseline")
 
     deliver(new)
-    more = trodden(work, "run", inbox, "--store", store := fresh(work, older), at_least=0.001)
+    more = median([trodden(work, "run", inbox, "--store", fresh(work, older)) for _ in range(REPEATS)])
     show("1% new", more, f"{more.work / full.work:.0%} of everything")
-    backfill = trodden(work, "backfill", "--store", store)
+    backfill = trodden(work, "backfill", "--store", fresh(work, lenient))
     show(f"backfill, {backfill.output['flips']} flips", backfill, f"{backfill.work / full.work:.0%} of everything")
     if (
         backfill.output["memory_digest"] != full.output["memory_digest"]
