@@ -24,6 +24,7 @@ class Act(BaseStep):
     target: Query | None = None
     value: Value | None = None
     writes: bool = True
+    confirms: bool = False  # the browser's own "are you sure?" is expected, and gets a yes
 
 
 class UseTool(BaseStep):

@@ -30,6 +30,7 @@ class Move:
     at: int | None = None  # the target's position in the page
     value: Any = None
     after: Index | None = field(default=None, repr=False)
+    confirmed: bool = False  # in the browser's own dialog
 
     @property
     def node(self) -> Node | None:
@@ -100,13 +101,15 @@ def _has_twin(page: Index, at: int) -> bool:
 
 
 def moves_of(recording: Trajectory) -> list[Move]:
-    moves, home = [], home_of(recording)
+    moves, home = list[Move](), home_of(recording)
     for number, (step, tree) in enumerate(zip(recording.steps, pages_of(recording.steps), strict=True)):
         page = Index(tree, recording.instruction) if tree else None
         at = page.positions.get(step.target) if page and step.target is not None else None
         value = next((step.arguments[key] for key in ("text", "key", "url") if key in step.arguments), None)
         value = relative(value, home) if step.kind == "navigate" and isinstance(value, str) else value
-        if step.kind != "scroll" and (step.kind == "call" or not step.error):
+        if step.kind == "unknown" and step.name in ("accept", "dismiss") and moves and moves[-1].kind == "click":
+            moves[-1:] = [replace(moves[-1], confirmed=True)] if step.name == "accept" else []
+        elif step.kind != "scroll" and (step.kind == "call" or not step.error):
             moves.append(_as_tick(Move(step.kind, step, number, page, at, None if step.kind == "call" else value)))
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):

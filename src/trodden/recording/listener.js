@@ -131,6 +131,13 @@
     editing = null;
   });
 
+  const confirm = window.confirm.bind(window);
+  window.confirm = (...message) => {
+    const accepted = confirm(...message);
+    if (listening) report(accepted ? "accept" : "dismiss");
+    return accepted;
+  };
+
   // Only what the page itself starts comes this way, so the next page is known not to be a typed address.
   window.navigation?.addEventListener("navigate", ({ destination, navigationType, downloadRequest }) => {
     if (window !== top || !listening) return;

@@ -11,10 +11,10 @@ from trodden.core.errors import UsageError
 from trodden.core.trajectory import Step, Turn
 from trodden.recording.calls import Function, described, recorded
 from trodden.recording.journal import Journal
-from trodden.recording.tabs import Tabs, is_async
+from trodden.recording.tabs import Tabs
 from trodden.recording.timeline import Tab, Timeline
 from trodden.recording.video import Video
-from trodden.runtime.flow import Flow, drive, drive_async
+from trodden.runtime.flow import Flow, drive, drive_async, is_async
 
 
 class Recorder:

@@ -11,7 +11,7 @@ import msgspec
 
 from trodden.recording.timeline import Event, Tab, Timeline
 from trodden.runtime.browser import PAGE_SCRIPT
-from trodden.runtime.flow import Flow, drive, drive_async
+from trodden.runtime.flow import Flow, drive_for
 
 _LISTENER = resources.files("trodden.recording").joinpath("listener.js").read_text(encoding="utf-8")
 _INSTALL = f"void ({_LISTENER})({PAGE_SCRIPT})"
@@ -70,7 +70,7 @@ class Tabs:
         tab = self.tabs.setdefault(page, Tab())
         if is_popup:
             self.timeline.tab, tab.is_popup, tab.leaving = tab, True, True
-        return _drive_for(page, self._follow(page, tab)) if is_new else None
+        return drive_for(page, self._follow(page, tab)) if is_new else None
 
     def _follow(self, page: Any, tab: Tab) -> Flow[None]:
         self._on(page, "close", lambda _: setattr(tab, "closed", True))
@@ -90,7 +90,7 @@ class Tabs:
             with suppress(Exception):  # its tab has closed
                 yield session.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
 
-        self._on(session, "Page.screencastFrame", lambda frame: _drive_for(page, take(frame)))
+        self._on(session, "Page.screencastFrame", lambda frame: drive_for(page, take(frame)))
         yield session.send("Page.startScreencast", {"format": "jpeg", "quality": 60, "maxWidth": 1280})
         if tab.picture is None:
             tab.picture = yield page.screenshot(type="jpeg", quality=60, caret="initial")
@@ -110,12 +110,3 @@ def _look(page: Any) -> Flow[None]:
         with suppress(Exception):  # it has closed or moved on, and a new page reports by itself
             yield frame.evaluate(_INSTALL)
             yield frame.evaluate(_LOOK)
-
-
-def _drive_for(page: Any, flow: Flow[None]) -> Any:
-    """Run a flow from one of Playwright's event handlers, which awaits what an async page's handler returns."""
-    return drive_async(flow) if is_async(page) else drive(flow)
-
-
-def is_async(page: Any) -> bool:
-    return type(page).__module__.startswith("playwright.async_api")

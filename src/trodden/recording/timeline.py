@@ -24,7 +24,7 @@ class View(msgspec.Struct):
 class Event(msgspec.Struct):
     """What listener.js reports."""
 
-    kind: Acted | Literal["look", "blur", "leave", "follow", "navigate", "reload"]
+    kind: Acted | Literal["look", "blur", "leave", "follow", "navigate", "reload", "accept", "dismiss"]
     path: FramePath
     view: View | None = None
     targets: list[int] = []  # the element, then those around it
@@ -75,6 +75,10 @@ class Timeline:
                 tab.leaving = True
             case "follow" | "navigate" | "reload":
                 self._arrive(tab, event)
+            case "accept" | "dismiss":
+                self.flush()
+                self._start(step := Step("unknown", event.kind))
+                self._keep(step)
             case _:
                 self._act(tab, event)
 

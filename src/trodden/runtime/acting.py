@@ -78,7 +78,7 @@ class Hands:
     def act(self, step: Act, scope: Scope, searching: bool, any_of: q.Query | None = None) -> Flow[None]:
         """One try at an action on the page as `scope` sees it."""
         value = scope.value(step.value) if step.value else None
-        action = Action(step.action, value=value, writes=step.writes, searching=searching)
+        action = Action(step.action, value=value, writes=step.writes, confirms=step.confirms, searching=searching)
         if step.target:
             node = _current(scope.find(step.target)[0], scope).node
             name = phrase(step.target, scope.shown) if step.target.where else f'"{node.full_text or node.tag}"'

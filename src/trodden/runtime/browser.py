@@ -11,7 +11,7 @@ import msgspec
 
 from trodden.core.text import folded, spelled
 from trodden.core.tree import Node
-from trodden.runtime.flow import Flow
+from trodden.runtime.flow import Flow, drive_for
 from trodden.runtime.tools import Tools
 from trodden.runtime.world import Action, Failed, NotReady, World
 
@@ -55,12 +55,13 @@ class Browser(World):
     def perform(self, action: Action) -> Flow[Any]:
         if action.kind == "call":
             return (yield from self.tools.perform(action))
-        page, loading, opened = self.page, set[Any](), list[Any]()
+        page, loading, opened, unforeseen = self.page, set[Any](), list[Any](), list[str]()
         listeners: dict[str, Callable[[Any], None]] = {
             "request": lambda request: loading.add(request) if request.resource_type in _AWAITED else None,
             "requestfinished": lambda request: loading.discard(request),
             "requestfailed": lambda request: loading.discard(request),
             "popup": lambda popup: opened.append(popup),
+            "dialog": lambda dialog: drive_for(page, _answer(dialog, action, unforeseen)),
         }
         for event, listener in listeners.items():
             page.on(event, listener)
@@ -78,6 +79,10 @@ class Browser(World):
         finally:
             for event, listener in listeners.items():
                 page.remove_listener(event, listener)
+        if unforeseen:
+            raise Failed(
+                f'The page asked "{unforeseen[0][:200]}", which no recording shows. The answer was no.'
+            )
         if opened:  # the work goes on in the tab that the action opened
             self.page = opened[-1]
         return None
@@ -166,6 +171,15 @@ class Browser(World):
             for node in root.walk():
                 node.ref += (self._frames.index(frame) + 1) * FRAME_REFS * (node.ref < FRAME_REFS)
         return root
+
+
+def _answer(dialog: Any, action: Action, unforeseen: list[str]) -> Flow[None]:
+    with suppress(Exception):  # the caller's own handler has answered it
+        if dialog.type == "alert" or (dialog.type == "confirm" and action.confirms):
+            yield dialog.accept()
+        else:
+            yield dialog.dismiss()
+            unforeseen.append(dialog.message or "Leave this page?")
 
 
 def _first_line(error: Exception) -> str:

@@ -62,6 +62,15 @@ async def drive_async(flow: Flow[T], reply: Any = None) -> T:
     return _paused(flow, asked)  # type: ignore[no-any-return]
 
 
+def drive_for(page: Any, flow: Flow[None]) -> Any:
+    """Runs a flow from one of Playwright's event handlers, which awaits what an async page's handler returns."""
+    return drive_async(flow) if is_async(page) else drive(flow)
+
+
+def is_async(page: Any) -> bool:
+    return type(page).__module__.startswith("playwright.async_api")
+
+
 def _paused(flow: Flow[Any], pause: Pause) -> Any:
     pause.outcome.hold(flow)
     return pause.outcome

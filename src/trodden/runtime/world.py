@@ -19,6 +19,7 @@ class Action:
     target: int | None = None  # a ref in the page last seen
     value: Any = None
     writes: bool = True
+    confirms: bool = False
     searching: bool = False  # one try of a search, which a recording need not have made
     locate: Callable[[Index], int] | None = field(default=None, repr=False, compare=False)  # on another page
 

@@ -126,7 +126,7 @@ def _act(step: w.Act) -> str:
     if step.action == "check" and isinstance(step.value, q.Constant | None):
         form = "Untick {target}" if step.value and step.value.value is False else "Tick {target}"
     value, target = step.value and phrase(step.value), step.target and phrase(step.target)
-    return form.format(value=value or '""', target=target or "the page") + "."
+    return form.format(value=value or '""', target=target or "the page") + ", and confirm" * step.confirms + "."
 
 
 def _sets(step: w.WorkflowStep, name: str) -> bool:

@@ -255,7 +255,8 @@ class _Arrangement:
         return False
 
     def _option(self, rule: Rule, act: w.Act) -> Option:
-        act = act.but(writes=self._writes(rule))
+        confirms = sum(moves[-1].confirmed for moves in rule.hits.values()) * 2 > len(rule.hits)
+        act = act.but(writes=confirms or self._writes(rule), confirms=confirms)
         steps: tuple[w.WorkflowStep, ...] = (act,)
         if act.target and act.target.pick == "all":
             steps = (w.Each(item=MATCH, over=q.Read(query=act.target), steps=(act.but(target=q.Query(source=MATCH)),)),)
