@@ -291,3 +291,14 @@ def test_a_question_is_never_done_without_its_answer(page):
     learned = Learned([record_page(instruction, page, *rest) for instruction, *rest in made])
     [draft] = learned.drafts
     assert learned.served == [] and not draft.explanations[0].workflow.writes
+
+
+def test_a_total_that_the_page_states_is_preferred_to_counting_its_rows(page):
+    def grove(name, total):
+        rows = "<tr><td>tree<td>tall" * min(total, 10)
+        found = f"<div id=found hidden><h2>Trees ({total})</h2><table>{rows}</table></div>"
+        return f"How many trees are in {name}?", f"<a href=# onclick='found.hidden = false'>{name}</a>{found}"
+
+    made = [(*grove(name, total), ["a"], f"{total}.") for total, name in enumerate(NAMES[:5], 3)]
+    learned = Learned([record_page(instruction, page, *rest) for instruction, *rest in made])
+    assert run(learned, page, *grove("Oak", 25)).result == 25

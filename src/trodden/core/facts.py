@@ -48,12 +48,13 @@ def _label(index: Index, at: int) -> list[str]:
     labels = [node.attrs.get("label", "")]
     if node.tag not in FIELDS or role_of(node) == "button":
         return labels
+    is_box = role_of(node) in ("checkbox", "radio")
     for branch, parent in zip([at, *index.ancestors(at)[:3]], index.ancestors(at), strict=False):
         siblings = index.children(parent)
         place = siblings.index(branch)
         before, after = siblings[:place][::-1], siblings[place + 1 :]
         alone = (index.span(parent) & index.fields).bit_count() == 1
-        for side in (after, before) if role_of(node) in ("checkbox", "radio") else (before, after * alone):
+        for side in (after, before) if is_box else (before, after * alone):
             for other in side:
                 if index.span(other) & index.fields:
                     break
@@ -61,11 +62,17 @@ def _label(index: Index, at: int) -> list[str]:
                     index.texts[other]
                     and index.everything >> other & 1
                     and role_of(index.nodes[other]) not in ("button", "heading")
+                    and (is_box or not _only_controls(index.nodes[other]))
                 ):
                     return [*labels, index.texts[other]] if index.ends[other] - other <= 4 else labels
         if not alone:
             break
     return labels
+
+
+def _only_controls(node: Node) -> bool:
+    """A menu beside a field is no label for it."""
+    return role_of(node) in ("link", "button") or (not node.text and all(map(_only_controls, node.children)))
 
 
 def _called(index: Index, at: int) -> list[str]:

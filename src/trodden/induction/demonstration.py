@@ -13,7 +13,8 @@ from trodden.core.quantities import read_date, read_number
 from trodden.core.text import folded, spelled, whole_words
 from trodden.core.trajectory import Trajectory
 from trodden.core.wording import tokens
-from trodden.induction.moves import Move, moves_of
+from trodden.induction.moves import Move
+from trodden.induction.noise import moves_of
 
 _YES_OR_NO = re.compile(r"\W*(?:(?P<yes>yes|да|ja|oui|sí)|no|нет|nein|non)\s*(?:[,.!:;—-]|$)", re.IGNORECASE)
 

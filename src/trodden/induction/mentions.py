@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -166,7 +167,9 @@ def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
         for copied in members(page.innermost(page.matching("text", "is", spelled(move.value)))):
             yield from ((SHOWN, "", page.texts[below]) for below in around(page, copied) if page.nodes[below].text)
     if move.kind in ("type", "select") and move.value:
-        yield SUPPLIED, _name(page, at, "label", "placeholder", "name", "type", "id", "class"), spelled(move.value)
+        searches = "search" in (*page.fact("name", at), *page.fact("type", at))  # and so takes values of any kind
+        name = "" if searches else _name(page, at, "label", "placeholder", "name", "type", "id", "class")
+        yield SUPPLIED, name, spelled(move.value)
 
 
 def _answer_evidence(demonstration: Demonstration) -> Iterator[tuple[str, str, str]]:
@@ -188,7 +191,9 @@ def _name(page: Index, at: int, *facts: str) -> str:
             name
             for fact in facts
             for value in page.fact(fact, at)
-            if len(name := identifier(value)) > 2 - (fact == "label") and name not in _VAGUE
+            if len(name := identifier(value)) > 2 - (fact == "label")
+            and name not in _VAGUE
+            and not re.search(r"^(?:search|filter|form)_|\d", name)
         ),
         "",
     )

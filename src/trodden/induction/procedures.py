@@ -17,9 +17,9 @@ from trodden.induction.mentions import SHOWN, SUPPLIED
 from trodden.induction.moves import INPUTS
 from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
-from trodden.induction.synthesis.endings import cited
 from trodden.induction.synthesis.picks import SUPERLATIVE
 from trodden.induction.synthesis.program import MOST_DEMONSTRATIONS, programs
+from trodden.induction.synthesis.results import cited
 from trodden.induction.templates import Template
 from trodden.runtime.intent import senses
 

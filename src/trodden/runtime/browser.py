@@ -80,9 +80,7 @@ class Browser(World):
             for event, listener in listeners.items():
                 page.remove_listener(event, listener)
         if unforeseen:
-            raise Failed(
-                f'The page asked "{unforeseen[0][:200]}", which no recording shows. The answer was no.'
-            )
+            raise Failed(f'The page asked "{unforeseen[0][:200]}", which no recording shows. The answer was no.')
         if opened:  # the work goes on in the tab that the action opened
             self.page = opened[-1]
         return None

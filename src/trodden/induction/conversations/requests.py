@@ -12,7 +12,7 @@ from trodden.core.text import words
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use
-from trodden.induction.synthesis.endings import cited
+from trodden.induction.synthesis.results import cited
 
 _MOST_WORDINGS = 12
 _MOST_KEYWORDS = 12

@@ -10,10 +10,11 @@ from trodden.core import workflow as w
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.calls import Calls, reads
-from trodden.induction.synthesis.endings import returned, signs_in_result, signs_on_page
 from trodden.induction.synthesis.pages import page_slots
 from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
 from trodden.induction.synthesis.repeats import with_goals
+from trodden.induction.synthesis.results import returned
+from trodden.induction.synthesis.signs import signs_in_result, signs_on_page
 from trodden.induction.synthesis.terms import after, terms_for
 from trodden.induction.synthesis.untargeted import untargeted_slots
 

@@ -121,7 +121,7 @@ class Cover:
 
     def _lists_of_suggestions(self) -> dict[Move, tuple[str, ...]]:
         """Where several fields have such a list, they look alike. A click in one goes with the field that raised it."""
-        found, several = {}, False
+        found, several = dict[Move, tuple[str, ...]](), False
         for trace in self.traces.values():
             own = {
                 move: typing.page.fact("name", typing.at) or typing.page.fact("id", typing.at)
