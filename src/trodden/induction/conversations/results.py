@@ -6,7 +6,8 @@ from trodden.core import query as q
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.sources import is_nobodys, without_echoes
 from trodden.induction.synthesis.plan import Trace
-from trodden.induction.synthesis.results import returned, signs_in_result
+from trodden.induction.synthesis.results import returned
+from trodden.induction.synthesis.signs import signs_in_result
 from trodden.induction.synthesis.terms import terms_for
 
 _EXAMPLES = 30
