@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-DEVELOPMENT := build hypothesis import-linter mypy orjson psutil pytest ruff "setuptools>=77" django markdown-it-py mcp-server-git skills-ref \
-	types-jsonschema types-python-dateutil
+DEVELOPMENT := build django hypothesis import-linter markdown-it-py mcp-server-git mypy orjson psutil pytest pytest-xdist \
+	ruff "setuptools>=77" skills-ref types-jsonschema types-python-dateutil
 
 .PHONY: demo test lint format tools speed model constraints
 
@@ -10,7 +10,7 @@ demo: .venv/.product
 	$(BIN)/trodden demo build/demo
 
 test: .venv/.development tools
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
