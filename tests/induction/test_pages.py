@@ -200,6 +200,16 @@ def fly_out_menu(random):
     return f"Pick {wanted} from {menu}.", f"{DID}<style>{style}</style><ul>{items}</ul>", actions, [wanted]
 
 
+def captioned_icon_in_a_panel(random):
+    name, part = random.choice(NAMES), random.choice(["", " i", " b"])
+    icons = "".join(
+        f"<span class={verb} onclick=\"note('{verb}')\"><i class=icon>*</i><b>{verb}</b></span>"
+        for verb in ("water", "prune")
+    )
+    html = f"{DID}<div id=tree><h2>{name}</h2><p>Planted</p><p>{random.random()}</p><p>{icons}</p></div>"
+    return "Cut it back.", html, [f".prune{part}"], ["prune"]
+
+
 def learn(page, task, count=8):
     return Learned([record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))])
 
@@ -231,6 +241,7 @@ def run(learned, page, instruction, html):
         radios_without_a_name,
         fields_by_their_labels,
         fly_out_menu,
+        captioned_icon_in_a_panel,
     ],
 )
 def test_the_job_is_done_on_new_pages(page, task):

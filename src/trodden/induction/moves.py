@@ -69,6 +69,7 @@ class Move:
             captioned = page.ends[above] - above <= 4 and page.texts[above]
             whole = not above or page.ends[above] - above > 40 or page.nodes[above].tag == "svg"
             whole = whole or (not page.is_row(above) and any(map(is_control, page.nodes[above].walk())))
+            whole = whole or (page.ends[above] - above > 8 and not page.row_of(at))  # a panel, and no record
             running_text = inner.tag != TEXT and any(child.tag == TEXT for child in page.nodes[above].children)
             whole = whole or (not page.is_row(above) and _has_twin(page, min(targets)))
             if whole or (running_text and inner.full_text) or not (inner.full_text or captioned):
