@@ -81,3 +81,10 @@ def test_the_page_tells_which_name_is_which():
 def test_two_apps_with_one_wording_are_not_guessed_between():
     other = workflow("holder", WORKFLOWS[1].wordings, NUMBER).but(app="b")
     assert "Name the app" in choose("Who is the owner of K-1?", [*WORKFLOWS, other]).reason
+
+
+def test_a_value_that_people_always_quote_is_not_taken_from_a_bare_word():
+    wordings = tuple(f'{verb} {{author}} "{{note}}".' for verb in ("Send", "Tell", "Write", "Text", "Answer"))
+    answering = workflow("answer", wordings, Parameter(name="author", pattern=NAME), Parameter(name="note"))
+    assert choose('Please send Ada "Soon".', [answering]).arguments == {"author": "Ada", "note": "Soon"}
+    assert isinstance(choose("Please send Ada 42B.", [answering]), Unsure)

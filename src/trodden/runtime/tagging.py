@@ -17,6 +17,7 @@ from trodden.runtime.intent import is_plain
 
 MOST_VALUES = 6
 MARGIN = 1.0  # by which the best reading must lead
+ALWAYS = 5  # wordings
 _SKIPPED = ("the", "a", "an", ",", ":")
 _LOOSE = ("", NAME, WORD)
 _WEIGHTS = {"before": 1.0, "after": 1.0, "quoted": 2.0}
@@ -117,6 +118,9 @@ def _score(value: _Value, parameter: Parameter, cues: dict[tuple[str, str], Coun
         converted(parameter, value.text)
     except Unresolved:
         return -math.inf
+    in_quotes, bare = (cues.get(("quoted", mark), Counter())[parameter.name] for mark in ("yes", ""))
+    if not quoted and in_quotes >= ALWAYS + 10 * bare:
+        return -math.inf  # people put this value in quotes, so a bare word is something else
     shown = folded(value.text) in map(folded, listed.get(parameter.name, ()))
     framed = all(cues.get(cue, Counter())[parameter.name] for cue in value.cues) and parameter.pattern == WORD
     if not (quoted or shown or framed or re.fullmatch(parameter.pattern or ".*", value.text)):
