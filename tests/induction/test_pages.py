@@ -313,3 +313,10 @@ def test_a_total_that_the_page_states_is_preferred_to_counting_its_rows(page):
     made = [(*grove(name, total), ["a"], f"{total}.") for total, name in enumerate(NAMES[:5], 3)]
     learned = Learned([record_page(instruction, page, *rest) for instruction, *rest in made])
     assert run(learned, page, *grove("Oak", 25)).result == 25
+
+
+def test_a_search_passes_over_a_name_in_another_case(page):
+    instruction, html, _, [wanted] = next(m for seed in range(99) if len((m := folded_sections(Random(seed)))[2]) > 2)
+    decoy = f"<a href=# onclick=\"note('decoy')\">{wanted.upper()}</a>"
+    outcome = run(learn(page, folded_sections, 7), page, instruction, html.replace("See ", f"See {decoy} ", 1))
+    assert (outcome.reason, page.evaluate("did")) == ("", [wanted])

@@ -193,8 +193,8 @@ class _Run:
     def _search(self, step: w.Each, found: q.Condition) -> Flow[None]:
         """Items are looked up again after each try, since a try may uncover more of them."""
         tried: set[Any] = set()
-        before, self.searching = self.searching, True
-        while len(tried) < LONGEST_SEARCH and not (yield from self._ask_page(lambda: self._has_come(found))):
+        before, self.searching, exact = self.searching, True, _exactly(found)
+        while len(tried) < LONGEST_SEARCH and not (yield from self._ask_page(lambda: self._has_come(exact))):
             items = {_identity(item): item for item in self.scope.items(step.over)}
             if (untried := next((key for key in items if key not in tried), None)) is None:
                 break
@@ -273,6 +273,14 @@ class _Run:
             start = urljoin(here, recorded._replace(scheme="", netloc="").geturl())
         if urlsplit(here)[:4] != urlsplit(start)[:4]:
             yield from self.hands.perform(Action("navigate", "the recorded start", value=start, writes=False))
+
+
+def _exactly(goal: q.Condition) -> q.Condition:
+    """A name in another case will do only once no place is left where the very one might be."""
+    if not isinstance(goal, q.Exists) or not (other := goal.query.otherwise):
+        return goal
+    respelled = [match.but(op="is") for match in other.where] == [match.but(op="is") for match in goal.query.where]
+    return goal.but(query=goal.query.but(otherwise=other.otherwise)) if respelled else goal
 
 
 def _identity(item: Any) -> Any:
