@@ -62,6 +62,15 @@ def test_an_answer_that_nothing_explains_is_not_served_with_a_shared_part():
     assert learned.run(jobs.average_claim(office)[0], Tools(office.tools)).status == "stopped"
 
 
+def test_a_deed_may_be_asked_for_as_a_question():
+    def politely(office):
+        instruction, work = jobs.receive(office)
+        return f"Is it possible to note this: {instruction[:-1]}?", work
+
+    office = Office(100)
+    assert learn(politely).run(politely(office)[0], Tools(office.tools)).status == "done"
+
+
 def test_a_tie_that_no_recording_had_stops_the_run():
     instruction, _ = jobs.reorder(office := Office(100))
     office.part["stock"] = office.part["minimum"]

@@ -7,8 +7,10 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
+from trodden.core.evaluate import plain
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import Move
+from trodden.induction.replay import scalars
 from trodden.induction.synthesis.calls import Calls, reads
 from trodden.induction.synthesis.pages import page_slots
 from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
@@ -29,7 +31,8 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     terms = terms_for([trace.demonstration.arguments for trace in traces])
     calls = Calls(writers, {*names, q.PAGE}).slots(traces, terms)
     results = returned(traces, after([step for slot in calls for step in slot.options[0].steps], terms))
-    asked = all(trace.demonstration.is_question for trace in traces)
+    writes = any(tool.writes for slot in calls for step in slot.options[0].steps for tool in step.parts(w.UseTool))
+    asked = not writes and all(trace.demonstration.is_question for trace in traces)
     kinds = [calls, page_slots(traces, terms, bool(results) or asked), untargeted_slots(traces, terms)]
     slots = [slot for kind in kinds for slot in kind]
     slots = in_order(slots) if sum(map(bool, kinds)) > 1 or _has_late_calls(calls) else slots
@@ -39,12 +42,13 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     slots = _branched(slots, len(traces))
     last = slots[-1].options[0].steps[-1:]
     if (
-        not (results or asked)
+        not results
         and last
         and isinstance(last[0], w.UseTool)
-        and not any(tool.writes for s in calls for step in s.options[0].steps for tool in step.parts(w.UseTool))
+        and (not asked or _is_cited_whole(last[0].into, traces))
+        and not writes
     ):
-        results = [q.Variable(name=last[0].into)]  # the answers quote nothing, so the caller gets what they rest on
+        results = [q.Variable(name=last[0].into)]  # no one field stands out, so the caller gets what they rest on
     if not results and asked:  # ending with no answer would be a false "done"
         slots.append(Slot([Option((w.Open(question="What is the answer, by what was found?", into="answer"),))]))
         results = [q.Variable(name="answer")]
@@ -96,6 +100,10 @@ def _under_one_if(steps: list[w.WorkflowStep]) -> tuple[w.WorkflowStep, ...]:
                 continue
         joined.append(step)
     return tuple(joined)
+
+
+def _is_cited_whole(result: str, traces: Sequence[Trace]) -> bool:
+    return all(all(map(trace.demonstration.cites, scalars(plain(trace.variables.get(result))))) for trace in traces)
 
 
 def _has_late_calls(slots: list[Slot]) -> bool:
