@@ -27,11 +27,11 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Entry, TestResult, at_least
 from trodden.core.settings import Settings
-from trodden.core.wording import literal_text
 from trodden.induction import deduplicate, induce
 from trodden.induction.conversations import is_conversation
 from trodden.readers import read_path
 from trodden.storage import Store
+from trodden.text.wording import literal_text
 from trodden.transfer import examine
 
 FOLDS = 5

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from trodden.core import query as q
 from trodden.core.evaluate import Ambiguous, Missing, Scope
-from trodden.core.quantities import magnitude
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import from_json, to_json
-from trodden.core.wording import escaped, fill
 from trodden.core.workflow import UseTool, Workflow
+from trodden.text.values import magnitude
+from trodden.text.wording import escaped, fill
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 JSON = st.recursive(

@@ -11,10 +11,10 @@ from trodden.agent.veil import Veil
 from trodden.core.evidence import Entry, TestResult
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
-from trodden.core.wording import tokens
 from trodden.llm import VERSION, Model, NoAnswer, Prompt, Reply, Section
 from trodden.runtime import Outcome
 from trodden.serving.procedure import callees, layout, sections
+from trodden.text.wording import tokens
 from trodden.transfer import Episode, Examined
 from trodden.transfer.paired import PairedTests
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from trodden.core.evidence import LEVELS, Entry, at_least
-from trodden.core.wording import literal_text
+from trodden.text.wording import literal_text
 from trodden.transfer.paired import BY_A_MODEL
 
 

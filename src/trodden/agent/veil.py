@@ -3,10 +3,10 @@
 from typing import Any
 
 from trodden.core.settings.reading import PrivacySettings
-from trodden.core.trajectory import PSEUDONYM
 from trodden.core.tree import Node
 from trodden.llm.describe import page_text
 from trodden.readers.masking import Masker
+from trodden.text.words import PSEUDONYM
 
 _NAMING = ("type", "name", "id", "label", "placeholder")
 

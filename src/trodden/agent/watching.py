@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from trodden.core.index import Index
-from trodden.core.text import spelled
 from trodden.core.trajectory import Step
 from trodden.core.tree import Node
 from trodden.runtime import Action, Failed, Flow, World
 from trodden.runtime.world import NotReady
+from trodden.text.words import spelled
 
 INPUTS = {"type": "text", "select": "text", "press": "key", "navigate": "url"}  # what a recording calls the value
 

@@ -11,10 +11,10 @@ from trodden.core import query as q
 from trodden.core.facts import kind_of
 from trodden.core.index import Index, members, satisfies
 from trodden.core.phrases import phrase
-from trodden.core.quantities import magnitude, read_number
-from trodden.core.text import folded, spelled
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
+from trodden.text.values import magnitude, read_number
+from trodden.text.words import folded, spelled
 
 
 class Unresolved(Exception):

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from trodden.core.facts import FACTS, FIELDS
-from trodden.core.quantities import magnitude
-from trodden.core.text import folded, whole_words
 from trodden.core.tree import LIST, LITERAL, OBJECT, STRING, Node
+from trodden.text.values import magnitude
+from trodden.text.words import folded, whole_words
 
 LARGEST_ROW = 120  # nodes
 LONGEST_TEXT = 2000  # a container with more text than this has none to compare

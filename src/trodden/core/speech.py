@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from trodden.core.text import words
 from trodden.core.trajectory import Turn
+from trodden.text.words import words
 
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from datetime import datetime
 from typing import Any, Literal
 
@@ -12,7 +11,6 @@ from trodden.core.hashing import digest
 from trodden.core.tree import Node
 
 UNDATED = "undated"
-PSEUDONYM = re.compile(r"\[[a-z_]+-\d+\]")  # what masking leaves in place of a value, such as [email-1]
 
 StepKind = Literal["call", "click", "type", "select", "press", "navigate", "reload", "hover", "scroll", "unknown"]
 

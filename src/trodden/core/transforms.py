@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from trodden.core.quantities import MONTHS, read_date, read_number, read_time
+from trodden.text.values import MONTHS, read_date, read_number, read_time
 
 DAY_FIRST, MONTH_FIRST = "day first: ", "month first: "
 

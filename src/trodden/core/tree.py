@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from trodden.core.text import records_in
+from trodden.text.words import records_in
 
 TEXT = "#text"
 OBJECT, LIST, STRING, LITERAL = "#object", "#list", "#string", "#literal"

@@ -112,7 +112,7 @@ for model in (If, Each, Until):
 
 class Parameter(Data):
     name: str
-    type: Literal["text", "integer", "number", "date", "time", "list"] = "text"
+    type: Literal["text", "integer", "number", "date", "time", "duration", "comparison", "list"] = "text"
     required: bool = True
     secret: bool = False  # never written to the working memory or a trace
     pattern: str = ""  # a regular expression for the form that recorded values shared

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from datetime import date, time
 
-from trodden.core.quantities import DATE, TIME, read_date, read_number, read_time
 from trodden.core.settings.evaluators import GroundingSettings
-from trodden.core.trajectory import PSEUDONYM, Trajectory
+from trodden.core.trajectory import Trajectory
 from trodden.core.tree import from_json
 from trodden.core.verdict import Status
 from trodden.evaluators.base import Evaluator
+from trodden.text.values import DATE, TIME, read_date, read_number, read_time
+from trodden.text.words import PSEUDONYM
 
 Meaning = str | float | date | time
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from trodden.core.quantities import DATE, read_date
 from trodden.core.settings.evaluators import Observed, RulesSettings
-from trodden.core.text import folded, spelled, whole_words
 from trodden.core.trajectory import Trajectory
 from trodden.core.verdict import Status
 from trodden.evaluators.base import Evaluator
+from trodden.text.values import DATE, read_date
+from trodden.text.words import folded, spelled, whole_words
 
 Finding = tuple[bool, str]  # whether a rule holds, and the fact that decides it
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote_plus, urlsplit
 
 from trodden.core.trajectory import Trajectory
-from trodden.core.wording import tokens
+from trodden.text.wording import tokens
 
 
 def home_of(recording: Trajectory) -> str:

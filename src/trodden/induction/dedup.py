@@ -8,8 +8,8 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Case, Draft
-from trodden.core.wording import escaped, pieces
 from trodden.induction.sharing import SHARED
+from trodden.text.wording import escaped, pieces
 
 Names = dict[str, str]
 SOUND = 0.75  # the share of its sources that a draft reproduces

@@ -9,12 +9,12 @@ from typing import Any
 
 from trodden.core.evidence import Case
 from trodden.core.index import Index
-from trodden.core.quantities import read_date, read_number
-from trodden.core.text import folded, spelled, whole_words
 from trodden.core.trajectory import Trajectory
-from trodden.core.wording import tokens
 from trodden.induction.moves import Move
 from trodden.induction.noise import moves_of
+from trodden.text.values import read_date, read_number
+from trodden.text.wording import tokens
+from trodden.text.words import folded, spelled, whole_words
 
 _YES_OR_NO = re.compile(r"\W*(?:(?P<yes>yes|да|ja|oui|sí)|no|нет|nein|non)\s*(?:[,.!:;—-]|$)", re.IGNORECASE)
 

@@ -7,11 +7,11 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.phrases import phrase
 from trodden.core.speech import COMMON_WORDS
-from trodden.core.text import folded, spelled, words
-from trodden.core.wording import literal_text
 from trodden.induction.addresses import common_start, home_of
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.synthesis.calls import reads
+from trodden.text.wording import literal_text
+from trodden.text.words import folded, spelled, words
 
 LONGEST_NAME = 5  # words
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from trodden.core.evidence import Draft, Explanation
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
-from trodden.core.wording import LONGEST_INSTRUCTION
 from trodden.core.workflow import UseTool
 from trodden.induction import holdout
 from trodden.induction.conversations import induce_conversations, is_conversation
@@ -17,6 +16,7 @@ from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failure
 from trodden.induction.procedures import SLACK, Procedure, procedures_of
 from trodden.induction.sharing import with_shared_parts
 from trodden.induction.templates import templates_of
+from trodden.text.wording import LONGEST_INSTRUCTION
 
 MOST_EXPLANATIONS = 6
 THIN = 12  # with fewer recordings than this, those that are held out would have taught something

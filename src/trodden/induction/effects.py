@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from trodden.core.settings.learning import InductionSettings
-from trodden.core.text import words
 from trodden.core.trajectory import Tool, Trajectory
+from trodden.text.words import words
 
 READING = frozenset(
     "get list search find read fetch lookup look query show view describe check count calculate think browse inspect "

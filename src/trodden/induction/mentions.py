@@ -9,14 +9,14 @@ from typing import Any
 
 from trodden.core.facts import role_of
 from trodden.core.index import Index, members
-from trodden.core.quantities import NUMBER_WORDS
-from trodden.core.text import folded, spelled, words
 from trodden.core.tree import LITERAL, STRING
-from trodden.core.wording import Token, tokens
 from trodden.induction.addresses import parts_of
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import INPUTS, Move, is_control
 from trodden.induction.synthesis.terms import respellings
+from trodden.text.values import NUMBER_WORDS
+from trodden.text.wording import Token, tokens
+from trodden.text.words import folded, spelled, words
 
 LONGEST_VALUE = 40  # tokens
 _CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])

@@ -7,12 +7,12 @@ from typing import Any
 
 from trodden.core.facts import role_of
 from trodden.core.index import Index
-from trodden.core.text import whole_words
 from trodden.core.trajectory import Trajectory
 from trodden.induction.addresses import home_of, names_a_value, relative
 from trodden.induction.flyouts import closed, openers
 from trodden.induction.moves import INPUTS, Move, content_of, is_control
 from trodden.induction.partial import pages_of
+from trodden.text.words import whole_words
 
 
 def moves_of(recording: Trajectory) -> list[Move]:

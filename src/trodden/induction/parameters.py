@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from trodden.core.index import members
-from trodden.core.quantities import NUMBER_WORDS, read_date, read_time
 from trodden.core.query import Constant, Match, Query
-from trodden.core.trajectory import PSEUDONYM
-from trodden.core.wording import CODE, NAME, WORD
 from trodden.core.workflow import Parameter
 from trodden.induction.demonstration import Demonstration
+from trodden.text.values import NUMBER_WORDS, read_date, read_time
+from trodden.text.wording import CODE, NAME, WORD
+from trodden.text.words import PSEUDONYM
 
 _PLAIN_WORDS = r"(?!.*\b(?:and|or|but|then|not|if|unless|except|with|without|in|for)\b)\S+(?: \S+){0,3}"
 

@@ -8,11 +8,11 @@ from trodden.core import workflow as w
 from trodden.core.evaluate import Located, Scope, Unresolved, located, plain
 from trodden.core.index import members
 from trodden.core.phrases import phrase
-from trodden.core.text import folded, spelled
-from trodden.core.wording import fill
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import replay, scalars
 from trodden.runtime.binding import Binding, choose
+from trodden.text.wording import fill
+from trodden.text.words import folded, spelled
 
 MOST_PITFALLS = 3
 

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core import query as q
-from trodden.core.wording import escaped, literal_text, pieces
 from trodden.core.workflow import Act, UseTool, Workflow
 from trodden.induction import holdout
 from trodden.induction.demonstration import Demonstration
@@ -22,6 +21,7 @@ from trodden.induction.synthesis.program import MOST_DEMONSTRATIONS, programs
 from trodden.induction.synthesis.results import cited
 from trodden.induction.templates import Template
 from trodden.runtime.intent import senses
+from trodden.text.wording import escaped, literal_text, pieces
 
 SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program
 MOST_STRAYS = 16  # drafts from one or two tasks each, of requests that have nothing in common

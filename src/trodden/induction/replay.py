@@ -7,13 +7,13 @@ from typing import Any, Literal
 from trodden.core.facts import role_of
 from trodden.core.index import Index, members
 from trodden.core.query import Read
-from trodden.core.text import folded, spelled
 from trodden.core.tree import decoded
 from trodden.core.workflow import Workflow
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import INPUTS, Move
 from trodden.runtime import Action, Failed, Flow, Outcome, World, drive, execute
 from trodden.runtime.flow import finished
+from trodden.text.words import folded, spelled
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
-from trodden.core.wording import fill
 from trodden.core.workflow import Workflow
+from trodden.text.wording import fill
 
 
 def shape_of(recording: Trajectory) -> str:

@@ -10,9 +10,9 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
 from trodden.core.phrases import phrase
-from trodden.core.text import words
 from trodden.induction.holdout import FEWEST_TASKS
 from trodden.induction.synthesis.calls import reads
+from trodden.text.words import words
 
 SHARED = "shared"
 LONGEST_PART = 12

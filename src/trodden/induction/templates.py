@@ -10,11 +10,11 @@ from typing import Any
 
 from trodden.core.query import PAGE
 from trodden.core.speech import COMMON_WORDS
-from trodden.core.text import folded, words
 from trodden.core.transforms import split_list
-from trodden.core.wording import Token, escaped, fill, unquoted
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.text.wording import Token, escaped, fill, unquoted
+from trodden.text.words import folded, words
 
 _NO_NAMES = ("'s", "enter", "type", "select", "choose", "click", "press", "find", "many", "called", "labeled")
 _Reading = tuple[Demonstration, list[Token], list[Mention]]

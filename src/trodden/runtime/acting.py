@@ -9,12 +9,12 @@ from trodden.core import query as q
 from trodden.core.evaluate import Located, Missing, Scope, Unresolved
 from trodden.core.index import Index, members
 from trodden.core.phrases import phrase
-from trodden.core.text import spelled, whole_words
 from trodden.core.tree import Node
 from trodden.core.workflow import Act
 from trodden.runtime.flow import Flow
 from trodden.runtime.memory import WorkingMemory
 from trodden.runtime.world import Action, Failed, NotReady, World
+from trodden.text.words import spelled, whole_words
 
 T = TypeVar("T")
 Confirm = Callable[[Action], Any]  # true lets a write go ahead; it may be async

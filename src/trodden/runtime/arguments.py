@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from trodden.core.evaluate import Unresolved
-from trodden.core.quantities import read_date, read_number, read_time
-from trodden.core.text import folded, spelled
 from trodden.core.transforms import split_list
 from trodden.core.workflow import Parameter, Workflow
+from trodden.text.values import FORMS, read_number
+from trodden.text.words import folded, spelled
 
 
 def checked(workflow: Workflow, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def converted(parameter: Parameter, value: Any) -> Any:
             return int(number) if number == int(number) else number
     elif parameter.type == "text":
         return value if isinstance(value, dict | list | bool) else text
-    elif (read_date if parameter.type == "date" else read_time)(text):
+    elif re.fullmatch(FORMS[parameter.type], text.strip()):
         return text
     article = "an" if parameter.type == "integer" else "a"
     raise Unresolved(f"The {parameter.name} must be {article} {parameter.type}.")

@@ -8,14 +8,14 @@ from typing import Any
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.index import Index
 from trodden.core.query import PAGE, Exists, Read, Variable
-from trodden.core.text import folded
 from trodden.core.transforms import split_list
 from trodden.core.tree import Node
-from trodden.core.wording import CODE, LONGEST_INSTRUCTION, NAME, WORD, fill, literal_text, unquoted
 from trodden.core.workflow import Act, Parameter, Workflow
 from trodden.runtime.arguments import converted
 from trodden.runtime.intent import asks_for
 from trodden.runtime.tagging import tag
+from trodden.text.wording import CODE, LONGEST_INSTRUCTION, NAME, WORD, fill, literal_text, unquoted
+from trodden.text.words import folded
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from urllib.parse import urljoin
 
 import msgspec
 
-from trodden.core.text import folded, spelled
 from trodden.core.tree import Node
 from trodden.runtime.flow import Flow, drive_for
 from trodden.runtime.tools import Tools
 from trodden.runtime.world import Action, Failed, NotReady, World
+from trodden.text.words import folded, spelled
 
 PAGE_SCRIPT = resources.files("trodden.runtime").joinpath("page.js").read_text(encoding="utf-8")
 FRAME_REFS = 10_000_000  # each frame's refs are moved up by a multiple of this

@@ -11,13 +11,13 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Ambiguous, Located, Scope, Unresolved, located, plain
 from trodden.core.phrases import phrase
-from trodden.core.text import folded, spelled
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
 from trodden.runtime.flow import Flow, Pause, Rest
 from trodden.runtime.narration import narrate
 from trodden.runtime.outcome import Outcome, Question
 from trodden.runtime.world import Action, Failed, World
+from trodden.text.words import folded, spelled
 
 T = TypeVar("T")
 Library = Mapping[str, w.Workflow]  # by behaviour

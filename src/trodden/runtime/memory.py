@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from trodden.core.text import spelled
 from trodden.runtime.patches import CAPACITY, Rejected, checked
+from trodden.text.words import spelled
 
 _Place = tuple[str, str]  # a field, and the entry in it
 _Stamp = tuple[int, int]  # the version that a change was based on, and its step

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from trodden.core.errors import TroddenError
-from trodden.core.text import folded, spelled, whole_words
+from trodden.text.words import folded, spelled, whole_words
 
 CAPACITY = 30  # entries in each field
 Entry = Annotated[str, Field(min_length=1, max_length=300)]

@@ -9,11 +9,11 @@ from functools import lru_cache
 from itertools import groupby, permutations
 
 from trodden.core.evaluate import Unresolved
-from trodden.core.text import folded
-from trodden.core.wording import CODE, NAME, WORD, Token, pieces, tokens
 from trodden.core.workflow import Parameter, Workflow
 from trodden.runtime.arguments import converted
 from trodden.runtime.intent import is_plain
+from trodden.text.wording import CODE, NAME, WORD, Token, pieces, tokens
+from trodden.text.words import folded
 
 MOST_VALUES = 6
 MARGIN = 1.0  # by which the best reading must lead

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from trodden.core.text import spelled
 from trodden.core.tree import decoded
 from trodden.runtime.flow import Flow
 from trodden.runtime.world import Action, Failed, World
+from trodden.text.words import spelled
 
 _REFUSAL = re.compile(
     r"\s*(?:error|(?:access|permission) denied|(?:40[13] )?(?:forbidden|unauthori[sz]ed))", re.IGNORECASE

@@ -5,12 +5,12 @@ from typing import Any
 
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.evidence import Entry, Level, at_least
-from trodden.core.wording import fill
 from trodden.runtime import Flow, Outcome, WorkingMemory, World, attempt, execute
 from trodden.runtime.acting import Confirm
 from trodden.serving.matching import shortlist
 from trodden.serving.outline import sentence
 from trodden.serving.shelf import Shelf
+from trodden.text.wording import fill
 
 
 def by_instruction(

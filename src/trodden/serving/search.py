@@ -18,8 +18,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from trodden.core.wording import LONGEST_INSTRUCTION, QUOTED, fill, literal_text
 from trodden.serving.terms import terms
+from trodden.text.wording import LONGEST_INSTRUCTION, QUOTED, fill, literal_text
 
 FITS = 0.55  # the least score that is offered
 NEAR = 0.8  # and the least share of the best score

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from trodden.core import query as q
 from trodden.core.evidence import Case
 from trodden.core.index import Index, members
-from trodden.core.text import spelled, whole_words
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node, decoded
 from trodden.core.workflow import Parameter, UseTool, Workflow
 from trodden.induction.replay import scalars
+from trodden.text.words import spelled, whole_words
 
 SPARE_REFS = 5_000_000
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.speech import leaves, stems, topic
-from trodden.core.text import words
 from trodden.core.trajectory import Tool, Trajectory
 from trodden.induction import effects
 from trodden.induction.conversations.dialogue import Conversation
 from trodden.induction.conversations.parts import hands_over, is_aside, uses_by_tool
 from trodden.induction.conversations.policy import Policy
 from trodden.induction.conversations.vocabulary import Vocabulary
+from trodden.text.words import words
 
 
 class Corpus:

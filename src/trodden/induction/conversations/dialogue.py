@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from trodden.core.evaluate import Located, located
 from trodden.core.evidence import Case
 from trodden.core.speech import Exchange, exchanges, is_identifier, leaves, mentions
-from trodden.core.trajectory import PSEUDONYM, Step, Trajectory
+from trodden.core.trajectory import Step, Trajectory
 from trodden.induction import holdout
 from trodden.induction.demonstration import Demonstration
+from trodden.text.words import PSEUDONYM
 
 _PROSE_WORDS = 8
 _REACH = 100  # calls, and as many turns; what lies further back explains nothing

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal
 
 from trodden.core.speech import is_identifier, leaves
-from trodden.core.trajectory import PSEUDONYM
 from trodden.core.workflow import Parameter
 from trodden.induction.conversations.corpus import Corpus
+from trodden.text.words import PSEUDONYM
 
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\[email-\d+\]"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -9,7 +9,6 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
-from trodden.core.text import spelled
 from trodden.induction.conversations import requests, sources
 from trodden.induction.conversations.arguments import RELIABLE, Explainer
 from trodden.induction.conversations.corpus import Corpus
@@ -18,6 +17,7 @@ from trodden.induction.conversations.dialogue import share, tasks
 from trodden.induction.conversations.drafting import drafted, sources_of
 from trodden.induction.conversations.naming import action, slug, spoken, thing
 from trodden.induction.conversations.parts import Instance, loops
+from trodden.text.words import spelled
 
 _USUAL = 0.2  # the share of a call's tasks in which reading on through its list is no accident
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trodden.core.text import words
+from trodden.text.words import words
 
 _LOOKING = {"get", "fetch", "retrieve", "read", "load", "lookup", "view", "show"}
 _FILLER = {"details", "detail", "info", "information", "data"}

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from trodden.core.speech import COMMON_WORDS, sentences, stems, topic
-from trodden.core.text import words
+from trodden.text.words import words
 
 _RESTRICTION = re.compile(
     r"\b(?:only|if|unless|cannot|can't|not|never|must|at most|within|except|otherwise|require[sd]?)\b",

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from trodden.core.speech import COMMON_WORDS, Exchange, occurrences, sentences, spelling, stem, stems
-from trodden.core.text import words
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use
 from trodden.induction.synthesis.results import cited
+from trodden.text.words import words
 
 _MOST_WORDINGS = 12
 _MOST_KEYWORDS = 12

@@ -9,10 +9,10 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Scope, Unresolved
 from trodden.core.index import members
-from trodden.core.text import spelled
 from trodden.induction.conversations.vocabulary import Vocabulary
 from trodden.induction.synthesis.terms import terms_for
 from trodden.induction.synthesis.values import Alike, Need, equal, explain
+from trodden.text.words import spelled
 
 _EXAMPLES = 12  # from which candidates are drawn
 

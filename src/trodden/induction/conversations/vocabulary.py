@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from trodden.core.speech import COMMON_WORDS, is_identifier, leaves, mentions, sentences
-from trodden.core.text import words
-from trodden.core.trajectory import PSEUDONYM
 from trodden.induction.conversations.dialogue import Conversation
+from trodden.text.words import PSEUDONYM, words
 
 _TOKEN = re.compile(r"\{\w+\}|[\w@]+")
 

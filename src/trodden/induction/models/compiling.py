@@ -9,10 +9,10 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import FACTS
 from trodden.core.settings.learning import InductionSettings
-from trodden.core.text import words
 from trodden.core.trajectory import Trajectory
 from trodden.induction.effects import writes
 from trodden.induction.models.sketch import Claim, Line, Sketch, StudiedSketch
+from trodden.text.words import words
 
 SLOT = re.compile(r"\{(each )?([^\W\d]\w*)(?:\.([^{}\s]+))?\}")
 _RESULT = re.compile(r"step\d+")

@@ -9,7 +9,6 @@ from trodden.core.evidence import Case, Draft, Explanation
 from trodden.core.query import Variable
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Step, Trajectory
-from trodden.core.wording import fill, literal_text, unquoted
 from trodden.core.workflow import Act, BaseStep, UseTool, Workflow
 from trodden.induction.demonstration import Demonstration, request_of
 from trodden.induction.effects import writes
@@ -18,6 +17,7 @@ from trodden.induction.models.sketch import Sketch
 from trodden.induction.models.sources import check_steps, check_values, particular_values
 from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
+from trodden.text.wording import fill, literal_text, unquoted
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from trodden.core.speech import is_identifier, leaves, mentions
-from trodden.core.trajectory import PSEUDONYM, Trajectory
+from trodden.core.trajectory import Trajectory
 from trodden.induction.models.compiling import SLOT
 from trodden.induction.models.sketch import Claim, Line, Sketch, StudiedSketch
 from trodden.llm.describe import observation_text, occurs, request_text
+from trodden.text.words import PSEUDONYM
 
 Place = tuple[int, int]  # a recording and a step, from 1
 _SEVERAL = 3  # tasks that a value must be seen in to count as the app's own

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple, cast
 from trodden.core.facts import FIELDS
 from trodden.core.index import Index, members, satisfies
 from trodden.core.query import Constant, Match, Operator, Query
-from trodden.core.text import folded, spelled
-from trodden.core.trajectory import PSEUDONYM
 from trodden.core.tree import LITERAL, OBJECT, STRING
 from trodden.induction.moves import is_control
 from trodden.induction.synthesis.terms import Term
+from trodden.text.words import PSEUDONYM, folded, spelled
 
 # What a constant demand costs. Those that a person would give come cheapest, and a position dearest.
 _COSTS = {"path": 0.0, "role": 0.04, "called": 0.05, "tag": 0.06, "name": 0.07, "id": 0.07, "class": 0.08}

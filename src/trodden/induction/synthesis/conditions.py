@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Scope, Unresolved
 from trodden.core.index import members
-from trodden.core.quantities import magnitude
-from trodden.core.text import spelled
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import Need, is_constant, lone_values
+from trodden.text.values import magnitude
+from trodden.text.words import spelled
 
 
 def separating(

@@ -9,7 +9,6 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Scope, Unresolved, plain
 from trodden.core.index import members
-from trodden.core.text import spelled
 from trodden.core.tree import OBJECT
 from trodden.induction.moves import Move
 from trodden.induction.replay import scalars
@@ -17,6 +16,7 @@ from trodden.induction.synthesis.plan import Trace
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import listing
+from trodden.text.words import spelled
 
 
 @dataclass

@@ -9,7 +9,6 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import role_of
 from trodden.core.phrases import phrase
-from trodden.core.text import words
 from trodden.induction.effects import READING
 from trodden.induction.moves import INPUTS, Move
 from trodden.induction.synthesis.essentials import NEARLY_ALL, Essentials
@@ -17,6 +16,7 @@ from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
 from trodden.induction.synthesis.rules import ITEM, Cover, Rule
 from trodden.induction.synthesis.searches import is_there, steering, turning_pages, uncovering
 from trodden.induction.synthesis.terms import Term
+from trodden.text.words import words
 
 MATCH = "match"
 _LOOKING = READING | {"go", "prev", "more", "back", "sort"}

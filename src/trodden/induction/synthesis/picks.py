@@ -12,12 +12,12 @@ from typing import Any
 
 from trodden.core.evaluate import Located, Scope, Unresolved
 from trodden.core.index import members
-from trodden.core.quantities import magnitude, read_date, read_number
 from trodden.core.query import PAGE, Constant, Match, Query, Transform
-from trodden.core.text import spelled
 from trodden.core.transforms import TRANSFORMS
 from trodden.induction.synthesis.clues import BONUS, Clue, Example
 from trodden.induction.synthesis.terms import Term
+from trodden.text.values import magnitude, read_date, read_number
+from trodden.text.words import spelled
 
 Candidates = dict[Example, int]
 SUPERLATIVE = re.compile(

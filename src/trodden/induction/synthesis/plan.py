@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from trodden.core.text import spelled
 from trodden.core.workflow import If, WorkflowStep
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.values import Need
+from trodden.text.words import spelled
 
 
 @dataclass(eq=False)

@@ -7,12 +7,12 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.text import spelled
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.conditions import separating
 from trodden.induction.synthesis.plan import Option, Slot, Trace
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import explain
+from trodden.text.words import spelled
 
 MOST_PAGES = 100
 MOST_POLLS = 40

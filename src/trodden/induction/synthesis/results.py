@@ -8,9 +8,6 @@ from trodden.core import query as q
 from trodden.core.evaluate import Located, plain
 from trodden.core.facts import FIELDS
 from trodden.core.index import Index, members
-from trodden.core.quantities import read_number
-from trodden.core.text import folded, spelled, whole_words
-from trodden.core.wording import tokens
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.mentions import identifier
 from trodden.induction.moves import is_control
@@ -19,6 +16,9 @@ from trodden.induction.synthesis.picks import Found
 from trodden.induction.synthesis.plan import Trace
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term, is_amount
+from trodden.text.values import read_number
+from trodden.text.wording import tokens
+from trodden.text.words import folded, spelled, whole_words
 
 USUAL = 0.75
 MOST_FIELDS = 6

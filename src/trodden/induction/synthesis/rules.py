@@ -12,7 +12,6 @@ from trodden.core import query as q
 from trodden.core.evaluate import Scope
 from trodden.core.facts import role_of
 from trodden.core.index import satisfies
-from trodden.core.text import spelled
 from trodden.core.workflow import Act, Note
 from trodden.induction.mentions import around
 from trodden.induction.moves import Move
@@ -23,6 +22,7 @@ from trodden.induction.synthesis.plan import Option, Slot, Trace
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term, after, terms_for
 from trodden.induction.synthesis.values import Explained, explain
+from trodden.text.words import spelled
 
 ITEM, LABEL = "item", "its_label"
 TARGETED = ("click", "check", "type", "select", "hover", "press")

@@ -8,13 +8,13 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Unresolved
 from trodden.core.index import members
-from trodden.core.quantities import magnitude
-from trodden.core.text import spelled
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.rules import Cover, Rule
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term
+from trodden.text.values import magnitude
+from trodden.text.words import spelled
 
 Lead = dict[int, list[Move]]  # in each recording, the clicks between a step and the one before it
 PLACE = "place"

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.index import Index
-from trodden.core.text import spelled
 from trodden.core.tree import LITERAL, STRING
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.plan import Trace
 from trodden.induction.synthesis.results import held_by
 from trodden.induction.synthesis.terms import Term
+from trodden.text.words import spelled
 
 
 def signs_on_page(traces: Sequence[Trace], writes: dict[int, Move], terms: Sequence[Term]) -> list[q.Condition]:

@@ -9,11 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core.evaluate import Scope, Unresolved
-from trodden.core.quantities import NUMBER_WORDS, read_date, read_time
 from trodden.core.query import Data, Transform, Value, Variable
-from trodden.core.text import spelled
-from trodden.core.trajectory import PSEUDONYM
 from trodden.core.transforms import DAY_FIRST, MONTH_FIRST, TRANSFORMS
+from trodden.text.values import NUMBER_WORDS, read_date, read_time
+from trodden.text.words import PSEUDONYM, spelled
 
 _WHOLE_DATES = ("YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "M/D/YYYY", "Month D, YYYY", "Mon D, YYYY")
 _DATES = (*_WHOLE_DATES, "D Month YYYY", "YYYYMMDD", "Month YYYY", "YYYY-MM")

@@ -12,12 +12,11 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Scope, Unresolved, plain
 from trodden.core.index import Index, members
-from trodden.core.text import folded, spelled, whole_words
-from trodden.core.trajectory import PSEUDONYM
 from trodden.core.tree import LITERAL, STRING
 from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term, is_amount, terms_of
+from trodden.text.words import PSEUDONYM, folded, spelled, whole_words
 
 Alike = Callable[[Any, Any], float]  # the recorded value and an explanation's: from 0 to 1
 FEWEST_SUBJECTS = 3

@@ -7,10 +7,10 @@ from itertools import repeat
 from typing import Any
 
 from trodden.core.settings.reading import PrivacySettings
-from trodden.core.trajectory import PSEUDONYM
 from trodden.readers.masking.mentions import Mentions, Span
 from trodden.readers.masking.patterns import Pattern, is_wordlike, kind_named, may_be_secret, patterns
 from trodden.readers.problems import MAX_DEPTH, too_deep
+from trodden.text.words import PSEUDONYM
 
 _NAMES_THE_VALUE = ("name", "key", "selector", "element", "label", "field", "id", "placeholder")
 _ID = re.compile(r"(?!.*(card|cc|pan|payment))(.*(id|order|tracking|serial|invoice|imei|sku|barcode).*)", re.IGNORECASE)

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
-from trodden.core.quantities import DATE
 from trodden.core.settings.reading import PrivacySettings
+from trodden.text.values import DATE
 
 
 class Pattern(NamedTuple):

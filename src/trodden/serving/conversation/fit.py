@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from trodden.core.speech import stems, topic
-from trodden.core.text import words
-from trodden.core.wording import literal_text
 from trodden.core.workflow import Workflow
 from trodden.serving.conversation.plan import Plan
+from trodden.text.wording import literal_text
+from trodden.text.words import words
 
 FITS = 1.0  # the verb of a workflow's name, or two of its other words
 _FADING = 0.8  # for each later turn, down to a half

@@ -10,11 +10,11 @@ from typing import Any
 from trodden.core.evaluate import Scope, Unresolved, plain
 from trodden.core.query import Variable
 from trodden.core.speech import leaves, refuses, sentences, stems, topic
-from trodden.core.text import words
 from trodden.serving.conversation import values
 from trodden.serving.conversation.history import History, PastCall
 from trodden.serving.conversation.plan import Plan
 from trodden.serving.conversation.rehearsal import Rehearsal, rehearse
+from trodden.text.words import words
 
 _FEW = 3  # a turn that names more options than this, and most of them, lists them and does not choose
 _CODE = re.compile(r"(?<![\w$€£.,])\w*\d{4}\w*")

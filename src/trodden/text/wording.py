@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from string import Formatter
 
-from trodden.core.quantities import DATE, TIME
-from trodden.core.trajectory import PSEUDONYM
+from trodden.text.values import DATE, TIME
+from trodden.text.words import PSEUDONYM
 
 QUOTED = r'"[^"]*"|“[^”]*”|«[^»]*»|„[^“”]*[“”]|‘[^‘’]*’(?!\w)|(?<!\w)\'[^\']+\'(?!\w)'
 NAME = r"[^\sa-zа-яё]\S*(?: [^\sa-zа-яё]\S*)*"  # words that begin with no small letter

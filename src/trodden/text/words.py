@@ -6,6 +6,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Any
 
+PSEUDONYM = re.compile(r"\[[a-z_]+-\d+\]")  # what masking leaves in place of a value, such as [email-1]
 _OUTER = " \"'“”«»„‘’.,:;!?()[]*"
 
 LONGEST_PARSED = 100_000  # characters of a plain-text result
