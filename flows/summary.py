@@ -175,6 +175,10 @@ def _notes(summary: Summary, planner: Planner, tally: Tally) -> Iterable[str]:
     counts = summary["trajectories"]
     if not counts["verified"] and not (tally.failed or tally.postponed) and (counts["failed"] or counts["unknown"]):
         yield NO_SUCCESS if counts["failed"] else NO_VERDICT
+    for app, days in planner.windows().items():
+        samples = filter(None, [*days.values(), planner.done("pick", app)])
+        if left := sum(receipt.facts.get("crowded_out", 0) for receipt in samples):
+            yield f"{app}: the sample's limit left out {left:,} recordings. Raise pipeline.sample_limit to read them."
     for judge in planner.versions.judges:
         if (found := planner.catalogue.done.get(slot("unmatched", judge.version))) and found.facts["count"]:
             count, first = found.facts["count"], ", ".join(found.facts["first"])

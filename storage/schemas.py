@@ -33,6 +33,7 @@ _PICK = {
     "task": _text,
     "body": _text,
     "shape": _text,
+    "wording": _text,
     "status": _text,
     "actions": _whole,
 }
@@ -51,7 +52,7 @@ _ENTRY = {
 _COLUMNS = {
     "recordings": _RECORDING,
     "rejections": {"source": _text, "where": _text, "reason": _text, "detail": _text},
-    "filtered": {"key": _text, "id": _text, "app": _text, "reason": _text, "detail": _text, "shape": _text},
+    "filtered": dict.fromkeys(("key", "id", "app", "reason", "detail", "shape", "wording"), _text),
     "verdicts": dict.fromkeys(("key", "id", "app", "day", "evaluator", "version", "status", "basis"), _text),
     "ledger": _PICK
     | dict.fromkeys(("id", "app", "day", "reason", "basis", "instruction"), _text)

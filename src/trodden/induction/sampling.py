@@ -1,16 +1,19 @@
 """What the pipeline asks about recordings that induction itself does not read."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
-from trodden.text.wording import fill
+from trodden.text.wording import LONGEST_INSTRUCTION, fill, tokens
+from trodden.text.words import spelled
+
+LONGEST_WORDING = 40  # tokens; the start of a long request tells its kind
 
 
 def shape_of(recording: Trajectory) -> str:
-    """Recordings of one shape are sampled together, so that a common procedure cannot crowd out a rare one.
-
-    It is coarse on purpose: detours should not make a new shape.
-    """
+    """What a recording did, coarsely: detours should not make a new shape. Recordings of pages are sampled by it."""
     tools = sorted({step.name for step in recording.steps if step.kind == "call" and not step.error})
     acted = [step for step in recording.steps if step.page and step.kind != "scroll"]
     if not acted or not (page := acted[-1].page):
@@ -18,6 +21,27 @@ def shape_of(recording: Trajectory) -> str:
     last = page.find(acted[-1].target)
     mark = last and (last.tag, last.attrs.get("name") or last.attrs.get("class", "").partition(" ")[0])
     return digest(tools, mark, any(step.kind == "type" for step in acted))
+
+
+def wording_of(recording: Trajectory) -> str:
+    """The words of the request without its values, by which tool calls are sampled. Recordings of pages have none."""
+    if recording.first_page or any(step.page for step in recording.steps):
+        return ""
+    request = " ".join(recording.instruction[:LONGEST_INSTRUCTION].casefold().split())
+    passed = {value for step in recording.steps for value in _values(step.arguments) if value and value in request}
+    given = {word for value in passed for word in value.split()}
+    said = tokens(recording.instruction[:LONGEST_INSTRUCTION])[:LONGEST_WORDING]
+    names = {token for token in said[1:] if token.text.istitle()}
+    plain = [token.text.casefold() for token in said if token.kind == "word" and not (token.is_value or token in names)]
+    return digest([word for word in plain if word not in given])
+
+
+def _values(argument: Any) -> Iterator[str]:
+    if isinstance(argument, dict | list):
+        for item in argument.values() if isinstance(argument, dict) else argument:
+            yield from _values(item)
+    else:
+        yield spelled(argument).casefold()
 
 
 def supports(workflow: Workflow, instruction: str) -> bool:

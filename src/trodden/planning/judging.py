@@ -50,7 +50,7 @@ def join(planner: Planner) -> Iterator[Unit]:
 
 
 def filter(planner: Planner) -> Iterator[Unit]:
-    code = digest(planner.versions.filtering, planner.versions.induction, planner.settings.filter)
+    code = digest(VERSION, planner.versions.filtering, planner.versions.induction, planner.settings.filter)
     for part in planner.selected_parts():
         yield units.Filter(
             subject=(part.file,),

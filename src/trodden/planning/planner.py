@@ -12,7 +12,7 @@ from trodden.planning import intake
 from trodden.planning.request import Request, Versions
 from trodden.planning.units import Unit
 
-VERSION = 1  # of the bookkeeping: ledgers, picks, support and names
+VERSION = 2  # of the bookkeeping: ledgers, picks, support and names
 
 
 @dataclass

@@ -24,12 +24,13 @@ def perform(unit: Pick | Induce, bench: Bench) -> Receipt:
 
 def pick(unit: Pick, bench: Bench) -> Receipt:
     days = pa.concat_tables([SCHEMAS["picks"].empty_table(), *map(bench.artifacts.table, unit.picks)])
-    rows = sample(in_order(days), bench.settings.induction.sample, bench.settings.pipeline.sample_limit)
+    rows, crowded_out = sample(in_order(days), bench.settings.induction.sample, bench.settings.pipeline.sample_limit)
     return Receipt(
         files={"picks": bench.artifacts.write("picks", unit.fingerprint, rows)},
         digest=digest([(row["key"], row["body"], row["status"]) for row in rows]),
         facts={
             "recordings": len(rows),
+            "crowded_out": crowded_out,
             "actions": sum(row["actions"] for row in rows),
             "passed": sum(row["status"] == "pass" for row in rows),
         },

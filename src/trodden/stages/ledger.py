@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from trodden.core.catalogue import Receipt
 from trodden.core.verdict import Verdict, overall
-from trodden.planning.sampling import sample
+from trodden.planning.sampling import Sample, sample
 from trodden.planning.units import Account, Ledger
 from trodden.stages.bench import Bench
 from trodden.storage.artifacts import Row, checksum_of
@@ -22,13 +22,13 @@ def account(unit: Ledger, bench: Bench) -> Receipt:
     counts = dict(_counts(table["status"])) | {"read": len(table), "actions": pc.sum(table["actions"]).as_py() or 0}
     dropped = _counts(table["reason"])
     del dropped[""]
-    picks = pick(table, bench)
+    picks, crowded_out = pick(table, bench)
     files = {
         "ledger": bench.artifacts.write("ledger", unit.fingerprint, table),
         "picks": bench.artifacts.write("picks", unit.fingerprint, picks),
     }
     facts = {"counts": counts, "dropped": dict(dropped), "picks": checksum_of(files["picks"])}
-    return Receipt(files=files, digest=checksum_of(files["ledger"]), facts=facts)
+    return Receipt(files=files, digest=checksum_of(files["ledger"]), facts=facts | {"crowded_out": crowded_out})
 
 
 def evidence(ledger: pa.Table, *statuses: str) -> pa.Table:
@@ -36,7 +36,7 @@ def evidence(ledger: pa.Table, *statuses: str) -> pa.Table:
     return ledger.filter(pc.and_(pc.is_in(ledger["status"], pa.array(statuses)), pc.invert(ledger["replayed"])))
 
 
-def pick(ledger: pa.Table, bench: Bench) -> list[Row]:
+def pick(ledger: pa.Table, bench: Bench) -> Sample:
     usable = evidence(ledger.select([*SCHEMAS["picks"].names, "replayed"]), "pass", "fail")
     return sample(in_order(usable), bench.settings.induction.sample, bench.settings.pipeline.sample_limit)
 
@@ -54,11 +54,12 @@ def _rows(account: Account, bench: Bench) -> pa.Table:
             verdicts.setdefault(row["key"], []).append(Verdict(row["status"], row["basis"], row["evaluator"]))
 
     table = bench.artifacts.table(part.file, FROM_PART)
-    unfiltered = [{"key": "", "reason": "", "detail": "", "shape": ""}] * len(table)
+    unfiltered = [{"key": "", "reason": "", "detail": "", "shape": "", "wording": ""}] * len(table)
     filtered = bench.artifacts.rows(account.filtered, list(unfiltered[0])) if account.filtered else unfiltered
     fates = [("dropped", row["detail"]) if row["reason"] else _judged(verdicts.get(row["key"], [])) for row in filtered]
     added = {
         "shape": [row["shape"] for row in filtered],
+        "wording": [row.get("wording", "") for row in filtered],
         "reason": [row["reason"] for row in filtered],
         "status": [status for status, _ in fates],
         "basis": [basis for _, basis in fates],

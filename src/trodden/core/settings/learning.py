@@ -6,7 +6,7 @@ from trodden.core.query import Data
 
 
 class InductionSettings(Data):
-    sample: int = Field(48, ge=1)  # tasks read per app, shape of actions and verdict
+    sample: int = Field(48, ge=1)  # tasks read per app, kind of request and verdict
     reads: tuple[str, ...] = ()  # names or patterns of tools that change nothing
     writes: tuple[str, ...] = ()
 

@@ -12,7 +12,7 @@ class PipelineSettings(Data):
     workers: int | None = Field(None, ge=1)  # processes; else one for each core, up to eight
     dask_address: str | None = None  # of a running scheduler; else a cluster is started on this machine
     window_days: int | None = Field(None, ge=1)  # only an app's latest days count as evidence
-    sample_limit: int = Field(240, ge=1)  # successes read per app, whatever their shapes; half as many failures
+    sample_limit: int | None = Field(None, ge=1)  # successes read per app; half as many failures
 
 
 class PublishSettings(Data):
