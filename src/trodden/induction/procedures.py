@@ -20,7 +20,7 @@ from trodden.induction.synthesis.picks import SUPERLATIVE
 from trodden.induction.synthesis.program import MOST_DEMONSTRATIONS, programs
 from trodden.induction.synthesis.results import cited
 from trodden.induction.templates import Template
-from trodden.runtime.intent import senses
+from trodden.matching.intent import senses
 from trodden.text.wording import escaped, literal_text, pieces
 
 SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from trodden.core.workflow import Workflow
+from trodden.matching import Unsure, choose
 from trodden.runtime.acting import Confirm
-from trodden.runtime.binding import Unsure, choose
 from trodden.runtime.executor import Library, execute
 from trodden.runtime.flow import Flow
 from trodden.runtime.memory import WorkingMemory

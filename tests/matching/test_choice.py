@@ -3,7 +3,7 @@ import pytest
 from trodden.core import query as q
 from trodden.core.tree import Node
 from trodden.core.workflow import Parameter, UseTool, Workflow
-from trodden.runtime.binding import Binding, Unsure, choose
+from trodden.matching import Binding, Unsure, choose
 from trodden.text.wording import CODE, NAME
 
 

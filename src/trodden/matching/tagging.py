@@ -10,8 +10,8 @@ from itertools import groupby, permutations
 
 from trodden.core.evaluate import Unresolved
 from trodden.core.workflow import Parameter, Workflow
-from trodden.runtime.arguments import converted
-from trodden.runtime.intent import is_plain
+from trodden.matching.intent import is_plain
+from trodden.matching.values import converted
 from trodden.text.wording import CODE, NAME, WORD, Token, pieces, tokens
 from trodden.text.words import folded
 
