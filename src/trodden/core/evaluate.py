@@ -13,6 +13,7 @@ from trodden.core.index import Index, members, satisfies
 from trodden.core.phrases import phrase
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
+from trodden.text.languages import render
 from trodden.text.values import magnitude, read_number
 from trodden.text.words import folded, spelled
 
@@ -53,11 +54,13 @@ class Located:
         return self.index.nodes[self.at]
 
 
-def located(value: Any) -> Located:
+def located(value: Any, parse: bool = True) -> Located:
     """A tool's result, or any other value, made ready for queries."""
     if isinstance(value, Located):
         return value
-    return Located(value if isinstance(value, Index) else Index(value if isinstance(value, Node) else from_json(value)))
+    if isinstance(value, Index):
+        return Located(value)
+    return Located(Index(value if isinstance(value, Node) else from_json(value, parse)))
 
 
 def plain(value: Any) -> Any:
@@ -107,6 +110,8 @@ class Scope:
                 return value.pairs[key]
             case q.Join():
                 return "".join(spelled(self.value(piece)) for piece in value.pieces)
+            case q.Statement():
+                return self._statement(value)
             case q.Arithmetic():
                 left, right = (self._amount(self.value(side), side) for side in (value.left, value.right))
                 return _as_json({"plus": left + right, "minus": left - right, "times": left * right}[value.op])
@@ -255,6 +260,13 @@ class Scope:
             if not all(found):
                 raise Unresolved(f"There is no label on {phrase(read.query, self.shown)}.")
         return found if read.query.pick == "all" else found[0]
+
+    def _statement(self, statement: q.Statement) -> str:
+        values = [self.value(hole) for hole in statement.holes]
+        try:
+            return render(statement.language, statement.pieces, values)
+        except ValueError as error:
+            raise Unresolved(f"A value cannot be put safely into {phrase(statement)}: {error}.") from error
 
     def _transform(self, transform: q.Transform) -> Any:
         change = TRANSFORMS.get(transform.name)

@@ -51,6 +51,9 @@ class _Phrases:
                 return f"what goes with {self.of(part.of)} ({pairs})"
             case q.Join():
                 return " + ".join(map(self.of, part.pieces))
+            case q.Statement():
+                holes = (self.of(hole) for hole in part.holes)
+                return part.pieces[0] + "".join(a + b for a, b in zip(holes, part.pieces[1:], strict=True))
             case q.Arithmetic():
                 return f"{self.of(part.left)} {part.op} {self.of(part.right)}"
             case q.Record():

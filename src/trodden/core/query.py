@@ -89,6 +89,15 @@ class Join(Data):
     pieces: tuple[Value, ...]
 
 
+class Statement(Data):
+    """SQL, a shell command, a URL or a JSON body. Each hole's value is quoted as that language demands."""
+
+    kind: Literal["statement"] = "statement"
+    language: Literal["sql", "shell", "url", "json"]
+    pieces: tuple[str, ...]  # the fixed text around the holes
+    holes: tuple[Value, ...]
+
+
 class Arithmetic(Data):
     kind: Literal["arithmetic"] = "arithmetic"
     left: Value
@@ -116,7 +125,7 @@ class Collect(Data):
 
 
 Value = Annotated[
-    Constant | Variable | Read | Transform | Lookup | Join | Arithmetic | Record | Items | Collect,
+    Constant | Variable | Read | Transform | Lookup | Join | Statement | Arithmetic | Record | Items | Collect,
     Field(discriminator="kind"),
 ]
 

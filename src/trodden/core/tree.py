@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from trodden.text.results import structured
 from trodden.text.words import records_in
 
 TEXT = "#text"
@@ -55,8 +56,11 @@ class Node(msgspec.Struct, array_like=True, gc=False):
         return " ".join(word for node in self.walk() for word in node.text.split())
 
 
-def from_json(value: Any) -> Node:
-    """The tree of a tool's result. Text that holds JSON is read as that, and other text keeps its fields below it."""
+def from_json(value: Any, parse: bool = True) -> Node:
+    """The tree of a tool's result, as `structured` reads it. Text that stays text keeps its fields below it.
+
+    Without `parse`, only JSON in a string is read (see `UseTool.parses`).
+    """
     refs = count(1)
 
     def build(value: Any, attrs: dict[str, str]) -> Node:
@@ -69,7 +73,7 @@ def from_json(value: Any) -> Node:
             return Node(LITERAL, json.dumps(value), attrs, [], ref)
         return Node(STRING, str(value), attrs, [], ref)
 
-    root = build(decoded(value), {})
+    root = build(structured(value) if parse else decoded(value), {})
     if root.tag == STRING and (records := records_in(root.text)):
         root.children = [build(records, {})]
     return root

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from trodden.core.hashing import digest
 from trodden.core.query import Condition, Data, Query, Value
@@ -33,6 +33,13 @@ class UseTool(BaseStep):
     arguments: dict[str, Value] = {}
     into: str  # the variable that holds the result
     writes: bool = True
+    parses: bool = Field(default=True, exclude_if=lambda parses: not parses)  # tables and the like, in the result
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stored(cls, fields: Any) -> Any:
+        """A step that was stored without `parses` has queries that were learned on unparsed results."""
+        return {"parses": False} | fields if isinstance(fields, dict) and "do" in fields else fields
 
 
 class Note(BaseStep):

@@ -109,7 +109,7 @@ class _Run:
                 yield from self._patiently(lambda: self.hands.act(step, self.scope, self.searching, self.any_of))
             case w.UseTool():
                 action = Action("call", step.tool, (yield from self._arguments(step)), writes=step.writes)
-                self._keep(step.into, located((yield from self.hands.perform(action))))
+                self._keep(step.into, located((yield from self.hands.perform(action)), step.parses))
             case w.Note():
                 self._keep(step.into, (yield from self._value(step.value)))
             case w.If():

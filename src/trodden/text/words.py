@@ -42,6 +42,15 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold())
 
 
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """What "cancel", "cancelled" and "cancellation" share. The word is in lower case."""
+    import snowballstemmer  # it loads every language's rules
+
+    language = "russian" if re.search("[а-я]", word) else "english"
+    return str(snowballstemmer.stemmer(language).stemWord(word))  # a stemmer has state, so threads cannot share one
+
+
 def records_in(text: str) -> list[dict[str, str]]:
     """The fields of a plain text: "name: value" pairs, and codes under the word before them.
 

@@ -16,7 +16,7 @@ _FADING = 0.8  # for each later turn, down to a half
 
 
 def scores(plans: Sequence[Plan], texts: Sequence[str]) -> dict[Plan, float]:
-    """Best first. Later texts count for more, and a word that several workflows share for less."""
+    """Best first, then the shortest. Later texts count for more, and a word that several workflows share for less."""
     weights = {plan: _weights(plan.workflow) for plan in plans}
     sharers = Counter(root for plan in plans for root in weights[plan])
     said = {
@@ -26,7 +26,7 @@ def scores(plans: Sequence[Plan], texts: Sequence[str]) -> dict[Plan, float]:
         plan: sum(weight * said.get(root, 0) / sharers[root] ** 0.5 for root, weight in sorted(weights[plan].items()))
         for plan in plans
     }
-    return dict(sorted(found.items(), key=lambda pair: -pair[1]))
+    return dict(sorted(found.items(), key=lambda pair: (-pair[1], len(pair[0].calls), pair[0].workflow.name)))
 
 
 def _weights(workflow: Workflow) -> dict[str, float]:
