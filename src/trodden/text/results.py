@@ -159,7 +159,7 @@ def _records(rows: list[list[str]]) -> Any:
 def _fields(lines: list[str]) -> Any:
     """A name that comes again begins the next record."""
     records: list[dict[str, Any]] = [{}]
-    for line in (part for line in lines for part in _BETWEEN_FIELDS.split(line)):
+    for line in (part for whole in lines for part in _BETWEEN_FIELDS.split(whole)):
         if not line.strip(" -="):
             continue
         if not (field := _FIELD.fullmatch(line.strip())):
