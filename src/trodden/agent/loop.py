@@ -44,6 +44,7 @@ class Agent:
     confirm: Confirm | None = None  # may refuse a step that writes
     ask_user: Callable[[str], str] | None = None  # without it, a question for the user stops the task
     allowance: int | None = None  # tokens for one task, stored replies included; it ends with the turn that passes it
+    now: datetime | None = None  # by default the real time
 
     def do(
         self, instruction: str, world: World, advice: Advice | None = None, stopped: Outcome | None = None
@@ -72,7 +73,11 @@ class _End(Exception):
 class _Task:
     def __init__(self, agent: Agent, instruction: str, world: World, advice: Advice) -> None:
         self.agent, self.instruction, self.advice = agent, instruction, advice
-        self.world, self.veil, self.began = Watched(world), Veil(agent.settings.privacy), datetime.now(UTC)
+        self.world, self.veil, self.began = (
+            Watched(world),
+            Veil(agent.settings.privacy),
+            agent.now or datetime.now().astimezone(),
+        )
         self.journal = Journal(self.veil.cover(instruction))
         self.turns = [Turn("user", instruction, 0)]
         self.actions: list[dict[str, Any]] = []
@@ -125,7 +130,7 @@ class _Task:
             instruction=self.instruction,
             steps=steps,
             answer=answer,
-            time=self.began,
+            time=self.began.astimezone(UTC),
             tools=[Tool(tool.name, tool.description, tool.parameters) for tool in self.tools],
             turns=[*self.turns, Turn("assistant", answer, len(steps))],
             first_page=steps[0].page if steps else last_page,
@@ -149,7 +154,14 @@ class _Task:
         if shown := self.veil.cover_page(page) if page else "":
             self.journal.saw(shown)
         request = Section("request", self.journal.memory.goal, whole=True)
-        sections = [Section("memory", self.advice.text), request, *self.journal.sections, Section("page", shown)]
+        clock = [Section("time", f"{self.began:%A, %Y-%m-%d %H:%M}", whole=True)] if self.agent.now else []
+        sections = [
+            Section("memory", self.advice.text),
+            *clock,
+            request,
+            *self.journal.sections,
+            Section("page", shown),
+        ]
         choices = self.agent.model.choose(Prompt(_ACT, sections, "What next?"), [o for o, _ in self.moves.values()])
         self.journal.begin_turn()
         before, acted = len(self.journal.entries), False
@@ -206,7 +218,9 @@ class _Task:
         return self._follow(f"{workflow.name}({value_text(arguments)})", outcome).status == "done"
 
     def _execute(self, workflow: Workflow, arguments: dict[str, Any]) -> Outcome:
-        return drive(execute(workflow, arguments, self.world, self.advice.library, self._permit, self.instruction))
+        return drive(
+            execute(workflow, arguments, self.world, self.advice.library, self._permit, self.instruction, self.began)
+        )
 
     def _follow(self, action: str, outcome: Outcome) -> Outcome:
         """Answers a workflow's questions, and takes on what it did and found."""

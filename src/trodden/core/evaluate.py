@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from trodden.core import query as q
+from trodden.core import times
 from trodden.core.facts import kind_of
-from trodden.core.index import Index, members, satisfies
+from trodden.core.index import ORDERS, Index, members, satisfies
 from trodden.core.phrases import phrase
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
 from trodden.text.languages import render
-from trodden.text.values import magnitude, read_number
+from trodden.text.values import magnitude, read_comparison, read_duration, read_moment, read_number
 from trodden.text.words import folded, spelled
+
+AGGREGATES = ("sum", "mean", "growth")
 
 
 class Unresolved(Exception):
@@ -30,6 +34,14 @@ class Missing(Unresolved):
 
     def __str__(self) -> str:
         return f"Could not find {phrase(self.query, self.scope.shown)}{self.scope.change_of_form(self.query)}."
+
+
+class NotWorkedOut(Unresolved):
+    def __init__(self, value: q.Value, scope: Scope) -> None:
+        self.value, self.scope = value, scope
+
+    def __str__(self) -> str:
+        return f"Could not work out {phrase(self.value, self.scope.shown)}."
 
 
 class Ambiguous(Unresolved):
@@ -74,6 +86,21 @@ def _as_json(amount: Decimal) -> float:
     return int(amount) if amount == int(amount) else float(amount)
 
 
+def aggregate(take: str, amounts: Sequence[Decimal]) -> float | None:
+    """Growth is from the first to the last, in per cent."""
+    total = sum(amounts, Decimal())
+    if take == "growth":
+        return _as_json(100 * (amounts[-1] - amounts[0]) / abs(amounts[0])) if amounts and amounts[0] else None
+    return _as_json(total) if take == "sum" else _as_json(total / len(amounts)) if amounts else None
+
+
+def by_frequency(values: Iterable[str], pick: str) -> list[str]:
+    """The commonest or the rarest, with any that tie."""
+    counts = Counter(values)
+    best = (max if pick == "commonest" else min)(counts.values(), default=0)
+    return [value for value, count in counts.items() if count == best]
+
+
 class Scope:
     """`variables` holds JSON values or, to spare indexing a result again, what `located` makes of them."""
 
@@ -115,6 +142,15 @@ class Scope:
             case q.Arithmetic():
                 left, right = (self._amount(self.value(side), side) for side in (value.left, value.right))
                 return _as_json({"plus": left + right, "minus": left - right, "times": left * right}[value.op])
+            case q.Clock():
+                return self.held(q.Variable(name=q.NOW))
+            case q.Day():
+                now = read_moment(self.variables.get(q.NOW) or "")
+                return self._found(times.day_of(self._text(value.of), now and now.date(), value.weekdays), value)
+            case q.Shift():
+                return self._found(times.shifted(self._text(value.of), self._text(value.by), value.back), value)
+            case q.FreeSlot():
+                return self._free_slot(value)
             case q.Record():
                 return {name: self.value(field) for name, field in value.fields.items()}
             case q.Items():
@@ -136,6 +172,8 @@ class Scope:
             case q.Compare():
                 left, right = (spelled(self.value(side)) for side in (condition.left, condition.right))
                 return satisfies(left, condition.op, right)
+            case q.Relation():
+                return self._is_related(condition)
             case q.Given():
                 return self.variables.get(condition.name) is not None
             case q.Not():
@@ -154,6 +192,9 @@ class Scope:
             return [Located(index, at) for at in found[:wanted]]
         if query.pick in ("least", "greatest"):
             found = self._extremes(query, index, nodes)
+        elif query.pick in ("commonest", "rarest"):
+            values = [spelled(to_json(index.nodes[at])) for at in found]
+            found = [found[values.index(value)] for value in by_frequency(values, query.pick)]
         elif query.pick == "nth":
             place = self._count(query.number or q.Constant(value=1))
             found = found[place - 1 : place]
@@ -251,8 +292,9 @@ class Scope:
         if read.take == "count":
             return self.matches(read.query)[1].bit_count()
         found: list[Any] = self.find(read.query)
-        if read.take == "sum":
-            return _as_json(sum((self._amount(plain(each), read.query) for each in found), Decimal()))
+        if read.take in AGGREGATES:
+            amounts = [self._amount(plain(each), read.query) for each in found]
+            return self._found(aggregate(read.take, amounts), read)
         if read.take == "kind":
             found = [kind_of(each.node) for each in found]
         elif read.take == "label":
@@ -270,7 +312,32 @@ class Scope:
 
     def _transform(self, transform: q.Transform) -> Any:
         change = TRANSFORMS.get(transform.name)
-        changed = change and change(spelled(self.value(transform.of)), transform.option)
-        if changed is None:
-            raise Unresolved(f"Could not work out {phrase(transform, self.shown)}.")
-        return changed
+        return self._found(change and change(self._text(transform.of), transform.option), transform)
+
+    def _text(self, value: q.Value) -> str:
+        return spelled(self.value(value))
+
+    def _found(self, result: Any, value: q.Value) -> Any:
+        if result is None:
+            raise NotWorkedOut(value, self)
+        return result
+
+    def _is_related(self, relation: q.Relation) -> bool:
+        op = self._found(read_comparison(self._text(relation.relation)), relation.relation)
+        left, limit = self.value(relation.left), self._amount(self.value(relation.right), relation.right)
+        if relation.margin:
+            margin = abs(limit) * self._amount(self.value(relation.margin), relation.margin) / 100
+            limit += margin if op in ("above", "at_least") else -margin
+        amounts = (self._amount(each, relation.left) for each in (left if isinstance(left, list) else [left]))
+        return any(ORDERS[op](float(amount), float(limit)) for amount in amounts)
+
+    def _free_slot(self, slot: q.FreeSlot) -> str:
+        starts, ends = (list(map(spelled, self.value(side))) for side in (slot.starts, slot.ends))
+        self._found(len(starts) == len(ends) or None, slot)
+        busy = [self._found(times.interval(*pair), slot) for pair in zip(starts, ends, strict=True)]
+        opens, closes = (self._found(read_moment(f"{self._text(slot.day)} {hour}"), slot) for hour in slot.hours)
+        now = read_moment(self.variables.get(q.NOW) or "") or opens
+        length = self._found(read_duration(self._text(slot.length)), slot.length)
+        if (free := times.first_free(busy, max(opens, now), closes, length)) is None:
+            raise Unresolved(f"No {self._text(slot.length)} slot is free on {self._text(slot.day)}.")
+        return str(free)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from operator import ge, gt, le, lt
 
 from trodden.core.facts import FACTS, FIELDS
 from trodden.core.tree import LIST, LITERAL, OBJECT, STRING, Node
 from trodden.text.values import magnitude
 from trodden.text.words import folded, whole_words
 
+ORDERS: dict[str, Callable[[float, float], bool]] = {"above": gt, "below": lt, "at_least": ge, "at_most": le}
 LARGEST_ROW = 120  # nodes
 LONGEST_TEXT = 2000  # a container with more text than this has none to compare
 
@@ -37,7 +39,7 @@ def satisfies(found: str, op: str, wanted: str) -> bool:
         case "ends":
             return folded(found).endswith(folded(wanted))
     left, right = magnitude(found), magnitude(wanted)
-    return left is not None and right is not None and (left > right if op == "above" else left < right)
+    return left is not None and right is not None and ORDERS[op](left, right)
 
 
 class Index:

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from trodden.core import query as q
 
 _VERBS = {"is": "is", "like": "is", "has": "includes", "starts": "starts with", "ends": "ends with"}
-_VERBS |= {"not": "is not", "above": "is above", "below": "is below"}
+_VERBS |= {
+    "not": "is not",
+    "above": "is above",
+    "below": "is below",
+    "at_least": "is at least",
+    "at_most": "is at most",
+}
+_IN_TIME = {"above": "is after", "below": "is before", "at_least": "is not before", "at_most": "is not after"}
+_IN_TIME |= {"starts": "is on"}
+_WEEKDAYS = {"past": "the last such day", "coming": "the next such day", "next week": "that day of next week"}
 _NOUNS = {"a": "link", "li": "list item", "listitem": "list item", "td": "cell", "tr": "row", "textbox": "field"}
 _NOUNS |= {"input": "field", "textarea": "text area", "select": "list", "combobox": "list", "radio": "radio button"}
 _NOUNS |= {"div": "element", "span": "element", "p": "paragraph", "#text": "text"}
@@ -21,6 +31,13 @@ _TRANSFORMS |= {"date": "{} written as {}", "time": "{} written as {}", "number"
 _TRANSFORMS |= {"plus": "{} plus {}", "times": "{} times {}", "word": "word {1} of {0}", "split": "the items of {}"}
 _TRANSFORMS |= {"page": "the page of item {}, at {} a page", "place": "the place of item {} on its page of {}"}
 _TRANSFORMS |= {"before": '{} up to "{}"', "after": '{} after "{}"', "joined": '{} in lower case, joined by "{}"'}
+_TRANSFORMS |= {
+    "minutes": "{} in minutes",
+    "daytime": "{}, by day",
+    "lines": "{}",
+    "start": "the start of the {1} of {0}",
+}
+_TRANSFORMS |= {"spaced": "{} with spaces between its words"}
 
 
 def phrase(part: q.Value | q.Query | q.Condition, known: Mapping[str, Any] | None = None) -> str:
@@ -56,6 +73,22 @@ class _Phrases:
                 return part.pieces[0] + "".join(a + b for a, b in zip(holes, part.pieces[1:], strict=True))
             case q.Arithmetic():
                 return f"{self.of(part.left)} {part.op} {self.of(part.right)}"
+            case q.Clock():
+                return "the current time"
+            case q.Day(of=q.Clock()):
+                return "today"
+            case q.Day():
+                return self.of(part.of) + (f" (a weekday means {_WEEKDAYS[part.weekdays]})" if part.weekdays else "")
+            case q.Shift():
+                by = str(part.by.value) if isinstance(part.by, q.Constant) else self.of(part.by)
+                return f"{by} {'before' if part.back else 'after'} {self.of(part.of)}"
+            case q.FreeSlot():
+                free = f"the first free {self.of(part.length)} on {self.of(part.day)}"
+                return f"{free} between {' and '.join(part.hours)}, given {self.of(part.starts)}"
+            case q.Relation():
+                margin = f" by over {self.of(part.margin)}%" if part.margin else ""
+                left = re.sub("^every ", "any ", self.of(part.left))
+                return f"{left} is {self.of(part.relation)} {self.of(part.right)}{margin}"
             case q.Record():
                 return "(" + ", ".join(f"{name}: {self.of(value)}" for name, value in part.fields.items()) + ")"
             case q.Items():
@@ -107,7 +140,9 @@ class _Phrases:
             return f"the {text} at {number if number.startswith('the place') else f'place {number}'}"
         if query.pick in ("least", "greatest"):
             measure = self._measure(query.by or query)
-            dated = any(word in measure.lower().split() for word in ("date", "time", "at", "on", "day"))
+            dated = any(
+                word in measure.lower().split() for word in ("date", "time", "datetime", "start", "at", "on", "day")
+            )
             extreme = {"least": "earliest", "greatest": "latest"}[query.pick] if dated else query.pick
             return f"the {text}, with the {extreme} {measure}" if query.by else f"the {extreme} {text}"
         return {"one": "the", "any": "any"}.get(query.pick, f"the {query.pick}") + f" {text}"
@@ -141,7 +176,8 @@ class _Phrases:
         if not said:
             return f"beside {self.query(anchor, 'a')}"
         if any(match.fact in ("path", "key") for match in anchor.where):
-            return f"where {noun} {_VERBS[said[0].op]} {self.of(said[0].value)}"
+            verbs = _VERBS | _IN_TIME if any(said[0].parts(q.Day)) or any(said[0].parts(q.Clock)) else _VERBS
+            return f"where {noun} {verbs[said[0].op]} {self.of(said[0].value)}"
         if said[0].op in ("is", "like"):
             return f"in the row of {self.of(said[0].value)}"
         return f"in the row that {_VERBS[said[0].op]} {self.of(said[0].value)}"

@@ -7,7 +7,10 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from trodden.text.values import Weekdays
+
 PAGE = "page"  # the name under which the current page is queried
+NOW = "@now"  # and the one under which a run keeps its time; no parameter can have it
 
 D = TypeVar("D", bound="Data")
 
@@ -62,7 +65,7 @@ class Read(Data):
 
     kind: Literal["read"] = "read"
     query: Query
-    take: Literal["value", "count", "sum", "kind", "label"] = "value"
+    take: Literal["value", "count", "sum", "mean", "growth", "kind", "label"] = "value"
 
 
 class Transform(Data):
@@ -105,6 +108,40 @@ class Arithmetic(Data):
     right: Value
 
 
+class Clock(Data):
+    """The moment of the run."""
+
+    kind: Literal["clock"] = "clock"
+
+
+class Day(Data):
+    """The day of a moment, or the one that words such as "tomorrow" or "next Friday" name."""
+
+    kind: Literal["day"] = "day"
+    of: Value
+    weekdays: Weekdays = ""
+
+
+class Shift(Data):
+    """A day or a moment, later by a duration."""
+
+    kind: Literal["shift"] = "shift"
+    of: Value
+    by: Value
+    back: bool = False
+
+
+class FreeSlot(Data):
+    """The first moment of a day, between two times, from which nothing is booked for a duration."""
+
+    kind: Literal["free_slot"] = "free_slot"
+    starts: Value  # of what is booked
+    ends: Value  # for each of them: a moment, a duration or minutes
+    day: Value
+    hours: tuple[str, str]
+    length: Value
+
+
 class Record(Data):
     kind: Literal["record"] = "record"
     fields: dict[str, Value]
@@ -125,11 +162,26 @@ class Collect(Data):
 
 
 Value = Annotated[
-    Constant | Variable | Read | Transform | Lookup | Join | Statement | Arithmetic | Record | Items | Collect,
+    Constant
+    | Variable
+    | Read
+    | Transform
+    | Lookup
+    | Join
+    | Statement
+    | Arithmetic
+    | Clock
+    | Day
+    | Shift
+    | FreeSlot
+    | Record
+    | Items
+    | Collect,
     Field(discriminator="kind"),
 ]
 
-Operator = Literal["is", "like", "has", "starts", "ends", "not", "above", "below"]
+Operator = Literal["is", "like", "has", "starts", "ends", "not", "above", "below", "at_least", "at_most"]
+Pick = Literal["one", "any", "first", "last", "nth", "least", "greatest", "commonest", "rarest", "all"]
 
 
 class Match(Data):
@@ -150,7 +202,7 @@ class Query(Data):
     source: str = PAGE  # or the variable that holds a result or a loop's item
     where: tuple[Match, ...] = ()  # with no demand at all, the source itself
     beside: tuple[Query, ...] = ()  # in the same row or record as what each of these finds
-    pick: Literal["one", "any", "first", "last", "nth", "least", "greatest", "all"] = "one"
+    pick: Pick = "one"
     number: Value | None = None  # which for `nth`, from 1; how many for `all`
     by: Query | None = None  # what `least` and `greatest` compare, in the same row; else the node's own value
     otherwise: Query | None = None  # tried when nothing matches
@@ -166,6 +218,16 @@ class Compare(Data):
     left: Value
     op: Operator = "is"
     right: Value
+
+
+class Relation(Data):
+    """A comparison that the request puts in words, such as "fewer than". Of a list, any item may meet it."""
+
+    kind: Literal["relation"] = "relation"
+    left: Value
+    relation: Value
+    right: Value
+    margin: Value | None = None  # in per cent of the right side
 
 
 class Given(Data):
@@ -185,7 +247,7 @@ class Every(Data):
     conditions: tuple[Condition, ...]
 
 
-Condition = Annotated[Exists | Compare | Given | Not | Every, Field(discriminator="kind")]
+Condition = Annotated[Exists | Compare | Relation | Given | Not | Every, Field(discriminator="kind")]
 
 for model in Data.__subclasses__():  # they refer to each other, so none is complete until now
     model.model_rebuild()

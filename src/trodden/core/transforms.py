@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
-from trodden.text.values import MONTHS, read_date, read_number, read_time
+from trodden.text.values import MONTHS, WEEKDAYS, magnitude, read_date, read_duration, read_number, read_time
+from trodden.text.words import words
 
 DAY_FIRST, MONTH_FIRST = "day first: ", "month first: "
+FIRST_WORKING_HOUR = 8
 
 
 def _date(text: str, layout: str) -> str | None:
@@ -16,6 +19,7 @@ def _date(text: str, layout: str) -> str | None:
         return None
     month = MONTHS[day.month - 1].title()
     parts = {"YYYY": day.year, "Month": month, "Mon": month[:3], "MM": f"{day.month:02}", "M": day.month}
+    parts |= {"Weekday": WEEKDAYS[day.weekday()].title(), "weekday": WEEKDAYS[day.weekday()]}
     return _laid_out(layout.rpartition(": ")[2], parts | {"DD": f"{day.day:02}", "D": day.day})
 
 
@@ -26,6 +30,25 @@ def _time(text: str, layout: str) -> str | None:
     half, hour = "AM" if clock.hour < 12 else "PM", clock.hour % 12 or 12
     parts = {"HH": f"{clock.hour:02}", "H": clock.hour, "hh": f"{hour:02}", "h": hour, "AM": half}
     return _laid_out(layout, parts | {"mm": f"{clock.minute:02}", "ss": f"{clock.second:02}"})
+
+
+def _daytime(text: str, layout: str) -> str | None:
+    """In a working day, "at 1" is in the afternoon."""
+    if bare := re.fullmatch(r"(\d\d?)(:\d\d)?", text.strip()):
+        early = not bare[1].startswith("0") and int(bare[1]) < FIRST_WORKING_HOUR
+        text = f"{int(bare[1]) + 12 * early}{bare[2] or ':00'}"
+    return _time(text, layout)
+
+
+def _start(text: str, period: str) -> str | None:
+    if (day := read_date(text)) is None:
+        return None
+    return (day - timedelta(day.weekday() if period == "week" else day.day - 1)).isoformat()
+
+
+def _minutes(text: str, _: str) -> float | None:
+    span = read_duration(text)
+    return _number(str((magnitude(text) or 0) / 60), "") if span and not (span.months or span.years) else None
 
 
 def _laid_out(layout: str, parts: dict[str, object]) -> str:
@@ -68,6 +91,11 @@ TRANSFORMS: dict[str, Callable[[str, str], Any]] = {
     "joined": lambda text, glue: glue.join(text.lower().split()),
     "date": _date,
     "time": _time,
+    "daytime": _daytime,
+    "start": _start,
+    "minutes": _minutes,
+    "lines": lambda text, _: text.replace("\\n", "\n"),
+    "spaced": lambda text, _: " ".join(words(text)),
     "number": _number,
     "plus": _on_number(lambda number, step: number + step),
     "times": _on_number(lambda number, factor: number * factor),

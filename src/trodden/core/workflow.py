@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from trodden.core.hashing import digest
 from trodden.core.query import Condition, Data, Query, Value
@@ -27,11 +27,27 @@ class Act(BaseStep):
     confirms: bool = False  # the browser's own "are you sure?" is expected, and gets a yes
 
 
+class Paging(Data):
+    """How to see all of a list that a tool gives a page at a time."""
+
+    rows: str = ""  # where the list stands in a result, as in data.items
+    size: int = 0  # of a full page
+    by: Literal["cursor", "number", "order", "nothing"] = "nothing"
+    argument: str = ""  # takes the cursor, the number, or the last row's value in the order of the rows
+    field: str = ""  # of the result that has the cursor, or of the row
+    width: int = 0  # characters of that value that the argument takes, if not all
+    first: int = 1
+    step: int = 1
+    splits: dict[str, tuple[JsonValue, ...]] = {}  # failing that, arguments to ask by, with all their values
+    enough: Condition | None = None  # once this holds, later pages cannot matter
+
+
 class UseTool(BaseStep):
     do: Literal["tool"] = "tool"
     tool: str
     arguments: dict[str, Value] = {}
     into: str  # the variable that holds the result
+    paging: Paging | None = Field(None, exclude_if=lambda paging: paging is None)
     writes: bool = True
     parses: bool = Field(default=True, exclude_if=lambda parses: not parses)  # tables and the like, in the result
 
@@ -65,6 +81,8 @@ class Each(BaseStep):
     over: Value
     steps: tuple[WorkflowStep, ...]
     until: Condition | None = None
+    # A list with a record for each item: the item, and the result of the call that is its last step.
+    into: str | None = Field(None, exclude_if=lambda into: into is None)
 
 
 class Until(BaseStep):

@@ -1,6 +1,7 @@
 """From an instruction to an outcome."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from trodden.core.workflow import Workflow
 from trodden.matching import Unsure, choose
@@ -18,6 +19,7 @@ def attempt(
     world: World,
     library: Library | None = None,
     confirm: Confirm | None = None,
+    now: datetime | None = None,
 ) -> Flow[Outcome]:
     """Runs the one workflow that the instruction asks for, or stops without acting."""
     try:
@@ -27,7 +29,7 @@ def attempt(
     chosen = choose(instruction, workflows, page)
     if isinstance(chosen, Unsure):
         return _stopped(instruction, chosen.reason)
-    return (yield from execute(chosen.workflow, chosen.arguments, world, library, confirm, instruction))
+    return (yield from execute(chosen.workflow, chosen.arguments, world, library, confirm, instruction, now))
 
 
 def _stopped(instruction: str, reason: str) -> Outcome:

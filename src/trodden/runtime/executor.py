@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -11,6 +12,7 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Ambiguous, Located, Scope, Unresolved, located, plain
 from trodden.core.phrases import phrase
+from trodden.runtime import paging
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
 from trodden.runtime.flow import Flow, Pause, Rest
@@ -33,8 +35,11 @@ def execute(
     library: Library | None = None,
     confirm: Confirm | None = None,
     instruction: str = "",
+    now: datetime | None = None,
 ) -> Flow[Outcome]:
-    return _Run(workflow, Hands(world, instruction, confirm), library or {}).outcome(arguments)
+    """`now` is the time as the app's users have it; by default this machine's."""
+    clock = (now or datetime.now()).replace(tzinfo=None).isoformat(" ", "seconds")
+    return _Run(workflow, Hands(world, instruction, confirm), library or {}, clock).outcome(arguments)
 
 
 class _Ended(Exception):
@@ -43,7 +48,11 @@ class _Ended(Exception):
 
 
 class _Run:
-    def __init__(self, workflow: w.Workflow, hands: Hands, library: Library, caller: _Run | None = None) -> None:
+    def __init__(
+        self, workflow: w.Workflow, hands: Hands, library: Library, now: str, caller: _Run | None = None
+    ) -> None:
+        self.now = now
+        self.passed_over: q.Condition | None = None  # why the latest branch or loop did nothing
         self.workflow, self.hands, self.library, self.memory = workflow, hands, library, hands.memory
         self.name: str = caller.name if caller else workflow.name
         self.scope = Scope({}, secrets=[parameter.name for parameter in workflow.parameters if parameter.secret])
@@ -58,7 +67,7 @@ class _Run:
         except (Unresolved, Failed) as stop:
             self.memory.errors.append(self.hands.hidden(str(stop)))
             return self._outcome("stopped", str(stop))
-        return self._outcome("done", result=plain(result), ending="completed")
+        return self._outcome("done", self._why_nothing(), result=plain(result), ending="completed")
 
     def run(self, arguments: Mapping[str, Any], outermost: bool = False) -> Flow[Any]:
         hide, workflow = self.hands.hidden, self.workflow
@@ -70,6 +79,7 @@ class _Run:
             given = self.scope.variables.items()
             self.memory.constraints = [hide(f"{name}: {spelled(value)}") for name, value in given if value is not None]
             self.memory.plan = []
+        self.scope.variables[q.NOW] = self.now
         live, shown = self.hands.world.live, self.scope.shown  # no one reads the plan of a replay
         self.memory.plan[:1] = [narrate(step, shown, self.library) if live else "" for step in workflow.steps]
         yield from self._go_to_start()
@@ -91,6 +101,11 @@ class _Run:
             yield from self._require(sign, "The steps were done, but there is no sign that they worked: expected that")
         return (yield from self._value(workflow.returns)) if workflow.returns else None
 
+    def _why_nothing(self) -> str:
+        if not (self.passed_over and self.workflow.writes) or any(action["writes"] for action in self.hands.actions):
+            return ""
+        return f"Nothing needed doing: {phrase(self.passed_over, self.scope.shown)}."
+
     def _outcome(self, status: Any, reason: str = "", **more: Any) -> Outcome:
         memory, actions = self.memory.model_copy(deep=self.hands.world.live), list(self.hands.actions)
         return Outcome(
@@ -108,13 +123,14 @@ class _Run:
             case w.Act():
                 yield from self._patiently(lambda: self.hands.act(step, self.scope, self.searching, self.any_of))
             case w.UseTool():
-                action = Action("call", step.tool, (yield from self._arguments(step)), writes=step.writes)
-                self._keep(step.into, located((yield from self.hands.perform(action)), step.parses))
+                self._keep(step.into, located((yield from self._use(step)), step.parses))
             case w.Note():
                 self._keep(step.into, (yield from self._value(step.value)))
             case w.If():
                 holds = yield from self._ask_page(lambda: self.scope.holds(step.condition))
-                yield from self._steps(step.then if holds else step.otherwise)
+                if not (branch := step.then if holds else step.otherwise):
+                    self.passed_over = step.condition if holds else q.Not(condition=step.condition)
+                yield from self._steps(branch)
             case w.Each():
                 yield from self._search(step, step.until) if step.until else self._each(step)
             case w.Until():
@@ -182,25 +198,53 @@ class _Run:
         text = spelled(finding)
         self.memory.important[name] = finding if len(text) <= LARGEST_FINDING else f"{text[:LARGEST_FINDING]}…"
 
+    def _use(self, step: w.UseTool) -> Flow[Any]:
+        def call(arguments: dict[str, Any]) -> Flow[Any]:
+            return self.hands.perform(Action("call", step.tool, arguments, writes=step.writes))
+
+        def is_enough(found: Any) -> bool:
+            assert step.paging and step.paging.enough
+            return Scope(self.scope.variables | {step.into: found}).holds(step.paging.enough)
+
+        arguments = yield from self._arguments(step)
+        return (
+            yield from paging.whole(step.tool, step.paging, arguments, call, is_enough)
+            if step.paging
+            else call(arguments)
+        )
+
     def _each(self, step: w.Each) -> Flow[None]:
         if isinstance(step.over, q.Read) and step.over.query.number:
             self.any_of = step.over.query.but(pick="any", number=None)
-        for item in (yield from self._ask_page(lambda: self.scope.items(step.over))):
-            self.scope.variables[step.item] = item
-            yield from self._steps(step.steps)
+        items = yield from self._ask_page(lambda: self.scope.items(step.over))
+        if not items and isinstance(step.over, q.Read):
+            self.passed_over = q.Not(condition=q.Exists(query=step.over.query))
+        gathered: list[Any] = []
+        for item in items:
+            yield from self._round(step, item, gathered)
+        if step.into:
+            self._keep(step.into, located(gathered))
         self.any_of = None
+
+    def _round(self, step: w.Each, item: Any, gathered: list[Any]) -> Flow[None]:
+        self.scope.variables[step.item] = item
+        yield from self._steps(step.steps)
+        if step.into and isinstance(last := step.steps[-1], w.UseTool):
+            gathered.append({step.item: plain(item), last.into: plain(self.scope.variables[last.into])})
 
     def _search(self, step: w.Each, found: q.Condition) -> Flow[None]:
         """Items are looked up again after each try, since a try may uncover more of them."""
         tried: set[Any] = set()
+        gathered: list[Any] = []
         before, self.searching, exact = self.searching, True, _exactly(found)
         while len(tried) < LONGEST_SEARCH and not (yield from self._ask_page(lambda: self._has_come(exact))):
             items = {_identity(item): item for item in self.scope.items(step.over)}
             if (untried := next((key for key in items if key not in tried), None)) is None:
                 break
             tried.add(untried)
-            self.scope.variables[step.item] = items[untried]
-            yield from self._steps(step.steps)
+            yield from self._round(step, items[untried], gathered)
+            if step.into:
+                self._keep(step.into, located(gathered))
         self.searching = before
         yield from self._require(found, "Searched everywhere that the recordings did, and still expected that")
 
@@ -237,20 +281,22 @@ class _Run:
         if step.workflow not in self.library:
             raise Unresolved("A workflow that this one calls is not served. Run the pipeline again.")
         arguments = yield from self._arguments(step)
-        callee = _Run(self.library[step.workflow], self.hands, self.library, self)
+        callee = _Run(self.library[step.workflow], self.hands, self.library, self.now, self)
         rest = self.memory.plan[1:]
         self._keep(step.into, (yield from callee.run(arguments)))
         self.memory.plan = rest if step in self.workflow.steps else [self.memory.next_action, *rest]
 
     def _question(self, step: w.Ask | w.Open) -> Flow[None]:
-        known = {name: plain(held) for name, held in self.scope.variables.items() if held is not None}
-        text = re.sub(r"\{(\w+)\}", lambda slot: spelled(known.get(slot[1], slot[0])), step.question)
-        rule = step.rule if isinstance(step, w.Open) else ""
+        text, rule = self._filled(step.question), step.rule if isinstance(step, w.Open) else ""
         answer = yield from self._pause(Question(step.do, text, step.into, rule))
         if step.into:
             self._keep(step.into, answer)
         elif answer is not True and folded(str(answer)) not in ("yes", "y"):
             raise Unresolved(f"The answer was not yes: {text}")
+
+    def _filled(self, text: str) -> str:
+        known = {name: held for name, held in self.scope.variables.items() if held is not None}
+        return re.sub(r"\{(\w+)\}", lambda slot: spelled(plain(known.get(slot[1], slot[0]))), text)
 
     def _pause(self, question: Question) -> Flow[Any]:
         answer = yield Pause(self._outcome("stopped", question.text, question=question))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any, Literal
 
 from trodden.core.errors import UsageError
@@ -70,9 +71,13 @@ class Memory:
         app: str | None = None,
         min_level: Served = "callable",
         confirm: Confirm | None = None,
+        now: datetime | None = None,
     ) -> Outcome:
-        """Does what the instruction asks, or stops and says why. `confirm` is asked before each step that writes."""
-        return drive(by_instruction(self._shelf, instruction, world, app, min_level, confirm))
+        """Does what the instruction asks, or stops and says why. `confirm` is asked before each step that writes.
+
+        "Today" and "next Friday" count from `now`, which is by default this machine's time.
+        """
+        return drive(by_instruction(self._shelf, instruction, world, app, min_level, confirm, now))
 
     def call(
         self,
@@ -81,9 +86,10 @@ class Memory:
         world: World,
         min_level: Served = "callable",
         confirm: Confirm | None = None,
+        now: datetime | None = None,
     ) -> Outcome:
         """Runs that workflow with those arguments."""
-        return drive(by_name(self._shelf, name, arguments, world, min_level, confirm))
+        return drive(by_name(self._shelf, name, arguments, world, min_level, confirm, now))
 
     async def run_async(
         self,
@@ -92,9 +98,10 @@ class Memory:
         app: str | None = None,
         min_level: Served = "callable",
         confirm: Confirm | None = None,
+        now: datetime | None = None,
     ) -> Outcome:
         """`run`, where the page, the tools and `confirm` may be async."""
-        return await drive_async(by_instruction(self._shelf, instruction, world, app, min_level, confirm))
+        return await drive_async(by_instruction(self._shelf, instruction, world, app, min_level, confirm, now))
 
     async def call_async(
         self,
@@ -103,9 +110,10 @@ class Memory:
         world: World,
         min_level: Served = "callable",
         confirm: Confirm | None = None,
+        now: datetime | None = None,
     ) -> Outcome:
         """`call`, where the page, the tools and `confirm` may be async."""
-        return await drive_async(by_name(self._shelf, name, arguments, world, min_level, confirm))
+        return await drive_async(by_name(self._shelf, name, arguments, world, min_level, confirm, now))
 
     def report(self, name: str, result: Literal["right", "stopped", "wrong"]) -> None:
         """Tells the pipeline how a workflow did in use. Repeated failures force a retest."""

@@ -1,6 +1,7 @@
 """Runs a served workflow, or stops and says why there is none to run."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from trodden.core.errors import TroddenError, UsageError
@@ -14,9 +15,15 @@ from trodden.text.wording import fill
 
 
 def by_instruction(
-    shelf: Shelf, instruction: str, world: World, app: str | None, floor: Level, confirm: Confirm | None
+    shelf: Shelf,
+    instruction: str,
+    world: World,
+    app: str | None,
+    floor: Level,
+    confirm: Confirm | None,
+    now: datetime | None = None,
 ) -> Flow[Outcome]:
-    _check(world, floor)
+    _check(world, floor, now)
     if not isinstance(instruction, str):
         raise UsageError("The instruction must be text. For a conversation, use search or prompt, and then call.")
     try:
@@ -32,13 +39,19 @@ def by_instruction(
                 return _stopped(_barred(entry))
     if not len(shelf.places(floor, app)):
         return _stopped(_nothing_eligible(shelf, app))
-    return (yield from attempt(instruction, [entry.workflow for entry in eligible], world, shelf, confirm))
+    return (yield from attempt(instruction, [entry.workflow for entry in eligible], world, shelf, confirm, now))
 
 
 def by_name(
-    shelf: Shelf, name: str, arguments: Mapping[str, Any], world: World, floor: Level, confirm: Confirm | None
+    shelf: Shelf,
+    name: str,
+    arguments: Mapping[str, Any],
+    world: World,
+    floor: Level,
+    confirm: Confirm | None,
+    now: datetime | None = None,
 ) -> Flow[Outcome]:
-    _check(world, floor)
+    _check(world, floor, now)
     if not isinstance(arguments, Mapping):
         raise UsageError("The arguments must be a dictionary, by the names of the workflow's parameters.")
     try:
@@ -47,10 +60,12 @@ def by_name(
         return _stopped(str(error))
     if not at_least(entry.level, floor):
         return _stopped(_barred(entry))
-    return (yield from execute(entry.workflow, arguments, world, shelf, confirm))
+    return (yield from execute(entry.workflow, arguments, world, shelf, confirm, now=now))
 
 
-def _check(world: object, floor: str) -> None:
+def _check(world: object, floor: str, now: object) -> None:
+    if not isinstance(now, datetime | None):
+        raise UsageError(f"now is {now!r}. Give a datetime, such as datetime(2026, 3, 2, 9).")
     if floor not in ("callable", "hint"):
         raise UsageError(f'min_level is {floor!r}. Give "callable" or "hint": no other level is served.')
     if not isinstance(world, World):
