@@ -1,20 +1,28 @@
 """Gives each secret of one recording a pseudonym, and puts it in the secret's place."""
 
+import ast
+import json
 import re
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from copy import deepcopy
 from itertools import repeat
 from typing import Any
 
 from trodden.core.settings.reading import PrivacySettings
-from trodden.readers.masking.mentions import Mentions, Span
-from trodden.readers.masking.patterns import Pattern, is_wordlike, kind_named, may_be_secret, patterns
+from trodden.readers.masking.mentions import Mentions
 from trodden.readers.problems import MAX_DEPTH, too_deep
+from trodden.safety import secrets
+from trodden.safety.secrets import Pattern, Span, is_wordlike, may_be_secret
 from trodden.text.words import PSEUDONYM
 
 _NAMES_THE_VALUE = ("name", "key", "selector", "element", "label", "field", "id", "placeholder")
 _ID = re.compile(r"(?!.*(card|cc|pan|payment))(.*(id|order|tracking|serial|invoice|imei|sku|barcode).*)", re.IGNORECASE)
 _SCALARS = ("password", "token", "card", "email", "phone")  # an object of such a name only describes one
+_HEADERS = ("columns", "cols", "column_names", "header", "headers", "fields", "keys")
+_LONGEST_REPR = 1 << 20  # characters; Python's parser takes a hundred times as many bytes
 _SMALLEST_CARD = 10**13
 
 
@@ -31,6 +39,8 @@ class Masker:
         self._by_keys: dict[tuple[Any, ...], list[str | None]] = {}
         self._mentions = Mentions()
         self._ids: set[str] = set()
+        self._spans: dict[str, list[Span]] = {}  # by text, the values that it names
+        self._encoded: dict[str, tuple[Any, Callable[[Any], str]]] = {}  # texts that are JSON or a repr
 
     @property
     def secrets(self) -> dict[str, str]:
@@ -47,7 +57,7 @@ class Masker:
         return str(self.value(text))
 
     def kind_of(self, name: str) -> str | None:
-        return kind_named(name, self.privacy.fields, self.privacy.emails, self.privacy.phones)
+        return secrets.kind_named(name, self.privacy.fields, self.privacy.emails, self.privacy.phones)
 
     def _kinds(self, record: dict[Any, Any], kind: str | None) -> Sequence[str | None]:
         """What each member holds. Rows of a table have the same keys, so that is worked out once."""
@@ -60,9 +70,30 @@ class Masker:
             kinds = [own or (named if key in ("value", "text") else None) for key, own in zip(keys, kinds, strict=True)]
         return kinds if kind is None or kind in _SCALARS else [own or kind for own in kinds]
 
+    def _table(self, value: Any) -> Iterable[tuple[Any, int, str]]:
+        """The cells to mask, as row, place and kind, where rows are lists under a list of their columns' names."""
+        if isinstance(value, dict):
+            if value.keys().isdisjoint(_HEADERS):
+                return ()
+            header = next(value[key] for key in _HEADERS if key in value)
+            rows = [row for rows in value.values() if isinstance(rows, list) and rows is not header for row in rows]
+        elif isinstance(value, list) and value and isinstance(value[0], list | tuple):
+            header, *rows = value
+        else:
+            return ()
+        names = (
+            [each.get("name") if isinstance(each, dict) else each for each in header]
+            if isinstance(header, list | tuple)
+            else []
+        )
+        kinds = [(at, kind) for at, name in enumerate(names) if isinstance(name, str) and (kind := self.kind_of(name))]
+        return [(row, *cell) for row in rows if isinstance(row, list) and len(row) == len(names) for cell in kinds]
+
     def learn(self, value: Any, kind: str | None = None, depth: int = 0) -> None:
         if depth > MAX_DEPTH:
             raise too_deep()
+        for row, at, column in self._table(value):
+            self.learn(row[at], column, depth + 1)
         members: Iterable[tuple[Any, Any, str | None]]
         if isinstance(value, dict):
             members = zip(value, value.values(), self._kinds(value, kind), strict=False)
@@ -95,6 +126,7 @@ class Masker:
 
     def settle(self) -> None:
         """Searches all that was learned at once, which is much quicker than text by text."""
+        self._look_inside()
         text = "\0".join(self.texts)
         for pseudonym in PSEUDONYM.findall(text):  # masked before, or by the recorder
             kind, _, number = pseudonym[1:-1].rpartition("-")
@@ -102,16 +134,36 @@ class Masker:
         for kind, value, mentions in sorted(self._named, key=lambda named: not named[2]):
             self._name(kind, value, mentions)
         lower = text.lower()
-        for pattern in patterns(self.privacy):
-            for match in pattern.regex.finditer(text) if any(needle in lower for needle in pattern.needles) else ():
-                value = match[match.lastindex or 0]
+        for pattern in secrets.patterns(self.privacy.emails, self.privacy.phones):
+            for start, end, cued in pattern.find(text) if pattern.may_be_in(lower) else ():
+                value = text[start:end]
                 if (value in self._mentions.weak or pattern.accepts(value)) and not PSEUDONYM.search(value):
                     if pattern.kind == "card" and value in self._ids:
                         continue
                     self._matched[pattern] = None
-                    self._name(pattern.kind, value, bool(match.lastindex) and not is_wordlike(value))
+                    self._name(pattern.kind, value, cued and not is_wordlike(value))
                     self._mentions.found_elsewhere(value)
         self.texts, self._named = {}, []
+
+    def _look_inside(self) -> None:
+        """Texts hold structures too, and those hold texts again."""
+        privacy, seen = self.privacy, 0
+        everywhere = privacy.fields or privacy.emails or privacy.phones
+        while fresh := list(self.texts)[seen:]:
+            seen = len(self.texts)
+            if not everywhere and not secrets.may_name_one("\0".join(fresh).lower()):
+                break
+            for text in fresh if everywhere else [text for text in fresh if secrets.may_name_one(text.lower())]:
+                if encoded := _decoded(text):
+                    self._encoded[text] = encoded
+                    self.learn(encoded[0])
+                    del self.texts[text]
+                    seen -= 1
+                elif spans := list(secrets.named_in(text, self.kind_of)):
+                    self._spans[text] = spans
+                    for start, end, kind in spans:
+                        value = text[start:end]
+                        self._named.append((kind, value, kind not in _SCALARS or not is_wordlike(value)))
 
     def _name(self, kind: str, value: str, mentions: bool) -> None:
         same = _canonical(kind, value)
@@ -123,6 +175,9 @@ class Masker:
             self._mentions.add(kind, value, pseudonym)
 
     def replace(self, value: Any, kind: str | None = None) -> Any:
+        if self._table(value):
+            for row, at, column in self._table(value := deepcopy(value)):
+                row[at] = self.replace(row[at], column)
         if isinstance(value, dict):
             members = zip(value.items(), self._kinds(value, kind), strict=True)
             return {self._key(key): self.replace(item, own) for (key, item), own in members}
@@ -138,12 +193,27 @@ class Masker:
         return self.replace_in(key) if isinstance(key, str) and not is_wordlike(key) else key
 
     def replace_in(self, text: str, spoken: bool = False) -> str:
+        if text in self._encoded:
+            value, encode = self._encoded[text]
+            return text if (changed := self.replace(value)) == value else encode(changed)
         spans = [(*match.span(), match[0]) for match in PSEUDONYM.finditer(text)]
-        for pattern in self._matched:
-            for match in pattern.regex.finditer(text):
-                if pseudonym := self.pseudonyms.get(match[group := match.lastindex or 0]):
-                    spans.append((*match.span(group), pseudonym))
-        return _spliced(text, [*spans, *self._mentions.spans(text, spoken)])
+        places = [*self._spans.get(text, ()), *(place for pattern in self._matched for place in pattern.find(text))]
+        spans += [(start, end, name) for start, end, _ in places if (name := self.pseudonyms.get(text[start:end]))]
+        return secrets.spliced(text, [*spans, *self._mentions.spans(text, spoken)])
+
+
+def _decoded(text: str) -> tuple[Any, Callable[[Any], str]] | None:
+    """What a text of JSON or a Python repr holds, and how to write that again."""
+    if text.lstrip()[:1] in ("{", "["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text), lambda value: json.dumps(value, ensure_ascii=False)
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            if len(text) <= _LONGEST_REPR:  # by way of JSON, so that tuples become lists, and sets and bytes stay text
+                return json.loads(json.dumps(ast.literal_eval(text.strip()))), repr
+    return None
 
 
 def _is_a_symbol(value: str) -> bool:
@@ -156,12 +226,3 @@ def _canonical(kind: str, value: str) -> str:
     if kind in ("card", "phone"):
         return re.sub(r"[ ().-]", "", value) or value
     return value.lower() if kind == "email" else value
-
-
-def _spliced(text: str, spans: Iterable[Span]) -> str:
-    pieces, done = [], 0
-    for start, end, pseudonym in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if start >= done:
-            pieces += [text[done:start], pseudonym]
-        done = max(done, end)
-    return "".join(pieces) + text[done:]

@@ -5,9 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote, quote_plus
 
-from trodden.readers.masking.patterns import is_random
-
-Span = tuple[int, int, str]  # start, end and the pseudonym
+from trodden.safety.secrets import Span, is_random
 
 _EVERYDAY = {"password", "admin", "secret", "test", "user", "login", "pass", "root", "guest", "demo", "true", "none"}
 _QUOTES = tuple("\"'“«`")

@@ -1,0 +1,1 @@
+"""Questions of safety. Each has one answer, which learning, testing and serving all use."""
