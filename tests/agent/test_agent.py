@@ -12,7 +12,7 @@ GIVE_UP = call("stop", reason="Cannot.")
 
 
 def agent(server, confirm=None, ask_user=None, **changes):
-    return Agent(server.model(**changes), Settings(), confirm, ask_user)
+    return Agent(server.model(**changes), Settings(induction={"reads": ["get_*"]}), confirm, ask_user)
 
 
 def first(*workflows):

@@ -4,9 +4,7 @@ import pytest
 
 from tests.induction.learning import Learned, record_calls
 from tests.induction.shop import REGIONS, Shop
-from trodden.core.settings.learning import InductionSettings
 from trodden.core.workflow import Call, Open
-from trodden.induction.effects import writes
 from trodden.runtime import Tools
 
 
@@ -230,24 +228,6 @@ def test_records_are_opened_in_turn_until_one_fits():
         instruction, _, total = task(shop := Shop(seed))
         assert learned.run(instruction, Tools(shop.tools)).result == total
     assert learned.run(f"What did {shop.email} pay on 1999-01-01?", Tools(shop.tools)).status == "stopped"
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("getCard", False),
-        ("crm_search", False),
-        ("order_history", False),
-        ("clear_history", True),
-        ("check_in", True),
-        ("find_and_replace", True),
-        ("frobnicate", True),
-        ("price_of", False),
-        ("get_ticket", True),
-    ],
-)
-def test_an_unknown_tool_writes(name, expected):
-    assert writes(name, [], InductionSettings(reads=("price_*",), writes=("get_ticket",))) == expected
 
 
 def test_one_customers_id_never_becomes_a_constant():

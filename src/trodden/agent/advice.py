@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from trodden.core.evidence import Level, at_least
-from trodden.core.speech import stems
 from trodden.core.trajectory import Trajectory
-from trodden.core.workflow import Workflow
+from trodden.core.workflow import UseTool, Workflow
 from trodden.llm.describe import action_text, observation_text
 from trodden.llm.tokens import count
 from trodden.serving.memory import Memory, shelf_of
+from trodden.text.words import stems
 
 FORMS = ("none", "text", "actions", "both")
 OFFERED = 3  # workflows or recordings, at most
@@ -21,6 +21,12 @@ class Advice:
     workflows: tuple[Workflow, ...] = ()  # offered as actions
     library: Mapping[str, Workflow] = field(default_factory=dict)  # what those call, by behaviour
     first: bool = False  # a workflow that fits the instruction runs before the model is asked
+
+    @property
+    def readers(self) -> set[str]:
+        """The tools that its workflows call, and only to read."""
+        calls = [call for workflow in self.workflows for call in workflow.parts(UseTool)]
+        return {call.tool for call in calls} - {call.tool for call in calls if call.writes}
 
 
 def from_memory(

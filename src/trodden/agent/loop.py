@@ -17,12 +17,12 @@ from trodden.agent.watching import INPUTS, Watched
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Tool, Trajectory, Turn
 from trodden.core.workflow import Workflow
-from trodden.induction.effects import writes
 from trodden.llm import Choice, Model, NoAnswer, Option, Postponed, Prompt, Section
 from trodden.llm.describe import element_text, value_text
 from trodden.runtime import Action, Browser, Failed, Outcome, Question, Tools, WorkingMemory, World, drive, execute
 from trodden.runtime.acting import Confirm
 from trodden.runtime.binding import Binding, choose
+from trodden.safety.writes import Writes
 
 _ACT = """You carry out the user's request, step by step. Use only values that the request or an observation gives. \
 Do no more than is asked. Where the memory fits the request, follow it."""
@@ -192,7 +192,7 @@ class _Task:
         return False
 
     def _call(self, name: str, arguments: dict[str, Any]) -> bool:
-        writing = writes(name, (), self.agent.settings.induction)
+        writing = Writes((), self.agent.settings.induction, self.advice.readers)(name, arguments)
         action = Action("call", name, self.veil.lift(arguments), writes=writing)
         return self._perform(action, f"{name}({value_text(arguments)})", {"arguments": arguments})
 

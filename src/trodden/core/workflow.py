@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue, model_validator
 
 from trodden.core.hashing import digest
 from trodden.core.query import Condition, Data, Query, Value
+from trodden.core.signs import Signs
 
 
 class BaseStep(Data):
@@ -50,6 +51,7 @@ class UseTool(BaseStep):
     paging: Paging | None = Field(None, exclude_if=lambda paging: paging is None)
     writes: bool = True
     parses: bool = Field(default=True, exclude_if=lambda parses: not parses)  # tables and the like, in the result
+    signs: Signs | None = Field(default=None, exclude_if=lambda signs: signs is None)  # of a result that worked
 
     @model_validator(mode="before")
     @classmethod
@@ -135,6 +137,13 @@ for model in (If, Each, Until):
     model.model_rebuild()
 
 
+def _bare(part: Any) -> Any:
+    """A step without what only describes it. Signs sharpen with every recording, while the step stays the same."""
+    if isinstance(part, UseTool):
+        return part.but(why="", signs=None)
+    return part.but(why="") if isinstance(part, BaseStep) else part
+
+
 class Parameter(Data):
     name: str
     type: Literal["text", "integer", "number", "date", "time", "duration", "comparison", "list"] = "text"
@@ -164,7 +173,7 @@ class Workflow(Data):
     @property
     def behaviour(self) -> str:
         """A hash of what it does, free of the words that describe it."""
-        acting = self.rewritten(lambda part: part.but(why="") if isinstance(part, BaseStep) else part)
+        acting = self.rewritten(_bare)
         fields: dict[str, Any] = acting.model_dump(
             mode="json", include={"app", "start", "steps", "interruptions", "returns", "done_when"}
         )

@@ -6,12 +6,11 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.phrases import phrase
-from trodden.core.speech import COMMON_WORDS
 from trodden.induction.addresses import common_start, home_of
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.synthesis.calls import reads
 from trodden.text.wording import literal_text
-from trodden.text.words import folded, spelled, words
+from trodden.text.words import COMMON_WORDS, folded, spelled, words
 
 LONGEST_NAME = 5  # words
 

@@ -11,11 +11,11 @@ from trodden.induction.conversations import induce_conversations, is_conversatio
 from trodden.induction.dedup import deduplicate
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
-from trodden.induction.effects import writers_in
 from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failures
 from trodden.induction.procedures import SLACK, Procedure, procedures_of
 from trodden.induction.sharing import with_shared_parts
 from trodden.induction.templates import templates_of
+from trodden.safety.writes import writers_in
 from trodden.text.wording import LONGEST_INSTRUCTION
 
 MOST_EXPLANATIONS = 6

@@ -11,7 +11,7 @@ from trodden.core.facts import role_of
 from trodden.core.index import Index, members
 from trodden.core.trajectory import Step
 from trodden.core.tree import TEXT, Node
-from trodden.runtime.tools import error_in
+from trodden.safety.results import failure_in
 
 CONTROLS = frozenset(("button", "link", "checkbox", "radio", "textbox", "combobox", "option", "tab", "menuitem"))
 INPUTS = ("type", "select", "check")
@@ -39,7 +39,7 @@ class Move:
 
     @property
     def failed(self) -> bool:
-        return bool(self.step.error or not self.step.answered or error_in(self.step.result))
+        return bool(self.step.error or not self.step.answered or failure_in(self.step.result, writes=False))
 
     @cached_property
     def result(self) -> Located:

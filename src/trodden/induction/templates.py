@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
 from trodden.core.query import PAGE
-from trodden.core.speech import COMMON_WORDS
 from trodden.core.transforms import split_list
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.safety.private import has_a_code
 from trodden.text.wording import Token, escaped, fill, unquoted
-from trodden.text.words import folded, words
+from trodden.text.words import COMMON_WORDS, folded, words
 
 _NO_NAMES = ("'s", "enter", "type", "select", "choose", "click", "press", "find", "many", "called", "labeled")
 _Reading = tuple[Demonstration, list[Token], list[Mention]]
@@ -153,7 +152,7 @@ def _is_fixed(value: str, use: str, recordings: int, subjects: int) -> bool:
         return subjects >= 3 and value.isalpha() and value.islower()
     if use == CONTROL:
         return recordings > 1
-    return subjects >= 3 or (recordings > 2 and not re.search(r"\d{3}|@", value) and subjects == 1)
+    return subjects >= 3 or (recordings > 2 and not has_a_code(value) and subjects == 1)
 
 
 def _neighbour(found: list[Token], slot: Mention) -> str:

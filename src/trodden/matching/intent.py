@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from trodden.core.query import Query
-from trodden.core.speech import COMMON_WORDS, stem
 from trodden.core.workflow import Each, Until, Workflow
 from trodden.text.wording import literal_text
-from trodden.text.words import words
+from trodden.text.words import COMMON_WORDS, stem, words
 
 VARIED = 12  # with this many wordings seen, one more new word is to be expected
 

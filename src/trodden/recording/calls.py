@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from trodden.core.trajectory import Step, Tool
 from trodden.core.tree import decoded
-from trodden.runtime.tools import error_in
+from trodden.safety.results import failure_in
 
 Function = Callable[..., Any]
 DEEPEST = 100  # levels of a value that are recorded
@@ -64,7 +64,7 @@ def _by_name(function: Function, args: tuple[Any, ...]) -> dict[str, Any]:
 
 def _answer(step: Step, result: Any) -> Any:
     step.result, step.answered = _plain(decoded(result)), True
-    step.error = error_in(step.result) or None
+    step.error = failure_in(step.result, writes=False) or None
     return result
 
 

@@ -12,6 +12,7 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Ambiguous, Located, Scope, Unresolved, located, plain
 from trodden.core.phrases import phrase
+from trodden.core.signs import Signs
 from trodden.runtime import paging
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
@@ -19,7 +20,9 @@ from trodden.runtime.flow import Flow, Pause, Rest
 from trodden.runtime.narration import narrate
 from trodden.runtime.outcome import Outcome, Question
 from trodden.runtime.world import Action, Failed, World
-from trodden.text.words import folded, spelled
+from trodden.safety.consent import is_yes
+from trodden.safety.results import is_empty, unlike
+from trodden.text.words import spelled
 
 T = TypeVar("T")
 Library = Mapping[str, w.Workflow]  # by behaviour
@@ -200,7 +203,10 @@ class _Run:
 
     def _use(self, step: w.UseTool) -> Flow[Any]:
         def call(arguments: dict[str, Any]) -> Flow[Any]:
-            return self.hands.perform(Action("call", step.tool, arguments, writes=step.writes))
+            result = yield from self.hands.perform(Action("call", step.tool, arguments, writes=step.writes))
+            if step.signs:
+                _check_signs(step, step.signs, arguments, plain(result))
+            return result
 
         def is_enough(found: Any) -> bool:
             assert step.paging and step.paging.enough
@@ -291,7 +297,7 @@ class _Run:
         answer = yield from self._pause(Question(step.do, text, step.into, rule))
         if step.into:
             self._keep(step.into, answer)
-        elif answer is not True and folded(str(answer)) not in ("yes", "y"):
+        elif not is_yes(answer, text):
             raise Unresolved(f"The answer was not yes: {text}")
 
     def _filled(self, text: str) -> str:
@@ -319,6 +325,13 @@ class _Run:
             start = urljoin(here, recorded._replace(scheme="", netloc="").geturl())
         if urlsplit(here)[:4] != urlsplit(start)[:4]:
             yield from self.hands.perform(Action("navigate", "the recorded start", value=start, writes=False))
+
+
+def _check_signs(step: w.UseTool, signs: Signs, arguments: dict[str, Any], result: Any) -> None:
+    if (reason := unlike(signs, arguments, result)) and (step.writes or not is_empty(result)):
+        gave = spelled(result)[:LARGEST_FINDING]
+        unsure = " It may have taken effect, so it was not repeated." if step.writes else ""
+        raise Failed(f"There is no sign that {step.tool} worked: {reason}.{unsure} It gave: {gave}")
 
 
 def _exactly(goal: q.Condition) -> q.Condition:

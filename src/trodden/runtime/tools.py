@@ -1,17 +1,12 @@
 """A set of Python functions as a world."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from trodden.core.tree import decoded
 from trodden.runtime.flow import Flow
 from trodden.runtime.world import Action, Failed, World
-from trodden.text.words import spelled
-
-_REFUSAL = re.compile(
-    r"\s*(?:error|(?:access|permission) denied|(?:40[13] )?(?:forbidden|unauthori[sz]ed))", re.IGNORECASE
-)
+from trodden.safety.results import failure_in
 
 
 class Tools(World):
@@ -30,19 +25,6 @@ class Tools(World):
         except Exception as error:
             unsure = " It may have taken effect, so it was not repeated." if action.writes else ""
             raise Failed(f"{action.name} failed: {type(error).__name__}: {str(error).rstrip('.')}.{unsure}") from error
-        if reported := error_in(result):
+        if reported := failure_in(result, action.writes):
             raise Failed(f"{action.name} failed: {reported.rstrip('.')}.")
         return result
-
-
-def error_in(result: Any) -> str:
-    """The error that a tool reports in place of raising it, if any."""
-    if isinstance(result, str):
-        return result[:300] if _REFUSAL.match(result) else ""
-    if not isinstance(result, dict):
-        return ""
-    if error := result.get("error") or result.get("errors"):
-        return spelled(error)[:300]
-    refused = result.get("ok") is False or result.get("success") is False or result.get("isError") is True
-    refused |= result.get("status") in ("error", 401, 403) or result.get("status_code") in (401, 403, 404, 500, 503)
-    return spelled(result)[:300] if refused else ""

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from trodden.core.speech import COMMON_WORDS, stem
 from trodden.matching.intent import senses
+from trodden.text.words import COMMON_WORDS, stem
 
 MINOR = 0.15  # the weight of a word such as "the"
 PLAIN = 0.6  # and of one such as "find", which many requests have

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 from trodden.text.words import words
@@ -31,6 +32,18 @@ def structured(result: Any) -> Any:
         return result if read is None else structured(read)
     content = _mcp_content(result)
     return _within(result, 0) if content is None else structured(content)
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """The plain values in a JSON value, each with the nearest key above it."""
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield from leaves(part, name)
+    elif isinstance(value, list):
+        for part in value:
+            yield from leaves(part, key)
+    else:
+        yield key, value
 
 
 def _read(text: str) -> Any:

@@ -7,7 +7,18 @@ from functools import lru_cache
 from typing import Any
 
 PSEUDONYM = re.compile(r"\[[a-z_]+-\d+\]")  # what masking leaves in place of a value, such as [email-1]
+QUOTED = re.compile(r"""(?<!\w)'[^'\n]*'(?!\w)|"[^"\n]*"|“[^”\n]*”""")
 _OUTER = " \"'“”«»„‘’.,:;!?()[]*"
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
+_COMMON = """
+a about after again ahead all also am an and any anything are as at be because been before being both but by can
+confirm could d did do does don each else few for from get give go got had has have he hello help her here hi his how
+i if in into is it its just know let like ll m make may me might more most much must my need no not now of off ok okay
+on once one only or other our out over please proceed re s see shall she should since so some such sure t than thank
+thanks that the their them then there these they this those to too up us use using ve very want was we well were what
+when where which while who why will with would yes you your
+"""
+COMMON_WORDS = frozenset(_COMMON.split())
 
 LONGEST_PARSED = 100_000  # characters of a plain-text result
 _BETWEEN_FIELDS = re.compile(r"[\n|;]|[,.:] (?=[^\W\d][\w ]{0,30}(?:: |=))| (?=\w{1,30}=)")
@@ -49,6 +60,16 @@ def stem(word: str) -> str:
 
     language = "russian" if re.search("[а-я]", word) else "english"
     return str(snowballstemmer.stemmer(language).stemWord(word))  # a stemmer has state, so threads cannot share one
+
+
+@lru_cache(maxsize=4096)
+def stems(text: str) -> frozenset[str]:
+    """What a text is about: the stems of all but its commonest words."""
+    return frozenset(stem(word) for word in words(text) if word.isalpha() and word not in COMMON_WORDS)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
 
 
 def records_in(text: str) -> list[dict[str, str]]:

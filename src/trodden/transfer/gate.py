@@ -10,9 +10,9 @@ from trodden.core.evidence import LEVELS, Draft, Entry, Explanation, Level, Test
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
-from trodden.induction.effects import writers_in
 from trodden.induction.holdout import FEWEST_TASKS
 from trodden.induction.sharing import SHARED
+from trodden.safety.writes import writers_in
 from trodden.transfer.live import Contest, Trials, faults
 from trodden.transfer.recorded import held_out_tests, with_callees
 

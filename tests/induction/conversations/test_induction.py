@@ -8,10 +8,10 @@ from tests.induction.conversations.lending import Desk, Learned, many, recording
 from trodden import Tools
 from trodden.core import workflow as w
 from trodden.core.settings.learning import InductionSettings
-from trodden.core.speech import mentions
 from trodden.induction.conversations import induce_conversations, is_conversation
 from trodden.induction.conversations.forms import apart, pattern_of
 from trodden.induction.conversations.policy import Policy
+from trodden.text.mentions import mentions
 
 NEW = 9001  # a reader that no recording has
 

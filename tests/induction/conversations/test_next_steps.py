@@ -4,7 +4,7 @@ import pytest
 
 from tests.induction.conversations import lending as story
 from tests.induction.conversations.lending import Desk
-from trodden.core.speech import Exchange
+from trodden.safety.consent import Exchange
 from trodden.serving.conversation import next_steps
 
 

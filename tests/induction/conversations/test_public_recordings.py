@@ -4,8 +4,9 @@ import pytest
 
 from benchmarks.next_call import served
 from trodden.core import workflow as w
-from trodden.core.speech import is_identifier, leaves
 from trodden.readers import read_path
+from trodden.safety.private import is_identifier
+from trodden.text.results import leaves
 
 
 @pytest.fixture(scope="module")

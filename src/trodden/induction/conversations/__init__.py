@@ -8,12 +8,12 @@ from functools import partial
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
 from trodden.core.settings.learning import InductionSettings
-from trodden.core.speech import stems
 from trodden.core.trajectory import Trajectory
 from trodden.induction.conversations import describing, drafting, looping, requests, sharing
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import is_conversation, tasks
 from trodden.induction.conversations.parts import links
+from trodden.text.words import stems
 
 __all__ = ["induce_conversations", "is_conversation"]
 

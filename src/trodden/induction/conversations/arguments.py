@@ -10,13 +10,15 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.speech import is_identifier, leaves, mentions
 from trodden.induction.conversations import asking, sources
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, share, subjects
 from trodden.induction.conversations.forms import fields_of, parameter_of, pattern_of
 from trodden.induction.conversations.naming import slug, thing
 from trodden.induction.conversations.parts import CONSISTENT, Instance
+from trodden.safety.private import is_identifier, is_private
+from trodden.text.mentions import mentions
+from trodden.text.results import leaves
 
 RELIABLE = 0.9  # the share of tasks that an explanation must fit to be the only one
 USUAL = 0.3  # the share that it must fit to stand where the user says nothing else
@@ -147,6 +149,8 @@ class Explainer:
         """The same for everybody, and neither an id nor an amount that anybody spoke of."""
         values = [use.arguments[name] for use in uses]
         if any(value != values[0] for value in values) or subjects(uses) < WITNESSES:
+            return False
+        if is_private(values[0], subjects(uses), key=name):
             return False
         asked_for = (use for use in uses if use.told_in(values[0]) is not None)
         if len(self.corpus.by_key.get(name, ())) > 1 and share(asked_for, uses) >= 0.5:

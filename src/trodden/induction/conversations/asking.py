@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from trodden.core.speech import leaves, stems
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, is_prose
 from trodden.induction.conversations.forms import fields_of
 from trodden.induction.conversations.naming import action, spoken
+from trodden.text.results import leaves
+from trodden.text.words import stems
 
 _SHORT_ANSWER = 3  # words
 

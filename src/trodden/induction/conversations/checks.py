@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.speech import sentences, stems
 from trodden.induction.conversations import guards, pitfalls
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.dialogue import Use, share, source_tasks, subjects
@@ -17,6 +16,7 @@ from trodden.induction.conversations.naming import action, listed, sentence, spo
 from trodden.induction.conversations.parts import Instance
 from trodden.induction.conversations.policy import Policy, is_restriction
 from trodden.induction.conversations.requests import keywords
+from trodden.text.words import sentences, stems
 
 _CUSTOMARY = 0.5  # where the user was asked this often, asking is the safe reading
 

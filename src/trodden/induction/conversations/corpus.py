@@ -8,14 +8,15 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core.settings.learning import InductionSettings
-from trodden.core.speech import leaves, stems, topic
 from trodden.core.trajectory import Tool, Trajectory
-from trodden.induction import effects
 from trodden.induction.conversations.dialogue import Conversation
 from trodden.induction.conversations.parts import hands_over, is_aside, uses_by_tool
 from trodden.induction.conversations.policy import Policy
 from trodden.induction.conversations.vocabulary import Vocabulary
-from trodden.text.words import words
+from trodden.safety.writes import writers_in
+from trodden.text.results import leaves
+from trodden.text.verbs import topic
+from trodden.text.words import stems, words
 
 
 class Corpus:
@@ -23,12 +24,14 @@ class Corpus:
         self, app: str, successes: Iterable[Trajectory], failures: Iterable[Trajectory], settings: InductionSettings
     ) -> None:
         self.app, self.settings = app, settings
-        self._writes: dict[str, bool] = {}
         self.successes, self.failures = _conversations(successes), _conversations(failures)
         self.vocabulary = Vocabulary([*self.successes, *self.failures])
         self.uses = {tool: uses for tool, uses in uses_by_tool(self.successes).items() if not is_aside(uses)}
         self.failed_uses = uses_by_tool(self.failures)
         self.handovers = {tool for tool, uses in self.uses.items() if hands_over(uses, self.schema(tool).description)}
+        recordings = [each.recording for each in (*self.successes, *self.failures)]
+        called = {use.tool for each in (*self.successes, *self.failures) for use in each.uses}
+        self._readers = called - writers_in(recordings, settings) - self.handovers
         tools = sorted({*self.uses, *self.failed_uses, *self.vocabulary.tools})
         self.policy = Policy(self.vocabulary.policy, tools, list(filter(self.writes, tools)))
 
@@ -41,12 +44,10 @@ class Corpus:
         return schema if isinstance(schema, dict) else {}
 
     def writes(self, tool: str) -> bool:
-        if tool not in self._writes:
-            self._writes[tool] = tool in self.handovers or effects.writes(tool, [self.schema(tool)], self.settings)
-        return self._writes[tool]
+        return tool not in self._readers
 
     @cached_property
-    def verbs(self) -> dict[str, set[str]]:
+    def verbs(self) -> dict[str, frozenset[str]]:
         """For each write, the stems by which a user asks for it."""
         return {tool: topic(" ".join(words(tool)[:1])) for tool in self.policy.writers}
 

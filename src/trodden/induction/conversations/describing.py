@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.core.speech import sentences
 from trodden.induction.conversations import pitfalls, requests, results
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.checks import Checks
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.naming import action, listed, sentence, slug, spoken, thing
+from trodden.text.words import sentences
 
 _LONGEST_GOAL = 120
 

@@ -12,10 +12,13 @@ from msgspec.structs import replace
 
 from trodden.core.evaluate import Located, located
 from trodden.core.evidence import Case
-from trodden.core.speech import Exchange, exchanges, is_identifier, leaves, mentions
 from trodden.core.trajectory import Step, Trajectory
 from trodden.induction import holdout
 from trodden.induction.demonstration import Demonstration
+from trodden.safety.consent import Exchange, exchanges
+from trodden.safety.private import is_identifier
+from trodden.text.mentions import mentions
+from trodden.text.results import leaves
 from trodden.text.words import PSEUDONYM
 
 _PROSE_WORDS = 8
@@ -114,7 +117,7 @@ class Use:
     @property
     def consented(self) -> bool:
         """Whether the agent asked and the user agreed, with at most one more exchange before the call."""
-        return any(exchange.is_consent for exchange in self.heard[-2:])
+        return any(exchange.seeks_consent for exchange in self.heard[-2:])
 
 
 def tasks(uses: Iterable[Use]) -> int:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal
 
-from trodden.core.speech import is_identifier, leaves
 from trodden.core.workflow import Parameter
 from trodden.induction.conversations.corpus import Corpus
+from trodden.safety.private import is_identifier
+from trodden.text.results import leaves
 from trodden.text.words import PSEUDONYM
 
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\[email-\d+\]"

@@ -9,14 +9,16 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
-from trodden.core.speech import is_identifier, mentions, refuses, sentences, stems
 from trodden.induction.conversations.arguments import WITNESSES, Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Conversation, Use, subjects
 from trodden.induction.conversations.naming import spoken
 from trodden.induction.conversations.parts import Instance
 from trodden.induction.conversations.sources import at_path, evaluated
-from trodden.text.words import spelled
+from trodden.safety.consent import refuses
+from trodden.safety.private import is_identifier
+from trodden.text.mentions import mentions
+from trodden.text.words import sentences, spelled, stems
 
 _MOST_GUARDS = 3
 _DEEPEST_FIELD = 3

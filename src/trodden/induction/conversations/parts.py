@@ -9,8 +9,9 @@ from statistics import mean
 from typing import Any
 
 from trodden.core.hashing import digest
-from trodden.core.speech import is_identifier, stems
 from trodden.induction.conversations.dialogue import Conversation, Use, is_prose, share, subjects
+from trodden.safety.private import is_identifier
+from trodden.text.words import stems
 
 CONSISTENT = 0.8  # the share of tasks in which something must happen to be part of a procedure
 _ENOUGH_FOR_EXCEPTIONS = 8  # subjects; with fewer, it must happen every time

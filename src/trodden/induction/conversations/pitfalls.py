@@ -6,11 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from trodden.core.speech import is_identifier, occurrences, spelling
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, subjects
 from trodden.induction.conversations.guards import Guard, meets
+from trodden.safety.private import is_identifier
+from trodden.text.mentions import occurrences, spelling
 
 _MOST_ERRORS = 3
 _LONGEST_ERROR = 120

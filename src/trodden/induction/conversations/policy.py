@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from trodden.core.speech import COMMON_WORDS, sentences, stems, topic
-from trodden.text.words import words
+from trodden.text.verbs import topic
+from trodden.text.words import COMMON_WORDS, sentences, stems, words
 
 _RESTRICTION = re.compile(
     r"\b(?:only|if|unless|cannot|can't|not|never|must|at most|within|except|otherwise|require[sd]?)\b",
@@ -68,7 +68,7 @@ class Policy:
         unclaimed = [rule for rule in conditions if not claims[rule]]
         sections = {rule.heading for rule in own if rule.heading}
         sections -= {rule.heading for rule in conditions if claims[rule] and rule not in own}
-        related = (_ANY_WRITE | stems(described_as)) if not own else set()
+        related = (_ANY_WRITE | stems(described_as)) if not own else frozenset()
         own += [rule for rule in unclaimed if rule.heading in sections or related & stems(rule.text)]
         return [rule.text for rule in conditions if rule in own]
 

@@ -7,12 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from trodden.core.speech import COMMON_WORDS, Exchange, occurrences, sentences, spelling, stem, stems
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use
 from trodden.induction.synthesis.results import cited
-from trodden.text.words import words
+from trodden.safety.consent import Exchange
+from trodden.text.mentions import occurrences, spelling
+from trodden.text.words import COMMON_WORDS, sentences, stem, stems, words
 
 _MOST_WORDINGS = 12
 _MOST_KEYWORDS = 12
@@ -31,8 +32,8 @@ def intent(corpus: Corpus, use: Use) -> list[Exchange]:
 def request(corpus: Corpus, use: Use) -> Exchange | None:
     """The turn in which the user asked for what the call does."""
     exchanges = intent(corpus, use)
-    verb = corpus.verbs.get(use.tool, set())
-    named = [exchange for exchange in exchanges if verb & stems(exchange.reply) and not exchange.is_consent]
+    verb = corpus.verbs.get(use.tool, frozenset())
+    named = [exchange for exchange in exchanges if verb & stems(exchange.reply) and not exchange.seeks_consent]
     is_only_write = not any(
         corpus.writes(other.tool) and other.tool != use.tool for other in use.earlier if other.turn < use.turn
     )
@@ -79,7 +80,7 @@ def wordings(explainer: Explainer, whole: bool) -> tuple[str, ...]:
             replies = (sentence for exchange in use.heard for sentence in sentences(exchange.reply))
             texts = [text for text in replies if not corpus.asks_for_a_write(text)]
         for text in texts:
-            for wording in _quotable(corpus, _template(text, values), corpus.verbs.get(use.tool, set())):
+            for wording in _quotable(corpus, _template(text, values), corpus.verbs.get(use.tool, frozenset())):
                 if whole or (values and all(f"{{{name}}}" in wording for name in values)):
                     found[wording] += 1
     return tuple(sorted(found, key=lambda wording: (-found[wording], len(wording), wording))[:_MOST_WORDINGS])
@@ -96,7 +97,7 @@ def _template(text: str, values: Mapping[str, Any]) -> str:
     return text
 
 
-def _quotable(corpus: Corpus, template: str, verb: set[str]) -> Iterator[str]:
+def _quotable(corpus: Corpus, template: str, verb: frozenset[str]) -> Iterator[str]:
     """The whole turn if it may be quoted, else its sentence that names the write."""
     options = [template, *(sentence for sentence in sentences(template) if verb & stems(sentence))]
     for option in options:

@@ -8,9 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from trodden.core.speech import COMMON_WORDS, is_identifier, leaves, mentions, sentences
 from trodden.induction.conversations.dialogue import Conversation
-from trodden.text.words import PSEUDONYM, words
+from trodden.safety.private import FEWEST_SUBJECTS, is_identifier, is_private
+from trodden.text.mentions import mentions
+from trodden.text.results import leaves
+from trodden.text.words import COMMON_WORDS, PSEUDONYM, sentences, words
 
 _TOKEN = re.compile(r"\{\w+\}|[\w@]+")
 
@@ -79,9 +81,8 @@ class Vocabulary:
         """Whether a value is one of the app's own words, such as a status, rather than somebody's data."""
         if not isinstance(value, str):
             return value is None or isinstance(value, bool)
-        if is_identifier(value) or any(map(str.isdigit, value)) or not words(value):
-            return False
-        return mentions(self._published, value) or not any(word in self._values for word in words(value))
+        names_someone = any(word in self._values for word in words(value))
+        return bool(words(value)) and not is_private(value, 0 if names_someone else FEWEST_SUBJECTS, self._published)
 
     def publishes(self, value: Any) -> bool:
         """Whether the system message or a tool's schema names the value."""

@@ -8,9 +8,7 @@ from typing import Any, get_args
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import FACTS
-from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
-from trodden.induction.effects import writes
 from trodden.induction.models.sketch import Claim, Line, Sketch, StudiedSketch
 from trodden.text.words import words
 
@@ -24,8 +22,8 @@ _PICKS = get_args(q.Query.model_fields["pick"].annotation)
 class Compiler:
     """`shown` are the recordings as the model numbered them, from 1; `failed` are the keys of the failures."""
 
-    def __init__(self, shown: Sequence[Trajectory], settings: InductionSettings, failed: Sequence[str] = ()) -> None:
-        self._shown, self._settings, self._failed = shown, settings, failed
+    def __init__(self, shown: Sequence[Trajectory], writers: frozenset[str], failed: Sequence[str] = ()) -> None:
+        self._shown, self._writers, self._failed = shown, writers, failed
         self._results: list[str] = []
         self._types: dict[str, Any] = {}  # of the parameters
         self._over: q.Value | None = None
@@ -93,8 +91,7 @@ class Compiler:
         if unknown := sorted(values.keys() - examples.keys()):
             raise ValueError(f"{line.on} has no argument {unknown[0]}; it has {', '.join(examples) or 'none'}")
         arguments = {key: self._argument(text, examples[key]) for key, text in values.items()}
-        tools = [tool for recording in self._shown for tool in recording.tools]
-        return w.UseTool(tool=line.on, arguments=arguments, into=name, writes=writes(line.on, tools, self._settings))
+        return w.UseTool(tool=line.on, arguments=arguments, into=name, writes=line.on in self._writers)
 
     def _argument(self, text: str, example: Any) -> q.Value:
         """It takes the type that the recordings gave it."""

@@ -11,12 +11,12 @@ from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.workflow import Act, BaseStep, UseTool, Workflow
 from trodden.induction.demonstration import Demonstration, request_of
-from trodden.induction.effects import writes
 from trodden.induction.models.compiling import Compiler
 from trodden.induction.models.sketch import Sketch
 from trodden.induction.models.sources import check_steps, check_values, particular_values
 from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
+from trodden.safety.writes import Writes
 from trodden.text.wording import fill, literal_text, unquoted
 
 
@@ -49,7 +49,7 @@ class Lesson:
         check_steps(sketch, self.examples)
         check_values(sketch, self._particular)
         failed = [recording.ids.key for recording in self.counterexamples]
-        workflow = Compiler(self.shown, self.settings, failed).workflow(sketch)
+        workflow = Compiler(self.shown, self._writes.writers, failed).workflow(sketch)
         cases = {case.recording: case for case in _cases(workflow, self.successes)}
         own = {
             number: Demonstration.of(recording, cases[recording.ids.key])
@@ -71,12 +71,15 @@ class Lesson:
         return Tried(draft, tuple(f"recording {number}: {fault}" for number, fault in faults.items()))
 
     def _fault(self, workflow: Workflow, demonstration: Demonstration) -> str:
-        steps, tools = demonstration.recording.steps, demonstration.recording.tools
+        steps = demonstration.recording.steps
         if not any(step.kind == "call" or step.page for step in steps):
             return "it has no element data, so only a live trial can test the workflow"
-        writers = frozenset(step.name for step in steps if writes(step.name, tools, self.settings))
-        replayed = replay(workflow, demonstration, writers)
+        replayed = replay(workflow, demonstration, self._writes.writers)
         return "" if replayed.result == "right" else f"{replayed.result}: {replayed.detail}"
+
+    @cached_property
+    def _writes(self) -> Writes:
+        return Writes([*self.successes, *self.failures], self.settings)
 
     @cached_property
     def _particular(self) -> set[str]:

@@ -4,16 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from trodden.core.speech import is_identifier, leaves, mentions
 from trodden.core.trajectory import Trajectory
 from trodden.induction.models.compiling import SLOT
 from trodden.induction.models.sketch import Claim, Line, Sketch, StudiedSketch
 from trodden.llm.describe import observation_text, occurs, request_text
+from trodden.safety.private import has_a_code, is_identifier, is_private
+from trodden.text.mentions import mentions
+from trodden.text.results import leaves
 from trodden.text.words import PSEUDONYM
 
 Place = tuple[int, int]  # a recording and a step, from 1
-_SEVERAL = 3  # tasks that a value must be seen in to count as the app's own
-_NAME_OR_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|[^\W\d_a-zа-я]\S*(?: [^\W\d_a-zа-я]\S*){1,3}")
+_NAME = re.compile(r"[^\W\d_a-zа-я]\S*(?: [^\W\d_a-zа-я]\S*){1,3}")
 
 
 def check_steps(sketch: Sketch, shown: Sequence[Trajectory]) -> None:
@@ -57,8 +58,9 @@ def particular_values(shown: Sequence[Trajectory], recordings: Sequence[Trajecto
     for recording in recordings:
         for value in _suspects(recording):
             tasks[value].add(recording.ids.task)
-    enough = max(_SEVERAL, len({recording.ids.task for recording in recordings}) / 2)
-    return {value for recording in shown for value in _suspects(recording) if len(tasks[value]) < enough}
+    half = len({recording.ids.task for recording in recordings}) / 2
+    suspects = {value: len(tasks[value]) for recording in shown for value in _suspects(recording)}
+    return {value for value, count in suspects.items() if count < half or is_private(value, count)}
 
 
 def _suspects(recording: Trajectory) -> set[str]:
@@ -68,7 +70,7 @@ def _suspects(recording: Trajectory) -> set[str]:
     seen = [value for step in recording.steps for _, value in leaves(step.result)]
     texts = {str(value) for value in (*given, *seen, *re.findall(r"[\w@.-]*\w", request)) if value is not None}
     asked = {str(value) for value in given if len(str(value)) > 1 and mentions(request, value)}
-    return asked | {text for text in texts if is_identifier(text) or _NAME_OR_DATE.fullmatch(text)}
+    return asked | {text for text in texts if is_identifier(text) or _NAME.fullmatch(text) or has_a_code(text)}
 
 
 def _cited(part: Line | Claim, shown: Sequence[Trajectory]) -> Trajectory:

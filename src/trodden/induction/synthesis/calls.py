@@ -9,7 +9,6 @@ from itertools import count
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Located, Scope
-from trodden.induction.effects import READING
 from trodden.induction.moves import Move
 from trodden.induction.synthesis.conditions import separating, short_of_a_tie
 from trodden.induction.synthesis.lists import loop_over, search_over
@@ -17,6 +16,7 @@ from trodden.induction.synthesis.plan import Option, Slot, Trace
 from trodden.induction.synthesis.repeats import paging, polling
 from trodden.induction.synthesis.terms import Term, after, terms_for
 from trodden.induction.synthesis.values import explain
+from trodden.text.verbs import READING
 from trodden.text.words import words
 
 USUAL = 0.75  # a call made in this share of the recordings is part of the procedure

@@ -13,7 +13,8 @@ from trodden.core.query import Constant, Match, Operator, Query
 from trodden.core.tree import LITERAL, OBJECT, STRING
 from trodden.induction.moves import is_control
 from trodden.induction.synthesis.terms import Term
-from trodden.text.words import PSEUDONYM, folded, spelled
+from trodden.safety.private import has_a_code
+from trodden.text.words import folded, spelled
 
 # What a constant demand costs. Those that a person would give come cheapest, and a position dearest.
 _COSTS = {"path": 0.0, "role": 0.04, "called": 0.05, "tag": 0.06, "name": 0.07, "id": 0.07, "class": 0.08}
@@ -178,6 +179,6 @@ def _may_be_constant(fact: str, value: str, given: set[str]) -> bool:
         return not _PASSING.search(value)
     if fact in ("called", "href"):
         text = folded(value)
-        identifying = re.search(r"\d{3}|@", value) or PSEUDONYM.search(value)
+        identifying = has_a_code(value)
         return len(value) <= 60 and not identifying and not any(text == g or (len(g) > 3 and g in text) for g in given)
     return True

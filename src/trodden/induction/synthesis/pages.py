@@ -9,17 +9,17 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import role_of
 from trodden.core.phrases import phrase
-from trodden.induction.effects import READING
 from trodden.induction.moves import INPUTS, Move
 from trodden.induction.synthesis.essentials import NEARLY_ALL, Essentials
 from trodden.induction.synthesis.plan import Option, Slot, Trace, in_order
 from trodden.induction.synthesis.rules import ITEM, Cover, Rule
 from trodden.induction.synthesis.searches import is_there, steering, turning_pages, uncovering
 from trodden.induction.synthesis.terms import Term
+from trodden.text.verbs import READING
 from trodden.text.words import words
 
 MATCH = "match"
-_LOOKING = READING | {"go", "prev", "more", "back", "sort"}
+_LOOKING = READING | {"status", "log", "next", "previous", "open", "go", "prev", "more", "back", "sort"}
 
 
 def page_slots(traces: Sequence[Trace], terms: Sequence[Term], answers: bool) -> list[Slot]:

@@ -16,10 +16,10 @@ from trodden.core.tree import LITERAL, STRING
 from trodden.induction.synthesis.clues import Example
 from trodden.induction.synthesis.selectors import Selectors
 from trodden.induction.synthesis.terms import Term, is_amount, terms_of
-from trodden.text.words import PSEUDONYM, folded, spelled, whole_words
+from trodden.safety.private import FEWEST_FOR_A_TERM, FEWEST_SUBJECTS, is_private
+from trodden.text.words import folded, spelled, whole_words
 
 Alike = Callable[[Any, Any], float]  # the recorded value and an explanation's: from 0 to 1
-FEWEST_SUBJECTS = 3
 
 
 @dataclass(eq=False)
@@ -71,20 +71,12 @@ def explain(needs: Sequence[Need], terms: Sequence[Term], cases: int, alike: Ali
 
 
 def is_constant(value: Any, needs: Sequence[Need], cases: int) -> bool:
-    """Several subjects must stand behind a constant, unless its form or the tools' own text shows that it is one."""
-    text = spelled(value)
-    if value is None or isinstance(value, bool) or value in ("", [], {}):
-        return True
-    if PSEUDONYM.search(text):
-        return False
-    if isinstance(value, str) and whole_words(text).search(needs[0].public):
-        return True
-    if not isinstance(value, int | float) and re.search(r"\d{3}|@|\d\d?[-/.]\d\d?[-/.]", text):
-        return False
-    if len({need.subject for need in needs}) >= FEWEST_SUBJECTS:
-        return True
-    everywhere = len({need.case for need in needs}) == cases
-    return everywhere and (value in (0, 1) or bool(re.fullmatch(r"[a-z_ ]{1,30}", text)))
+    """It is nobody's, and either several subjects stand behind it or every recording does."""
+    subjects, everywhere = len({need.subject for need in needs}), len({need.case for need in needs}) == cases
+    if everywhere:  # a procedure with no values to tell its subjects apart may still have terms
+        subjects = max(subjects, FEWEST_FOR_A_TERM)
+    is_backed = everywhere or subjects >= FEWEST_SUBJECTS or not value or value is True
+    return not is_private(value, subjects if is_backed else 0, needs[0].public) and (is_backed or value != 1)
 
 
 def _checked(value: q.Value, cost: float, needs: Sequence[Need], alike: Alike) -> Explained | None:

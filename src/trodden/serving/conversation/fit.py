@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from trodden.core.speech import stems, topic
 from trodden.core.workflow import Workflow
 from trodden.serving.conversation.plan import Plan
+from trodden.text.verbs import topic
 from trodden.text.wording import literal_text
-from trodden.text.words import words
+from trodden.text.words import stems, words
 
 FITS = 1.0  # the verb of a workflow's name, or two of its other words
 _FADING = 0.8  # for each later turn, down to a half

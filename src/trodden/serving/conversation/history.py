@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core.evaluate import Located, located
-from trodden.core.speech import Exchange, exchanges, leaves
 from trodden.core.trajectory import Turn
 from trodden.core.tree import decoded
-from trodden.runtime.tools import error_in
+from trodden.safety.consent import Exchange, exchanges
+from trodden.safety.results import failure_in
+from trodden.text.results import leaves
 
 _RECENT = 4  # exchanges
 
@@ -59,7 +60,7 @@ class History:
         waiting = [call for call in self.calls if not call.answered]
         for call in [call for call in waiting if call.id == call_id][:1] or waiting[:1]:
             call.result = decoded(_text(content) if any(_blocks(content, "text")) else content)
-            call.answered, call.failed = True, failed or bool(error_in(call.result))
+            call.answered, call.failed = True, failed or bool(failure_in(call.result, writes=False))
 
     @property
     def latest(self) -> Exchange:

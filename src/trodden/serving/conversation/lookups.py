@@ -12,11 +12,13 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Scope, plain
-from trodden.core.speech import Exchange, mentions, stems
+from trodden.safety.consent import Exchange
 from trodden.serving.conversation import values
 from trodden.serving.conversation.history import History
 from trodden.serving.conversation.plan import Plan
 from trodden.serving.conversation.rehearsal import Rehearsal, rehearse
+from trodden.text.mentions import mentions
+from trodden.text.words import stems
 
 _MOST_TRIES = 20  # combinations of values, for one workflow
 _LAST = re.compile(r"\b(?:my|the) last (\w+(?: \w+)?)", re.IGNORECASE)

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.serving.conversation.history import History, PastCall
+from trodden.text.words import stems
+
+_WISH = re.compile(r"\b(?:like|want|need|hoping|looking) to (\w+)")
 
 
 class Plan:
@@ -26,6 +31,11 @@ class Plan:
 
     def _noted(self, steps: Sequence[w.WorkflowStep]) -> dict[str, q.Value]:
         return {step.into: step.value for step in steps if isinstance(step, w.Note) and step.into in self.parameters}
+
+    @cached_property
+    def verbs(self) -> frozenset[str]:
+        """The stems of the verbs by which users asked for it."""
+        return stems(" ".join(_WISH.findall(" ".join(self.workflow.wordings))))
 
     @property
     def subject(self) -> str | None:

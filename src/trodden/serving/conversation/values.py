@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from trodden.core.evaluate import Scope, Unresolved
-from trodden.core.speech import leaves, mentions, occurrences, spelling, stems
 from trodden.core.tree import to_json
 from trodden.core.workflow import Parameter
 from trodden.serving.conversation.history import History
 from trodden.serving.conversation.plan import Plan
+from trodden.text.mentions import mentions, occurrences, spelling
+from trodden.text.results import leaves
 from trodden.text.values import DATE, read_date
 from trodden.text.wording import pieces
-from trodden.text.words import spelled
+from trodden.text.words import spelled, stems
 
 _AMOUNT = re.compile(r"[$€£]\s?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?)\s?[$€£₽]")
 _NAME = r"[^\W\d_a-zа-яё][\w'-]*"

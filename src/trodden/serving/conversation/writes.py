@@ -9,12 +9,14 @@ from typing import Any
 
 from trodden.core.evaluate import Scope, Unresolved, plain
 from trodden.core.query import Variable
-from trodden.core.speech import leaves, refuses, sentences, stems, topic
+from trodden.safety.consent import refuses
 from trodden.serving.conversation import values
 from trodden.serving.conversation.history import History, PastCall
 from trodden.serving.conversation.plan import Plan
 from trodden.serving.conversation.rehearsal import Rehearsal, rehearse
-from trodden.text.words import words
+from trodden.text.results import leaves
+from trodden.text.verbs import topic
+from trodden.text.words import sentences, stems, words
 
 _FEW = 3  # a turn that names more options than this, and most of them, lists them and does not choose
 _CODE = re.compile(r"(?<![\w$€£.,])\w*\d{4}\w*")
@@ -22,7 +24,7 @@ _CODE = re.compile(r"(?<![\w$€£.,])\w*\d{4}\w*")
 
 def agreed(history: History, plans: Sequence[Plan]) -> Rehearsal | None:
     """The write that the user has just said yes to, and that has not been made. `plans` are in order of fit."""
-    if not history.latest.is_plain_yes or history.has_just_failed:
+    if not history.latest.is_consent or history.has_just_failed:
         return None
     for text in history.latest.agreed:
         places = {plan: place for plan in plans if (place := _named_at(text, plan, history)) is not None}
@@ -51,7 +53,7 @@ def _named_at(text: str, plan: Plan, history: History) -> int | None:
     """Where a text first names this very write, by its verb. Keywords are not enough for that."""
     rest = stems(plan.calls[-1].tool) - stems(_verb(plan))
     is_about_it = not rest or rest & stems(" ".join(history.recent))
-    verbs = topic(_verb(plan)) if is_about_it else stems(_verb(plan))
+    verbs = topic(_verb(plan)) | plan.verbs if is_about_it else stems(_verb(plan))
     return next((place for place, word in enumerate(words(text)) if stems(word) & verbs), None)
 
 
