@@ -20,8 +20,6 @@ _DOUBT = re.compile(
     r"^(?!.*\b(?:can|could|would) you\b).*\?"  # a question, other than a polite request
     r"|\b(?:if|once|when|after|maybe|perhaps|later|tomorrow|provided|as long as|если)\b"
 )
-    r"^(?!.*\b(?:can|could|would) you\b).*\?|\b(?:if|once|when|after|maybe|perhaps|later|tomorrow|provided|as long as|если)\b"
-)
 _RESERVATION = re.compile(
     r"^\W*(?:no|nope|нет|non|nein|não)\b"
     r"|\b(?:wait|(?:hold|hang) (?:on|off)|but|instead|however|unless|except|only if|(?<!as )before|not (?:yet|now|sure)"
