@@ -103,7 +103,14 @@ def report(path: str, figures: dict[str, Any]) -> None:
     for name, row in (*figures["tools"].items(), ("all", figures["total"])):
         calls, offered, right = row["calls"], row["offered"], row["right"]
         print(f"{name:34}{calls:7}{right:7}{calls - offered:9}{offered - right:7}")
+    stray = figures.get("calls offered there", 0)
     print(f"right: {right / max(calls, 1):.1%} of all calls, {right / max(offered, 1):.1%} of those offered")
+    wrong, points = offered - right, calls + figures.get("turns to the user", 0)
+    print(f"wrong: {wrong / max(calls, 1):.1%} of all calls")
+    print(
+        f"with the calls offered where the agent spoke counted as wrong: {(wrong + stray) / max(points, 1):.1%} "
+        f"of all points are wrong, and {right / max(offered + stray, 1):.1%} of those offered are right"
+    )
     print("\n".join(f"{name}: {count}" for name, count in figures.items() if isinstance(count, int)), end="\n\n")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import times
 from trodden.core.facts import kind_of
-from trodden.core.index import ORDERS, Index, members, satisfies
+from trodden.core.index import ORDERS, Index, members, satisfies, set_of
 from trodden.core.phrases import phrase
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
@@ -194,7 +194,8 @@ class Scope:
             found = self._extremes(query, index, nodes)
         elif query.pick in ("commonest", "rarest"):
             values = [spelled(to_json(index.nodes[at])) for at in found]
-            found = [found[values.index(value)] for value in by_frequency(values, query.pick)]
+            first = dict(zip(reversed(values), reversed(found), strict=True))
+            found = [first[value] for value in by_frequency(values, query.pick)]
         elif query.pick == "nth":
             place = self._count(query.number or q.Constant(value=1))
             found = found[place - 1 : place]
@@ -203,7 +204,7 @@ class Scope:
         if not found:
             raise Missing(query, self)
         if len(found) > 1:
-            raise Ambiguous(query, self, sum(1 << at for at in found))
+            raise Ambiguous(query, self, set_of(found))
         return [Located(index, found[0])]
 
     def matches(self, query: q.Query) -> tuple[Index, int]:
@@ -253,22 +254,19 @@ class Scope:
     def _where(self, query: q.Query, source: Located) -> int:
         if not query.where:
             return 1 << source.at
-        index = source.index
-        nodes = index.span(source.at) & index.everything
+        demands = []
         for match in query.where:
             if isinstance(match.value, q.Constant) or self._asked(match):
                 wanted = self.value(match.value)
-                either = 0
-                for option in wanted if isinstance(wanted, list) else [wanted]:
-                    either |= index.matching(match.fact, match.op, spelled(option))
-                nodes &= either
-        return index.innermost(nodes)
+                options = wanted if isinstance(wanted, list) else [wanted]
+                demands.append((match.fact, match.op, list(map(spelled, options))))
+        return source.index.meeting(source.at, demands)
 
     def _extremes(self, query: q.Query, index: Index, nodes: int) -> list[int]:
-        keys = self._where(query.by, self._source(query.source)) if query.by else 0
+        keys = list(members(self._where(query.by, self._source(query.source)))) if query.by else []
         sizes = {}
         for at in members(nodes):
-            own = list(members(keys & index.span(at) or index.beside(keys, 1 << at))) if query.by else [at]
+            own = list(index.inside(at, keys) or index.nearest(keys, [at])) if query.by else [at]
             if len(own) != 1 or (size := magnitude(spelled(to_json(index.nodes[own[0]])))) is None:
                 raise Unresolved(f"Could not compare the candidates for {phrase(query, self.shown)}.")
             sizes[at] = size

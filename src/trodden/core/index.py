@@ -1,10 +1,16 @@
-"""A tree laid out for queries. A set of nodes is an int, with one bit for each node in document order."""
+"""A tree laid out for queries. A set of nodes is an int, with one bit for each node in document order.
+
+Any work on such an int takes as long as the tree is large, so what is done for each row uses lists of positions.
+"""
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from operator import ge, gt, le, lt
 
 from trodden.core.facts import FACTS, FIELDS
@@ -15,13 +21,45 @@ from trodden.text.words import folded, whole_words
 ORDERS: dict[str, Callable[[float, float], bool]] = {"above": gt, "below": lt, "at_least": ge, "at_most": le}
 LARGEST_ROW = 120  # nodes
 LONGEST_TEXT = 2000  # a container with more text than this has none to compare
+_FEW = 16  # nodes, which are quicker to handle one by one
+
+Demand = tuple[str, str, Sequence[str]]  # a fact, an operator, and values of which any will do
 
 
 def members(nodes: int) -> Iterator[int]:
-    while nodes:
-        lowest = nodes & -nodes
-        yield lowest.bit_length() - 1
-        nodes ^= lowest
+    if nodes.bit_count() <= _FEW:
+        found = []
+        while nodes:
+            found.append(at := nodes.bit_length() - 1)
+            nodes ^= 1 << at
+        return reversed(found)
+    return (digit.start() for digit in re.finditer("1", bin(nodes)[::-1]))
+
+
+def set_of(positions: Collection[int]) -> int:
+    """The inverse of `members`."""
+    if len(positions) <= _FEW:
+        return sum(1 << at for at in set(positions))
+    digits = bytearray(b"0") * (max(positions) + 1)
+    for at in positions:
+        digits[at] = ord("1")
+    return int(digits[::-1], 2)
+
+
+class Holders(Mapping[str, int]):
+    """The nodes that have each value of a fact. A set is made only when it is asked for."""
+
+    def __init__(self, positions: dict[str, list[int]]) -> None:
+        self.positions = positions
+
+    def __getitem__(self, value: str) -> int:
+        return set_of(self.positions[value])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.positions)
+
+    def __len__(self) -> int:
+        return len(self.positions)
 
 
 def satisfies(found: str, op: str, wanted: str) -> bool:
@@ -58,7 +96,7 @@ class Index:
             self.ends[self.parents[at]] = max(self.ends[self.parents[at]], self.ends[at])
         self.echo = "".join(echo.split())
         self._facts: dict[tuple[str, int], tuple[str, ...]] = {}
-        self._holders: dict[str, dict[str, int]] = {}
+        self._holders: dict[str, Holders] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
         self._innermost: dict[int, int] = {}
         self._rows: dict[int, Counter[str]] = {}
@@ -133,52 +171,84 @@ class Index:
             self._facts[name, at] = tuple(dict.fromkeys(filter(None, FACTS[name](self, at))))
         return self._facts[name, at]
 
-    def holders(self, fact: str) -> dict[str, int]:
-        """The nodes that have each value of a fact."""
+    def holders(self, fact: str) -> Holders:
         if fact not in self._holders:
-            holders = self._holders[fact] = {}
+            positions: dict[str, list[int]] = {}
             for at in range(len(self.nodes)):
                 for value in self.fact(fact, at):
-                    holders[value] = holders.get(value, 0) | 1 << at
+                    positions.setdefault(value, []).append(at)
+            self._holders[fact] = Holders(positions)
         return self._holders[fact]
 
     def matching(self, fact: str, op: str, wanted: str) -> int:
-        if op == "is":
-            return self.holders(fact).get(wanted, 0)
-        if (fact, op, wanted) not in self._matches:
-            nodes = 0
-            for value, holders in self.holders(fact).items():
-                if satisfies(value, op, wanted):
-                    nodes |= holders
-            self._matches[fact, op, wanted] = nodes
-        return self._matches[fact, op, wanted]
+        if (nodes := self._matches.get((fact, op, wanted))) is None:
+            nodes = self._matches[fact, op, wanted] = set_of(self._having(fact, op, [wanted]))
+        return nodes
+
+    def _having(self, fact: str, op: str, options: Sequence[str]) -> list[int]:
+        positions = self.holders(fact).positions
+        values = options if op == "is" else (own for own in positions if any(satisfies(own, op, o) for o in options))
+        return [at for value in values for at in positions.get(value, ())]
+
+    def meeting(self, top: int, demands: Sequence[Demand]) -> int:
+        """The innermost nodes, from `top` down, that meet every demand."""
+        if top and not self.echo and self.ends[top] - top <= LARGEST_ROW:  # a loop's item: leave the other rows alone
+            found = list(range(top, self.ends[top]))
+            for fact, op, options in demands:
+                found = [
+                    at for at in found if any(satisfies(own, op, one) for own in self.fact(fact, at) for one in options)
+                ]
+            return set_of(self._without_wrappers(found))
+        nodes = self.span(top) & self.everything
+        for fact, op, options in demands:
+            nodes &= (
+                self.matching(fact, op, options[0]) if len(options) == 1 else set_of(self._having(fact, op, options))
+            )
+        return self.innermost(nodes)
 
     def innermost(self, nodes: int) -> int:
         """An element and the wrappers around it are one match, not several."""
         if not nodes & (nodes - 1) or not nodes & self._containers:
             return nodes
         if nodes not in self._innermost:
-            outer = (at for at in members(nodes & self._containers) if nodes & self.span(at) != 1 << at)
-            self._innermost[nodes] = nodes - sum(1 << at for at in outer)
+            self._innermost[nodes] = set_of(self._without_wrappers(list(members(nodes))))
         return self._innermost[nodes]
 
+    def _without_wrappers(self, found: list[int]) -> list[int]:
+        return [at for at, after in pairwise([*found, len(self.nodes)]) if after >= self.ends[at]]
+
+    def inside(self, top: int, positions: Sequence[int]) -> Sequence[int]:
+        """Those of the sorted positions that are `top` or below it."""
+        return positions[bisect_left(positions, top) : bisect_left(positions, self.ends[top])]
+
     def beside(self, candidates: int, anchors: int) -> int:
+        return set_of(self.nearest(list(members(candidates)), members(anchors))) if candidates and anchors else 0
+
+    def nearest(self, candidates: Sequence[int], anchors: Iterable[int]) -> set[int]:
         """The candidates nearest to each anchor, unless they belong to another row than it does.
 
         An anchor outside a list is as near to one of its rows as to any, so it counts only if no other does.
         """
-        found = vague = 0
-        for anchor in members(anchors):
-            others, rows = candidates & ~self.span(anchor), set[str]()
-            for above in (anchor, *self.ancestors(anchor)):
-                if near := others & self.span(above):
-                    own = [at for at in members(near) if not rows & self._rows_between(at, above)]
-                    if len(own) > 1 and above < self.row_of(own[0]) < self.row_of(own[-1]) and not self.row_of(anchor):
-                        vague |= sum(1 << at for at in own)
-                    else:
-                        found |= sum(1 << at for at in own)
-                    break
-                rows |= {self.row_kind(above)} - {""}
+        found, vague = set[int](), set[int]()
+        visits: dict[tuple[int, frozenset[str], bool], int] = {}
+
+        def count(top: int) -> int:
+            return bisect_left(candidates, self.ends[top]) - bisect_left(candidates, top)
+
+        for anchor in anchors:
+            within, rows, above = count(anchor), frozenset[str](), anchor
+            while above >= 0 and count(above) == within:
+                rows, above = rows | {self.row_kind(above)} - {""}, self.parents[above]
+            if above < 0:
+                continue
+            way = above, rows, (is_outside := count(above) - within > 1 and not self.row_of(anchor))
+            visits[way] = visits.get(way, 0) + 1
+            if visits[way] > _FEW:  # yet another row that lacks a candidate, and would look through the whole list
+                continue
+            near = (at for at in self.inside(above, candidates) if not anchor <= at < self.ends[anchor])
+            own = [at for at in near if not rows or not rows & self._rows_between(at, above)]
+            is_vague = is_outside and len(own) > 1 and above < self.row_of(own[0]) < self.row_of(own[-1])
+            (vague if is_vague else found).update(own)
         return found or vague
 
     def row_kind(self, at: int) -> str:

@@ -1,7 +1,7 @@
 """The part of a run that touches the world: it waits, checks and keeps the record."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from trodden.core.workflow import Act
 from trodden.runtime.flow import Flow
 from trodden.runtime.memory import WorkingMemory
 from trodden.runtime.world import Action, Failed, NotReady, World
+from trodden.safety.secrets import secrets_in
 from trodden.text.words import spelled, whole_words
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ class Hands:
         self.world, self.instruction, self.confirm = world, instruction, confirm
         self.memory = WorkingMemory()
         self.actions: list[dict[str, Any]] = []
-        self.secrets: list[str] = []
+        self.secrets = secrets_in(instruction) if world.live else []  # recordings are masked already
         self.page: Index | None = None
         self._stale = True
         self._confirmed: Action | None = None
@@ -94,14 +95,7 @@ class Hands:
             yield from self._verify(action)
 
     def hidden(self, value: Any) -> Any:
-        """The value without any secret parameter's."""
-        if isinstance(value, dict):
-            return {key: self.hidden(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.hidden(item) for item in value]
-        for secret in self.secrets if isinstance(value, str) else ():
-            value = whole_words(secret).sub(HIDDEN, value)
-        return value
+        return hidden(value, self.secrets)
 
     def _verify(self, action: Action) -> Flow[None]:
         """A field may be reformatted by its page, but one that stayed empty or unticked did not take the action."""
@@ -114,6 +108,16 @@ class Hands:
                 raise Failed(f"Clicking {action.name} did not change it.")
         elif spelled(action.value).strip() and not (node.attrs.get("value") or node.full_text):
             raise (Failed if action.writes else NotReady)(f"The text did not stay in {action.name}.")
+
+
+def hidden(value: Any, secrets: Sequence[str]) -> Any:
+    if secrets and isinstance(value, dict):
+        return {key: hidden(item, secrets) for key, item in value.items()}
+    if secrets and isinstance(value, list):
+        return [hidden(item, secrets) for item in value]
+    for secret in secrets if isinstance(value, str) else ():
+        value = whole_words(secret).sub(HIDDEN, value)
+    return value
 
 
 def _current(found: Located, scope: Scope) -> Located:

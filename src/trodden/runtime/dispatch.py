@@ -5,12 +5,13 @@ from datetime import datetime
 
 from trodden.core.workflow import Workflow
 from trodden.matching import Unsure, choose
-from trodden.runtime.acting import Confirm
+from trodden.runtime.acting import Confirm, hidden
 from trodden.runtime.executor import Library, execute
 from trodden.runtime.flow import Flow
 from trodden.runtime.memory import WorkingMemory
 from trodden.runtime.outcome import Outcome
 from trodden.runtime.world import Failed, World
+from trodden.safety.secrets import secrets_in
 
 
 def attempt(
@@ -33,4 +34,5 @@ def attempt(
 
 
 def _stopped(instruction: str, reason: str) -> Outcome:
+    instruction, reason = hidden([instruction, reason], secrets_in(instruction))
     return Outcome("stopped", reason, working_memory=WorkingMemory(goal=instruction, errors=[reason]))

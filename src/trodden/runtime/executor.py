@@ -78,6 +78,7 @@ class _Run:
         if outermost:
             self.memory.goal = hide(self.hands.instruction) or workflow.goal
         self.scope.variables = checked(workflow, arguments)
+        self.scope.secrets |= {name for name, value in self.scope.variables.items() if hide(value) != value}
         if outermost:
             given = self.scope.variables.items()
             self.memory.constraints = [hide(f"{name}: {spelled(value)}") for name, value in given if value is not None]

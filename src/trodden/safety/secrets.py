@@ -156,6 +156,7 @@ _SECRETS = (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----[^\0]*?(?:-----END[A-Z ]+-----|(?=\0)|$)",
     ),
     _look("token", tuple(_PREFIXED), rf"(?<![\w-])(?:{'|'.join(_PREFIXED.values())})"),
+    _look("password", ("<secret>",), r"<secret>[\w.-]{1,80}</secret>"),  # a stand-in, which must not be typed again
     *(_vendor(detector, needles) for detector, needles in _VENDORS.items()),
     _cued(  # whoever knows a webhook's address can use it
         "token",
@@ -284,8 +285,11 @@ def _is_worth_masking(kind: str, name: str, value: str, whole: bool) -> bool:
     return kind not in _NAMES or (kind == "card" and value.isdigit()) or (whole and kind != "card")
 
 
-def masked(text: str) -> str:
-    """The text with a pseudonym, such as [password-1], in the place of each secret."""
+def secrets_in(text: str) -> list[str]:
+    return [text[start:end] for start, end, _ in _spans(text)]
+
+
+def _spans(text: str) -> list[Span]:
     lower = text.lower()
     spans = [
         (start, end, pattern.kind)
@@ -295,6 +299,12 @@ def masked(text: str) -> str:
         if pattern.accepts(text[start:end]) and not PSEUDONYM.search(text[start:end])
     ]
     spans += named_in(text) if may_name_one(lower) else ()
+    return spans
+
+
+def masked(text: str) -> str:
+    """The text with a pseudonym, such as [password-1], in the place of each secret."""
+    spans = _spans(text)
     numbers: dict[str, dict[str, int]] = {}
     for start, end, kind in sorted(spans):
         known = numbers.setdefault(kind, {})

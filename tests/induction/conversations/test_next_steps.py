@@ -4,8 +4,11 @@ import pytest
 
 from tests.induction.conversations import lending as story
 from tests.induction.conversations.lending import Desk
+from trodden.core.query import Variable
+from trodden.core.workflow import Parameter, UseTool, Workflow
 from trodden.safety.consent import Exchange
 from trodden.serving.conversation import next_steps
+from trodden.text.wording import CODE
 
 
 @pytest.fixture
@@ -149,3 +152,24 @@ def test_the_prompt_has_the_next_step(learned, desk):
 )
 def test_consent_is_a_yes_to_a_proposal(statement, reply, is_consent):
     assert Exchange(statement, reply, 0).is_consent == is_consent
+
+
+def test_it_reads_the_items_of_the_responses_api(suggest, desk):
+    shown = json.dumps(desk.tools["get_reader"](desk.card))
+    items = [
+        {"type": "message", "role": "user", "content": [{"type": "input_text", "text": f"My card is {desk.card}."}]},
+        {"type": "reasoning", "summary": []},
+        {"type": "function_call", "call_id": "c", "name": "get_reader", "arguments": json.dumps({"card": desk.card})},
+        {"type": "function_call_output", "call_id": "c", "output": shown},
+    ]
+    assert suggest(items)[0].call.arguments == {"loan_id": next(iter(desk.loans))}
+    said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Which loan?"}]}
+    assert not any(each.call for each in suggest([*items, said]))
+
+
+@pytest.mark.parametrize("text", ["Where is order A17?", "It is about an order (A17).", 'Order "A17", please'])
+def test_punctuation_is_no_part_of_a_code(text):
+    step = UseTool(tool="get_order", arguments={"id": Variable(name="id")}, into="order", writes=False)
+    parameters = (Parameter(name="id", pattern=CODE),)
+    workflow = Workflow(name="get_order", app="shop", goal="", parameters=parameters, steps=(step,))
+    assert next_steps([{"role": "user", "content": text}], [workflow], {})[0].call.arguments == {"id": "A17"}

@@ -13,9 +13,10 @@ from trodden.core.trajectory import Turn
 from trodden.core.tree import decoded
 from trodden.safety.consent import Exchange, exchanges
 from trodden.safety.results import failure_in
-from trodden.text.results import leaves
+from trodden.text.results import leaves, structured
 
 _RECENT = 4  # exchanges
+_TEXTS = ("text", "input_text", "output_text")
 
 
 @dataclass(eq=False)
@@ -37,14 +38,18 @@ class PastCall:
 
 
 class History:
-    """Takes OpenAI's chat messages, or Anthropic's. What it cannot read is skipped."""
+    """Takes OpenAI's chat messages or Responses items, or Anthropic's messages. What it cannot read is skipped."""
 
     def __init__(self, messages: Sequence[Mapping[str, Any]]) -> None:
         self.calls: list[PastCall] = []
         turns: list[Turn] = []
         for message in messages:
             role, content = message.get("role"), message.get("content")
-            if role == "tool":
+            if message.get("type") == "function_call":
+                self.calls.append(_call(message))
+            elif message.get("type") == "function_call_output":
+                self._answer(message.get("call_id"), message.get("output"), False)
+            elif role == "tool":
                 self._answer(message.get("tool_call_id"), content, False)
             elif role in ("user", "assistant"):
                 for block in _blocks(content, "tool_result"):
@@ -59,7 +64,7 @@ class History:
     def _answer(self, call_id: Any, content: Any, failed: bool) -> None:
         waiting = [call for call in self.calls if not call.answered]
         for call in [call for call in waiting if call.id == call_id][:1] or waiting[:1]:
-            call.result = decoded(_text(content) if any(_blocks(content, "text")) else content)
+            call.result = decoded(_text(content) if any(_blocks(content, *_TEXTS)) else content)
             call.answered, call.failed = True, failed or bool(failure_in(call.result, writes=False))
 
     @property
@@ -90,25 +95,31 @@ class History:
         """For each value that a result showed, the fields that held it."""
         found = defaultdict(set)
         for call in self.calls:
-            for key, value in leaves(call.result) if call.worked else ():
+            for key, value in leaves(structured(call.result)) if call.worked else ():
                 found[value].add(key)
         return dict(found)
 
 
-def _blocks(content: Any, kind: str) -> Iterator[Mapping[str, Any]]:
+def _blocks(content: Any, *kinds: str) -> Iterator[Mapping[str, Any]]:
     blocks = content if isinstance(content, list) else ()
-    return (block for block in blocks if isinstance(block, Mapping) and block.get("type") == kind)
+    return (block for block in blocks if isinstance(block, Mapping) and block.get("type") in kinds)
 
 
 def _text(content: Any) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join(str(block.get("text", "")) for kind in ("text", "input_text") for block in _blocks(content, kind))
+    return "\n".join(str(block.get("text", "")) for block in _blocks(content, *_TEXTS))
 
 
 def _calls(message: Mapping[str, Any]) -> Iterator[PastCall]:
     listed = message.get("tool_calls")
     for call in (*(listed if isinstance(listed, list) else ()), *_blocks(message.get("content"), "tool_use")):
-        if isinstance(call, Mapping) and isinstance(function := call.get("function", call), Mapping):
-            arguments = decoded(function.get("arguments", function.get("input")))
-            yield PastCall(str(function.get("name")), arguments if isinstance(arguments, dict) else {}, call.get("id"))
+        if isinstance(call, Mapping) and isinstance(call.get("function", call), Mapping):
+            yield _call(call)
+
+
+def _call(call: Mapping[str, Any]) -> PastCall:
+    function = call.get("function", call)
+    arguments = decoded(function.get("arguments", function.get("input")))
+    call_id = call.get("call_id") or call.get("id")
+    return PastCall(str(function.get("name")), arguments if isinstance(arguments, dict) else {}, call_id)

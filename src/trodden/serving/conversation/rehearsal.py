@@ -33,7 +33,7 @@ class Rehearsal(World):
             raise Failed("The conversation has not come this far.")
         self.followed.append(same[-1])
         self.checks = []
-        return finished(same[-1].tree)
+        return finished(same[-1].tree if all(call.parses for call in self.plan.calls) else same[-1].result)
 
 
 def rehearse(

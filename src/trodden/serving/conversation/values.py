@@ -12,13 +12,14 @@ from trodden.core.workflow import Parameter
 from trodden.serving.conversation.history import History
 from trodden.serving.conversation.plan import Plan
 from trodden.text.mentions import mentions, occurrences, spelling
-from trodden.text.results import leaves
+from trodden.text.results import leaves, structured
 from trodden.text.values import DATE, read_date
 from trodden.text.wording import pieces
 from trodden.text.words import spelled, stems
 
 _AMOUNT = re.compile(r"[$€£]\s?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?)\s?[$€£₽]")
 _NAME = r"[^\W\d_a-zа-яё][\w'-]*"
+_AROUND_WORDS = re.compile(r"""[?!.,;:)"'”]+(?!\S)|(?<!\S)[("'“]+""")  # a loose pattern would take these in
 _MOST_VALUES = 20
 _GENERIC = stems("id ids number code new")
 
@@ -31,7 +32,8 @@ def named(name: str, text: str, history: History, plan: Plan) -> list[Any]:
         found = _chosen(parameter.choices, text)
     elif parameter.pattern:
         mark = "#" * parameter.pattern.startswith(r"\#")  # people leave it out
-        matches = (mark + match[0] for match in occurrences(parameter.pattern[2 * len(mark) :], text))
+        bare = _AROUND_WORDS.sub(" ", text) if r"\S" in parameter.pattern else text
+        matches = (mark + match[0] for match in occurrences(parameter.pattern[2 * len(mark) :], bare))
         found = (value for value in matches if not _is_something_else(value, parameter, history))
     elif parameter.type == "date":
         found = (day.isoformat() for match in re.finditer(DATE, text) if (day := read_date(match[0])))
@@ -80,7 +82,7 @@ def options(parameter: Parameter, results: dict[str, Any], history: History) -> 
         }
     seen: dict[Any, dict[str, Any]] = {}
     for call in history.calls if parameter.pattern else ():
-        for record in _records(call.result) if call.worked else ():
+        for record in _records(structured(call.result)) if call.worked else ():
             for value in record.values():
                 is_code = isinstance(value, str) and re.fullmatch(parameter.pattern, value)
                 if is_code and not _is_something_else(value, parameter, history):
