@@ -95,7 +95,7 @@ class Index:
         for at in range(len(self.nodes) - 1, 0, -1):
             self.ends[self.parents[at]] = max(self.ends[self.parents[at]], self.ends[at])
         self.echo = "".join(echo.split())
-        self._facts: dict[tuple[str, int], tuple[str, ...]] = {}
+        self._facts: dict[str, list[tuple[str, ...] | None]] = {}
         self._holders: dict[str, Holders] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
         self._innermost: dict[int, int] = {}
@@ -167,9 +167,11 @@ class Index:
         return self._places[parent, tag]
 
     def fact(self, name: str, at: int) -> tuple[str, ...]:
-        if (name, at) not in self._facts:
-            self._facts[name, at] = tuple(dict.fromkeys(filter(None, FACTS[name](self, at))))
-        return self._facts[name, at]
+        if name not in self._facts:
+            self._facts[name] = [None] * len(self.nodes)
+        if (values := self._facts[name][at]) is None:
+            values = self._facts[name][at] = tuple(dict.fromkeys(filter(None, FACTS[name](self, at))))
+        return values
 
     def holders(self, fact: str) -> Holders:
         if fact not in self._holders:
@@ -243,7 +245,7 @@ class Index:
                 continue
             way = above, rows, (is_outside := count(above) - within > 1 and not self.row_of(anchor))
             visits[way] = visits.get(way, 0) + 1
-            if visits[way] > _FEW:  # yet another row that lacks a candidate, and would look through the whole list
+            if visits[way] > (_FEW if within else 1):  # it would look through the same list, and find the same
                 continue
             near = (at for at in self.inside(above, candidates) if not anchor <= at < self.ends[anchor])
             own = [at for at in near if not rows or not rows & self._rows_between(at, above)]
