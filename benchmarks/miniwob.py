@@ -21,10 +21,10 @@ from trodden.core import query as q
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.workflow import Act, Workflow
+from trodden.matching import Binding, choose
 from trodden.readers import read_path
 from trodden.runtime import drive, execute
-from trodden.runtime.binding import Binding, choose
-from trodden.serving.memory import shelf_of
+from trodden.serving.memory import registry_of
 from trodden.transfer import miniwob
 
 FIRST_SEED = 1_000_000
@@ -73,7 +73,7 @@ def measure(task: Path, row: str, folder: Path, seeds: int) -> Counter[str]:
     recordings = recordings_in(files_of(task, row)[: None if nearest else 1])
     app, counts = recordings[0].app, Counter[str]()
     memory = Memory() if nearest else Memory.open(folder / row)
-    served = [entry.workflow for entry in shelf_of(memory).entries(level, app)]
+    served = [entry.workflow for entry in registry_of(memory).entries(level, app)]
     with miniwob.environment() as environment, shelve.open(folder / "episodes" / task.name) as known:
         for seed in range(FIRST_SEED, FIRST_SEED + seeds) if nearest or served else ():
             episode = None

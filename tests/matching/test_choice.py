@@ -72,7 +72,7 @@ def test_anything_else_is_left_alone(instruction):
 def test_the_page_tells_which_name_is_which():
     page, request = (
         Node("body", children=[Node("span", "Fig", {"class": "author"}, ref=2)], ref=1),
-        "Pass Fig's note to Ivy",
+        "Pass Ivy the Fig note",
     )
     assert choose(request, WORKFLOWS, page) == Binding(WORKFLOWS[3], {"author": "Fig", "reader": "Ivy"}, exact=False)
     assert isinstance(choose(request, WORKFLOWS), Unsure)

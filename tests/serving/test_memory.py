@@ -25,7 +25,7 @@ print(*sys.modules)"""
 
 def test_every_public_name_resolves():
     assert [getattr(trodden, name).__name__ for name in trodden.__all__] == trodden.__all__
-    assert not hasattr(trodden, "Shelf")
+    assert not hasattr(trodden, "Registry")
 
 
 def test_runs_an_instruction_through_a_called_workflow(location):

@@ -46,7 +46,12 @@ def test_without_an_environment_nothing_rises_above_hint():
     assert entry.level == "hint"
     assert {test.case for test in entry.tests} == set(entry.held_out)
     assert not set(entry.held_out) & set(entry.sources)
-    assert {test.change for test in entry.tests} == {"another task", "new values", "changed layout", "denial"}
+    assert {test.change for test in entry.tests if test.kind != "near_miss"} == {
+        "another task",
+        "new values",
+        "changed layout",
+        "denial",
+    }
 
 
 def test_a_counterexample_brings_on_the_next_explanation_and_fresh_trials_set_the_level(live):

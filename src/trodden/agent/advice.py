@@ -8,7 +8,7 @@ from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import UseTool, Workflow
 from trodden.llm.describe import action_text, observation_text
 from trodden.llm.tokens import count
-from trodden.serving.memory import Memory, shelf_of
+from trodden.serving.memory import Memory, registry_of
 from trodden.text.words import stems
 
 FORMS = ("none", "text", "actions", "both")
@@ -39,12 +39,12 @@ def from_memory(
     budget: int = 2000,
 ) -> Advice:
     """`form` is one of FORMS, and `budget` the tokens that the text may take."""
-    shelf = shelf_of(memory)
-    if not len(shelf.places("hint", app)):
+    registry = registry_of(memory)
+    if not len(registry.places("hint", app)):
         return Advice()
     text = memory.prompt(instruction, app, OFFERED, budget) if form in ("text", "both") else ""
     matches = memory.search(instruction, app, OFFERED) if form in ("actions", "both") else ()
-    return Advice(text, tuple(match.workflow for match in matches if at_least(match.level, min_level)), shelf, first)
+    return Advice(text, tuple(match.workflow for match in matches if at_least(match.level, min_level)), registry, first)
 
 
 def from_recordings(recordings: Sequence[Trajectory], instruction: str, budget: int = 2000) -> Advice:

@@ -52,7 +52,7 @@ def examine_with_agent(
 
     version = digest(VERSION, model.settings.for_transfer, period, settings.transfer.read_only)
     amended = PairedTests(app, settings, solve, model.settings.pairs, version, known or {}).amend(examined)
-    return Examined(without_rivals(amended.entries), amended.trials)
+    return Examined(without_rivals(amended.entries), amended.trials, examined.held_out)
 
 
 def reworded(instruction: str, model: Model, veil: Veil) -> str:

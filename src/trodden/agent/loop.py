@@ -19,9 +19,9 @@ from trodden.core.trajectory import Tool, Trajectory, Turn
 from trodden.core.workflow import Workflow
 from trodden.llm import Choice, Model, NoAnswer, Option, Postponed, Prompt, Section
 from trodden.llm.describe import element_text, value_text
+from trodden.matching import Binding, choose
 from trodden.runtime import Action, Browser, Failed, Outcome, Question, Tools, WorkingMemory, World, drive, execute
 from trodden.runtime.acting import Confirm
-from trodden.runtime.binding import Binding, choose
 from trodden.safety.writes import Writes
 
 _ACT = """You carry out the user's request, step by step. Use only values that the request or an observation gives. \

@@ -30,7 +30,7 @@ def main(args: argparse.Namespace) -> int:
     from trodden.example.folder import lay_out
     from trodden.flows import run
     from trodden.runtime import Tools
-    from trodden.serving.memory import Memory, shelf_of
+    from trodden.serving.memory import Memory, registry_of
     from trodden.serving.procedure import procedure
 
     if args.config:
@@ -47,7 +47,7 @@ def main(args: argparse.Namespace) -> int:
     right = outcome.status == "done" and outcome.result == machine.latest("completed")
     paragraphs = [funnel(summary)]
     if outcome.workflow:
-        paragraphs.append(procedure(shelf_of(memory).named(outcome.workflow), shelf_of(memory)))
+        paragraphs.append(procedure(registry_of(memory).named(outcome.workflow), registry_of(memory)))
     if right:
         there = "" if args.folder == Path() else f"In {args.folder}, "
         paragraphs.append(f"{there}`trodden ls` lists the workflows, and `trodden why NAME` traces one to its sources.")

@@ -15,12 +15,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from trodden.planning.publishing import is_served
     from trodden.serving.procedure import procedure
-    from trodden.serving.shelf import Shelf
+    from trodden.serving.registry import Registry
 
     store = store_of(args)
     numbers = args.a, store.snapshot(args.b).number
     memories = [store.entries(number) for number in numbers]
-    shelves = [Shelf.of(memory) for memory in memories]
+    shelves = [Registry.of(memory) for memory in memories]
     old, new = ({name: e for e in memory for name in (*e.aliases, e.workflow.name)} for memory in memories)
 
     found: dict[str, Any] = {"from": numbers[0], "to": numbers[1], "added": [], "revoked": [], "changed": []}
@@ -43,6 +43,8 @@ def main(args: argparse.Namespace) -> None:
                 said = ["steps" if key == "behaviour" else f"{key} {a} -> {b}" for key, (a, b) in changes.items()]
                 lines.append(f"~ {name}: {', '.join(said)}")
             if "behaviour" in changes:
-                texts = [procedure(entry, shelf).splitlines() for entry, shelf in zip((was, now), shelves, strict=True)]
+                texts = [
+                    procedure(entry, registry).splitlines() for entry, registry in zip((was, now), shelves, strict=True)
+                ]
                 lines += [f"    {line}" for line in difflib.ndiff(texts[0], texts[1]) if line[0] in "+-"]
     emit(args, found, "\n".join(lines) or "They serve the same workflows.")

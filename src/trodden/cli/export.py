@@ -16,7 +16,7 @@ from trodden.cli.frame import emit, store_of
 from trodden.core.errors import TroddenError
 
 if TYPE_CHECKING:
-    from trodden.serving.shelf import Shelf
+    from trodden.serving.registry import Registry
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,36 +28,36 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from trodden.serving.procedure import counted
-    from trodden.serving.shelf import Shelf
+    from trodden.serving.registry import Registry
 
     store = store_of(args)
-    shelf = Shelf.read(store, args.snapshot)
-    shelf.require(args.app)
+    registry = Registry.read(store, args.snapshot)
+    registry.require(args.app)
     try:
-        done = _skills(args, shelf, store.location) if args.kind == "skills" else _files(args, shelf)
+        done = _skills(args, registry, store.location) if args.kind == "skills" else _files(args, registry)
     except OSError as error:
         raise TroddenError(f"Cannot write to {args.folder}: {error.strerror}. Name another folder.") from None
-    served = len(shelf.places("hint", args.app))
-    lines = [f"Snapshot {shelf.snapshot} serves {counted(served, 'workflow')}. In {args.folder}:"]
+    served = len(registry.places("hint", args.app))
+    lines = [f"Snapshot {registry.snapshot} serves {counted(served, 'workflow')}. In {args.folder}:"]
     lines += [f"  {what}: {', '.join(names)}" for what, names in done.items() if names]
     if done.get("edited"):
         lines.append("The edited skills were left as they are, and may be out of date. Delete one to export it anew.")
-    emit(args, {"snapshot": shelf.snapshot, "folder": str(args.folder), **done}, "\n".join(lines))
+    emit(args, {"snapshot": registry.snapshot, "folder": str(args.folder), **done}, "\n".join(lines))
 
 
-def _skills(args: argparse.Namespace, shelf: "Shelf", store: str) -> dict[str, list[str]]:
+def _skills(args: argparse.Namespace, registry: "Registry", store: str) -> dict[str, list[str]]:
     from trodden.serving.skills_folder import export
 
-    return asdict(export(shelf, args.folder, store, args.app))
+    return asdict(export(registry, args.folder, store, args.app))
 
 
-def _files(args: argparse.Namespace, shelf: "Shelf") -> dict[str, list[str]]:
+def _files(args: argparse.Namespace, registry: "Registry") -> dict[str, list[str]]:
     from trodden.serving import exports
 
     if args.kind == "text":
-        files = exports.as_texts(shelf, args.app)
+        files = exports.as_texts(registry, args.app)
     else:
-        values = {"workflows.json": exports.as_json(shelf, args.app), "workflows.schema.json": exports.schema()}
+        values = {"workflows.json": exports.as_json(registry, args.app), "workflows.schema.json": exports.schema()}
         files = {name: json.dumps(value, indent=2, ensure_ascii=False) + "\n" for name, value in values.items()}
     args.folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():

@@ -33,9 +33,9 @@ def main(args: argparse.Namespace) -> None:
     import anyio
 
     from trodden.serving.mcp.server import serve
-    from trodden.serving.memory import Memory, shelf_of
+    from trodden.serving.memory import Memory, registry_of
 
     memory = Memory.open(location_of(args))
-    shelf_of(memory).require(args.app)
+    registry_of(memory).require(args.app)
     with redirect_stdout(args.stdout):
         anyio.run(serve, memory, args.app, args.min_level, args.upstream, args.browser, args.cdp)

@@ -13,8 +13,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from trodden.serving.exports import record
     from trodden.serving.procedure import procedure
-    from trodden.serving.shelf import Shelf
+    from trodden.serving.registry import Registry
 
-    shelf = Shelf.read(store_of(args), args.snapshot)
-    entry = shelf.named(args.name)
-    emit(args, record(entry).model_dump(mode="json"), procedure(entry, shelf))
+    registry = Registry.read(store_of(args), args.snapshot)
+    entry = registry.named(args.name)
+    emit(args, record(entry).model_dump(mode="json"), procedure(entry, registry))

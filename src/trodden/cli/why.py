@@ -85,6 +85,10 @@ def _workflow(entry: "Entry", entries: "list[Entry]", view: "View") -> tuple[dic
         lines += ["", "Tests:", _indented(columns((*test, count) for test, count in sorted(tests.items())))]
         wrong = [test for test in entry.tests if test.result != "right" and test.detail and not test.choosing]
         lines += dict.fromkeys(f"  {test.result} on {test.change}: {test.detail}" for test in wrong[:SHOWN])
+    if misses := {test.instruction: test for test in entry.tests if test.kind == "near_miss" and test.instruction}:
+        ordered = sorted(misses.values(), key=lambda test: test.result != "wrong")
+        table = columns(("taken" if t.result == "wrong" else "left alone", t.instruction) for t in ordered[:SHOWN])
+        lines += ["", "Near misses:", _indented(table), *_more(ordered)]
     return value | {"sources": sources, "held_out": held_out}, "\n".join(lines)
 
 

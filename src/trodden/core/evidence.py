@@ -48,7 +48,7 @@ class TestResult(Data):
     __test__ = False  # not one of pytest's
 
     behaviour: str
-    kind: Literal["held_out", "perturbed", "live"]
+    kind: Literal["held_out", "perturbed", "near_miss", "live"]
     change: str  # how the task differed from the sources: "new values", "look-alike", …
     case: str  # the recording's key, or the episode's seed
     result: Literal["right", "stopped", "wrong", "untested"]
@@ -71,3 +71,8 @@ class Entry(Data):
     merged: tuple[str, ...] = ()  # other behaviours that it stands for
     aliases: tuple[str, ...] = ()  # former names, which still resolve
     origin: str = "search"
+
+    @property
+    def is_rival(self) -> bool:
+        """Whether its requests are its own, served or not. A lone candidate is often a clumsy run of another."""
+        return self.level != "candidate" or self.support > 1

@@ -160,6 +160,8 @@ class Workflow(Data):
     goal: str
     wordings: tuple[str, ...] = ()  # requests that it answers, with {parameter} for values and {{ for a brace
     keywords: tuple[str, ...] = ()  # further words that such requests share
+    unlike: tuple[str, ...] = Field((), exclude_if=lambda gists: not gists)  # the gists of requests for something else
+    embeddings: str = Field("", exclude_if=lambda model: not model)  # the model that its choice was tested with
     parameters: tuple[Parameter, ...] = ()
     applies: tuple[str, ...] = ()
     does_not_apply: tuple[str, ...] = ()

@@ -20,7 +20,7 @@ from trodden.induction.synthesis.picks import SUPERLATIVE
 from trodden.induction.synthesis.program import MOST_DEMONSTRATIONS, programs
 from trodden.induction.synthesis.results import cited
 from trodden.induction.templates import Template
-from trodden.matching.intent import senses
+from trodden.matching.terms import terms
 from trodden.text.wording import escaped, literal_text, pieces
 
 SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program
@@ -126,7 +126,7 @@ def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
         seen.update(effects | {move.kind for move in each.moves if move.kind in INPUTS})
     usual = {effect for effect, count in seen.items() if count > 0.75 * len(template.demonstrations)}
     extremes = " ".join(word for word in literal_text(template.wording).split() if SUPERLATIVE.match(word))
-    return frozenset(usual | senses(extremes))
+    return frozenset(usual | set(terms(extremes)))
 
 
 def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Procedure]:

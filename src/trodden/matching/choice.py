@@ -1,83 +1,200 @@
-"""Chooses the workflow that an instruction asks for, and its arguments."""
+"""Chooses the workflow that a request asks for, and its arguments."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.index import Index
-from trodden.core.query import PAGE, Exists, Read, Variable
 from trodden.core.tree import Node
-from trodden.core.workflow import Act, Workflow
-from trodden.matching.exact import fitted
-from trodden.matching.intent import asks_for
-from trodden.matching.tagging import tag
+from trodden.core.workflow import Workflow
+from trodden.matching import costs, embeddings, nearness
+from trodden.matching.exact import Fit, fitted
+from trodden.matching.guesses import is_plausible, says_enough
+from trodden.matching.loose import Reader, Reading, Surroundings
+from trodden.matching.meaning import QUESTION, STATEMENT, is_doubtful
+from trodden.matching.pages import Page
+from trodden.matching.profile import Profile, profile_of
+from trodden.matching.sentence import parsed
+from trodden.matching.values import CLOSERS, is_free
+from trodden.safety.secrets import masked
 from trodden.text.wording import LONGEST_INSTRUCTION
-from trodden.text.words import folded
+
+NEAREST = 6  # workflows that a request in new words is read for: those that share most words with it
+SHORT = 2  # words with a meaning of their own, in a wording
+UNKNOWN = "No workflow is known to do what this instruction asks."
 
 
 @dataclass(frozen=True)
 class Binding:
     workflow: Workflow
     arguments: dict[str, Any]
-    exact: bool = True  # the instruction has one of the recorded wordings
+    exact: bool = True  # the request has one of the recorded wordings
+    gist: str = field(default="", compare=False)  # its telling words, where no wording has just those
 
 
 @dataclass(frozen=True)
 class Unsure:
     reason: str
+    nearest: tuple[Workflow, ...] = ()  # those that it might still mean
+    meant: Workflow | None = None  # the rival that it asks for
 
 
-def choose(instruction: str, workflows: Sequence[Workflow], page: Node | Index | None = None) -> Binding | Unsure:
-    """A recorded wording wins, the most literal first. Failing that, the request is read word by word."""
-    if len(instruction) > LONGEST_INSTRUCTION:
+def choose(
+    request: str, workflows: Sequence[Workflow], page: Node | Index | None = None, rivals: Sequence[Workflow] = ()
+) -> Binding | Unsure:
+    """A recorded wording wins, the most literal first. Failing that, the request is read word by word.
+
+    `rivals` are never chosen, but a request for one of them gets no workflow that merely sounds alike.
+    """
+    if len(request) > LONGEST_INSTRUCTION:
         return Unsure(f"The instruction is over {LONGEST_INSTRUCTION} characters long. Give the request alone.")
-    index = Index(page, instruction) if isinstance(page, Node) else page
-    shown = set(index.holders("text")) if index else set()
-    ranked = [found for workflow in workflows if (found := _by_wording(instruction, workflow, shown))]
-    ranked = ranked or [found for each in workflows if (found := _freely(instruction, each, workflows, index, shown))]
-    if index and len(ranked) > 1:
-        ranked = [found for found in ranked if _can_begin(found[1].workflow, index)] or ranked
-    if not ranked:
-        return Unsure("No workflow is known to do what this instruction asks.")
-    best = max(score for score, _ in ranked)
-    leaders = [binding for score, binding in ranked if score == best]
-    if len({binding.workflow.but(app="").behaviour for binding in leaders} if leaders[1:] else {0}) > 1:
-        names = " and ".join(sorted(binding.workflow.name for binding in leaders))
-        return Unsure(f"The instruction fits {names} equally well. Name the app, or call one of them.")
-    return leaders[0]
+    seen = Page.of(page, request)
+    own, every = (
+        _Matcher(request, [profile_of(w) for w in each if w.wordings], seen)
+        for each in (workflows, (*workflows, *rivals))
+    )
+    # On a page, a rival is often the same procedure by a clumsier route, so it has only its own wordings.
+    leaders = (own.by_wording() if seen else []) or every.by_wording() or (own if seen else every).by_words()
+    if isinstance(leaders, Unsure):
+        return replace(leaders, nearest=tuple(w for w in leaders.nearest if any(w is each for each in workflows)))
+    allowed = [binding for binding in leaders if any(binding.workflow is each for each in workflows)]
+    if not allowed or (len(allowed) < len(leaders) and not leaders[0].exact):
+        meant = next(binding.workflow for binding in leaders if binding not in allowed)
+        return Unsure(f"The instruction may ask for {meant.name}.", meant=meant)
+    return _only(allowed)
 
 
-def _by_wording(instruction: str, workflow: Workflow, shown: set[str]) -> tuple[Any, Binding] | None:
-    parameters = {parameter.name: parameter for parameter in workflow.parameters}
-    fits = filter(None, (fitted(wording, parameters, instruction, shown) for wording in workflow.wordings))
-    best = max(fits, key=lambda fit: fit.rank, default=None)
-    return (best.rank, Binding(workflow, best.arguments)) if best else None
+def confirm(
+    request: str,
+    workflow: Workflow,
+    arguments: Mapping[str, str],
+    others: Sequence[Workflow],
+    page: Node | Index | None = None,
+) -> Binding | Unsure:
+    """Checks a choice that a model made. It is trusted with unknown words, and with nothing else."""
+    profiles = [profile_of(each) for each in (workflow, *others) if each.wordings]
+    matcher = _Matcher(request, profiles, Page.of(page, request))
+    best = matcher.readings(profile_of(workflow), arguments)[0]
+    return (
+        Binding(workflow, best.arguments, False)
+        if best.cost < costs.VOUCHED_LIMIT
+        else matcher.unexplained(best, workflow)
+    )
 
 
-def _freely(
-    instruction: str, workflow: Workflow, workflows: Sequence[Workflow], page: Index | None, shown: set[str]
-) -> tuple[float, Binding] | None:
-    if not workflow.wordings or not (tagged := tag(instruction, workflow, _listed(workflow, page))):
-        return None
-    rivals = [other for other in workflows if other is not workflow and other.app == workflow.app and other.wordings]
-    score = asks_for(workflow, tagged[1], rivals, (text for text in shown if len(text) < 30))
-    return (score, Binding(workflow, dict(tagged[0]), exact=False)) if score else None
+@dataclass
+class _Matcher:
+    request: str
+    profiles: list[Profile]
+    page: Page | None
+
+    def by_wording(self) -> list[Binding]:
+        """Those that fit equally well."""
+        fits = [(each.workflow, fit) for each in self.profiles if (fit := self._best_fit(each))]
+        if self.page and len(fits) > 1:
+            fits = [(workflow, fit) for workflow, fit in fits if self.page.can_begin(workflow)] or fits
+        best = max((fit.rank for _, fit in fits), default=None)
+        return [Binding(workflow, fit.arguments) for workflow, fit in fits if fit.rank == best]
+
+    def by_words(self) -> list[Binding] | Unsure:
+        """The best reading, and those too close to it."""
+        nearest = self._nearest()
+        doubts = self._second_opinion(nearest)
+        found = [(each.cost + doubts.get(own, 0), each, own.workflow) for own in nearest for each in self.readings(own)]
+        found.sort(key=lambda each: each[0])
+        if self.page and sum(cost < costs.LIMIT for cost, _, _ in found) > 1:
+            found = [each for each in found if self.page.can_begin(each[2])] or found
+        if not found:
+            return Unsure(UNKNOWN)
+        least, reading, workflow = found[0]
+        if least >= costs.LIMIT:
+            return replace(self.unexplained(reading, workflow), nearest=tuple(each.workflow for each in nearest))
+        lead = costs.LEAD_ON_A_PAGE if self.page else costs.LEAD
+        close = [each for each in found if each[0] < least + (costs.LEAD if each[2] is workflow else lead)]
+        return [
+            Binding(workflow, reading.arguments, False, _new_gist(reading, workflow)) for _, reading, workflow in close
+        ]
+
+    def readings(self, profile: Profile, vouched: Mapping[str, str] | None = None) -> list[Reading]:
+        rivals = self._rivals(profile)
+        embedder = embeddings.available(profile.workflow.embeddings)
+        near = nearness.synonyms(embedder, self.request, profile, rivals) if embedder else {}
+        return Reader(self.request, profile, Surroundings(rivals, self.page, near, vouched)).readings()
+
+    def unexplained(self, reading: Reading, workflow: Workflow) -> Unsure:
+        attitudes = [each for each in reading.unplaced if each in (QUESTION, STATEMENT)]
+        unplaced = dict.fromkeys(self._quoted(each) for each in reading.unplaced if each not in attitudes)
+        faults = [f"it cannot place {', '.join(unplaced)}"] * bool(unplaced)
+        faults += [f"this is {each[1:-1]} and no order" for each in attitudes]
+        faults += [f"the instruction lacks {', '.join(reading.lacking)}"] * bool(reading.lacking)
+        return Unsure(
+            f"{UNKNOWN} The nearest is {workflow.name}, but {'; '.join(faults) or 'it is asked for otherwise'}."
+        )
+
+    def _quoted(self, text: str) -> str:
+        """Reasons are logged. In an app that takes a secret, any word that was not placed may be it."""
+        takes_secrets = any(each.secret for profile in self.profiles for each in profile.parameters.values())
+        return "a word that may be secret" if takes_secrets or text not in masked(self.request) else f'"{text}"'
+
+    def _rivals(self, profile: Profile) -> list[Profile]:
+        return [each for each in self.profiles if each is not profile and each.workflow.app == profile.workflow.app]
+
+    def _best_fit(self, profile: Profile) -> Fit | None:
+        shown = self.page.texts if self.page else ()
+        fits = (fitted(wording, profile.parameters, self.request, shown) for wording in profile.workflow.wordings)
+        return max(
+            (fit for fit in fits if fit and self._is_sound(fit, profile)), key=lambda fit: fit.rank, default=None
+        )
+
+    def _is_sound(self, fit: Fit, profile: Profile) -> bool:
+        """A short wording proves little: "{time} set" fits "are any alarms set"."""
+        if self.page:
+            return True
+        if is_doubtful(self.request) and not profile.reads and not is_doubtful(fit.wording):
+            return False
+        guessed = [
+            value
+            for name, value in fit.arguments.items()
+            if is_free(profile.parameters[name]) and self._is_unmarked(value)
+        ]
+        if not guessed:
+            return True
+        terms = profile.phrasings[profile.workflow.wordings.index(fit.wording)].terms
+        keys = [key for key, term in terms.items() if term.weight != "light" and not key.startswith("{")]
+        if len(keys) > SHORT:
+            return True
+        enough = len(fit.arguments) > len(guessed) or says_enough(keys)
+        return enough and all(is_plausible(parsed(value), (profile, *self._rivals(profile))) for value in guessed)
+
+    def _is_unmarked(self, value: str) -> bool:
+        opened = any(opener + value in self.request for opener in (*CLOSERS, ": "))
+        return value.islower() and not opened and not re.search(r"[\d@/_.]|^\S+-\S+$", value)
+
+    def _nearest(self) -> list[Profile]:
+        roots = sorted({word.root for word in parsed(self.request) if not word.is_filler})
+        shared = {each: sum(each.shares.get(root, 0) + each.knows(root) for root in roots) for each in self.profiles}
+        return sorted(self.profiles, key=lambda each: -shared[each])[:NEAREST]
+
+    def _second_opinion(self, profiles: Sequence[Profile]) -> dict[Profile, float]:
+        """A cost for each, by how far the embeddings put it behind the likeliest."""
+        embedders = ((each, embeddings.available(each.workflow.embeddings)) for each in profiles)
+        alike = {each: nearness.likeness(embedder, self.request, each) for each, embedder in embedders if embedder}
+        return {each: costs.LESS_ALIKE * (max(alike.values()) - own) for each, own in alike.items()}
 
 
-def _listed(workflow: Workflow, page: Index | None) -> dict[str, set[str]]:
-    scope = Scope({}, page)
-    shown = ((p.name, p.shown_at) for p in workflow.parameters if page and p.shown_at and p.shown_at.source == PAGE)
-    return {name: {folded(text) for text in scope.value(Read(query=query))} for name, query in shown}
+def _new_gist(reading: Reading, workflow: Workflow) -> str:
+    return "" if reading.gist in profile_of(workflow).gists else reading.gist
 
 
-def _can_begin(workflow: Workflow, page: Index) -> bool:
-    """Whether its first target is on this page, as far as that can be told without arguments."""
-    first = next(workflow.parts(Act), None)
-    if workflow.start or first is None or first.target is None:
-        return True
-    unset = dict.fromkeys(variable.name for variable in first.parts(Variable))
-    try:
-        return Scope(unset, page).holds(Exists(query=first.target))
-    except Unresolved:
-        return True
+def _only(leaders: list[Binding]) -> Binding | Unsure:
+    first = leaders[0]
+    workflows = tuple({id(each.workflow): each.workflow for each in leaders}.values())
+    if workflows[1:] and len({workflow.but(app="").behaviour for workflow in workflows}) > 1:
+        names = " and ".join(sorted(workflow.name for workflow in workflows))
+        reason = f"The instruction fits {names} equally well. Name the app, or call one of them."
+        return Unsure(reason, () if first.exact else workflows)
+    if any(each.arguments != first.arguments for each in leaders):
+        reason = f"The instruction asks for {first.workflow.name}, but does not say which value is which. Use call."
+        return Unsure(reason, workflows)
+    return first

@@ -18,6 +18,7 @@ _FULL_STOPS = ".!?"
 
 
 class Fit(NamedTuple):
+    wording: str
     arguments: dict[str, Any]
     free: int  # characters of the request that neither the wording, a type nor a choice accounts for
     literal: int  # characters that the wording itself has
@@ -49,7 +50,7 @@ def fitted(wording: str, parameters: Mapping[str, Parameter], request: str, show
         return None
     (first, holes), (text, _) = _parsed(wording), _squeezed(request)
     if not holes:
-        return Fit({}, 0, len(first)) if text.rstrip(_FULL_STOPS) == first else None
+        return Fit(wording, {}, 0, len(first)) if text.rstrip(_FULL_STOPS) == first else None
     if not text.startswith(first) or not all(hole.after in text and hole.name in parameters for hole in holes):
         return None
     search = _Search(holes, parameters, request, shown)
@@ -59,7 +60,7 @@ def fitted(wording: str, parameters: Mapping[str, Parameter], request: str, show
     arguments, free = readings[0]
     if any(other != arguments and other_free == free for other, other_free in readings[1:]):
         return None
-    return Fit(arguments, free, len(first) + sum(len(hole.after) for hole in holes))
+    return Fit(wording, arguments, free, len(first) + sum(len(hole.after) for hole in holes))
 
 
 class _Search:
@@ -120,7 +121,8 @@ class _Search:
             return value if has_type(parameter, value) else None
         if hole.dictated and parameter.type == "text" and not parameter.pattern and not re.search(r"[.!?]\s", text):
             return text if has_type(parameter, text) else None
-        return text if can_be(parameter, text, self.shown, enclosed=hole.after[:1].isalpha()) else None
+        enclosed = hole.after[:1].isalpha() or (not hole.after and number + 1 < len(self.holes))
+        return text if can_be(parameter, text, self.shown, enclosed) else None
 
     def _within_word(self, place: int) -> bool:
         at = self.places[place] if place < len(self.places) else 0

@@ -15,7 +15,7 @@ from trodden.text.words import folded, spelled
 
 CLOSERS = {'"': '"”', "“": '”"', "«": "»", "„": "“”", "'": "'’", "‘": "’'"}
 
-_OPENS = re.compile(r"(?:(?<!\w)|(?<=\\n))['‘\"“«„](?=\S)(?![,.;:!?)](?:\s|$))")
+OPENS = re.compile(r"(?:(?<!\w)|(?<=\\n))['‘\"“«„](?=\S)(?![,.;:!?)](?:\s|$))")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
 _WHEN = re.compile(rf"(?<![\w./-])(?:{DAY}|{TIME}|{DURATION})(?![\w./-])")
 _BREAK = re.compile(r"[!?;]\s|(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)\.\s|\n|\s[-–—]+\s(?![A-Z])")
@@ -76,7 +76,7 @@ def is_balanced(text: str, opener: str) -> bool:
     depth, possessive = 0, False
     for mark in re.finditer(f"[{opener}{CLOSERS[opener]}]", text):
         at = mark.start()
-        if _OPENS.match(text, at):
+        if OPENS.match(text, at):
             if possessive:
                 return False
             depth += 1
@@ -118,14 +118,18 @@ def _is_one_value(text: str, enclosed: bool) -> bool:
         return False
     if len(said) == 1:
         return text not in _OTHER_DEMAND - {"no"}
-    if _BREAK.search(text) or _OPENS.search(text) or ((when := _WHEN.search(text)) and when[0] != text):
+    if _BREAK.search(text) or OPENS.search(text) or ((when := _WHEN.search(text)) and when[0] != text):
         return False
     plain = [word.strip(",()").replace("’", "'") for word in said]
     if any(word in _OTHER_DEMAND or word.endswith("n't") for word in plain):
         return False
     for word, following in pairwise(said):
         joins = word in ("and", "or", "&") or word.endswith(",")
-        if joins and (following in english.VERBS | english.DETERMINERS or re.fullmatch(CODE, following)):
+        if (
+            (word in ("and", "or") and not enclosed)
+            or joins
+            and (following in english.VERBS | english.DETERMINERS or re.fullmatch(CODE, following))
+        ):
             return False
     titled = not said[0].islower() and said[-1].islower()  # "Notes on design", and not "Ann in Sales"
     return enclosed or titled or not english.PREPOSITIONS.intersection(plain)

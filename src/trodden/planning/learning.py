@@ -71,6 +71,7 @@ def transfer(planner: Planner) -> Iterator[Unit]:
     code = planner.versions.transfer, planner.versions.environment, settings.induction
     rules = (
         settings.transfer.model_dump(exclude={"retest_days"}),
+        settings.matching.model_dump(),
         model and (planner.versions.prompts, model.for_transfer),
     )
     for app, merged in planner.results("dedup"):

@@ -6,7 +6,7 @@ the async driver awaits it first, where it needs that.
 
 import inspect
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -30,11 +30,20 @@ class Rest:
     seconds: float
 
 
+@dataclass
+class Slow:
+    """Yielded to have work done that would hold up an event loop."""
+
+    work: Callable[[], Any]
+
+
 def drive(flow: Flow[T], reply: Any = None) -> T:
     try:
         while not isinstance(reply := flow.send(reply), Pause):
             if isinstance(reply, Rest):
                 time.sleep(reply.seconds)
+            elif isinstance(reply, Slow):
+                reply = reply.work()
             elif inspect.isawaitable(reply):
                 getattr(reply, "close", lambda: None)()
                 raise UsageError("An async tool or page was given to a sync call. Use the call's async form.")
@@ -51,6 +60,8 @@ async def drive_async(flow: Flow[T], reply: Any = None) -> T:
         while not isinstance(asked, Pause):
             if isinstance(asked, Rest):
                 asked = asyncio.sleep(asked.seconds)
+            elif isinstance(asked, Slow):
+                asked = asyncio.to_thread(asked.work)
             try:
                 reply = await asked if inspect.isawaitable(asked) else asked
             except Exception as error:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from trodden.core.evidence import Entry
 from trodden.core.hashing import digest
 from trodden.serving.prompt import block
-from trodden.serving.shelf import Shelf
+from trodden.serving.registry import Registry
 from trodden.serving.skills import skill_name
 
 
@@ -36,21 +36,21 @@ def record(entry: Entry) -> Record:
     return Record(**vars(entry), name=workflow.name, app=workflow.app, behaviour=workflow.behaviour, parameters=names)
 
 
-def as_json(shelf: Shelf, app: str | None = None) -> dict[str, Any]:
-    records = list(map(record, shelf.entries("hint", app)))
-    return Export(snapshot=shelf.snapshot, workflows=records).model_dump(mode="json")
+def as_json(registry: Registry, app: str | None = None) -> dict[str, Any]:
+    records = list(map(record, registry.entries("hint", app)))
+    return Export(snapshot=registry.snapshot, workflows=records).model_dump(mode="json")
 
 
 def schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Export.model_json_schema()
 
 
-def as_texts(shelf: Shelf, app: str | None = None) -> dict[str, str]:
+def as_texts(registry: Registry, app: str | None = None) -> dict[str, str]:
     """By file name. An app that serves nothing gets an empty text, which replaces that of an earlier export."""
     texts = {}
-    for name in [app] if app else sorted({row["app"] for row in shelf.rows}):
+    for name in [app] if app else sorted({row["app"] for row in registry.rows}):
         plain = skill_name(name)
-        workflows = sorted((entry.workflow for entry in shelf.entries("hint", name)), key=lambda each: each.name)
+        workflows = sorted((entry.workflow for entry in registry.entries("hint", name)), key=lambda each: each.name)
         file = f"{plain}.txt" if plain == name else f"{plain}-{digest(name)[:8]}.txt"
-        texts[file] = "\n".join(block(workflow, shelf, brief=True) + "\n" for workflow in workflows)
+        texts[file] = "\n".join(block(workflow, registry, brief=True) + "\n" for workflow in workflows)
     return texts

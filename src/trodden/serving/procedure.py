@@ -13,7 +13,12 @@ from trodden.serving.outline import Library, Line, outline, sentence
 
 EXAMPLES = 3  # wordings shown
 STEPS, OTHERWISE = "Steps", "Otherwise:"
-TESTS = {"held_out": "Held-out recordings", "perturbed": "Perturbed copies", "live": "Live trials"}
+TESTS = {
+    "held_out": "Held-out recordings",
+    "perturbed": "Perturbed copies",
+    "near_miss": "Near misses",
+    "live": "Live trials",
+}
 
 _INLINE = ("The result is", "It has worked when")
 _TYPES = {"integer": "a whole number", "number": "a number", "date": "a date", "time": "a time", "list": "a list"}

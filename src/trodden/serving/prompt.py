@@ -1,9 +1,9 @@
 """The block of text that puts workflows in an agent's prompt."""
 
 from trodden.core.workflow import Workflow
-from trodden.serving.matching import Matches
 from trodden.serving.outline import Library, sentence
 from trodden.serving.procedure import callees, layout, one_line, sections
+from trodden.serving.search import Matches
 
 BYTES_PER_TOKEN = 3  # on the safe side, for lack of the model's own tokeniser
 

@@ -1,49 +1,63 @@
 """Runs a served workflow, or stops and says why there is none to run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.evidence import Entry, Level, at_least
-from trodden.runtime import Flow, Outcome, WorkingMemory, World, attempt, execute
+from trodden.core.index import Index
+from trodden.core.tree import Node
+from trodden.core.workflow import Workflow
+from trodden.matching import Binding, Unsure, choose
+from trodden.runtime import Flow, Outcome, World, attempt, execute
 from trodden.runtime.acting import Confirm
-from trodden.serving.matching import shortlist
+from trodden.runtime.dispatch import stopped
 from trodden.serving.outline import sentence
-from trodden.serving.shelf import Shelf
-from trodden.text.wording import fill
+from trodden.serving.registry import Registry
+from trodden.serving.search import shortlist
+
+if TYPE_CHECKING:
+    from trodden.serving.asking import Adviser
 
 
 def by_instruction(
-    shelf: Shelf,
+    registry: Registry,
     instruction: str,
     world: World,
     app: str | None,
     floor: Level,
     confirm: Confirm | None,
     now: datetime | None = None,
+    adviser: "Adviser | None" = None,
 ) -> Flow[Outcome]:
     _check(world, floor, now)
     if not isinstance(instruction, str):
         raise UsageError("The instruction must be text. For a conversation, use search or prompt, and then call.")
     try:
-        shelf.require(app)
+        registry.require(app)
     except TroddenError as error:
-        return _stopped(str(error))
-    eligible = [shelf.entry(place) for place in shortlist(shelf, instruction, floor, app)]
-    if not any(_has_wording(entry, instruction) for entry in eligible):
-        # A workflow that merely sounds alike must not stand in for the one that was meant.
-        for entry in map(shelf.entry, shortlist(shelf, instruction, "revoked", app)):
-            stray = entry.level == "candidate" and entry.support < 2  # often just a clumsy recording of a served one
-            if not stray and not at_least(entry.level, floor) and _has_wording(entry, instruction):
-                return _stopped(_barred(entry))
-    if not len(shelf.places(floor, app)):
-        return _stopped(_nothing_eligible(shelf, app))
-    return (yield from attempt(instruction, [entry.workflow for entry in eligible], world, shelf, confirm, now))
+        return stopped(str(error))
+    eligible = [registry.entry(place).workflow for place in shortlist(registry, instruction, floor, app)]
+    others = map(registry.entry, shortlist(registry, instruction, "revoked", app))
+    barred = [entry for entry in others if not at_least(entry.level, floor) and entry.is_rival]
+    rivals = [entry.workflow for entry in barred]
+
+    def chooser(request: str, workflows: Sequence[Workflow], page: Node | Index | None) -> Binding | Unsure:
+        chosen = choose(request, workflows, page, rivals)
+        if isinstance(chosen, Binding):
+            return chosen
+        if meant := next((entry for entry in barred if entry.workflow is chosen.meant), None):
+            return Unsure(_barred(meant))
+        if not len(registry.places(floor, app)):
+            return Unsure(_nothing_eligible(registry, app))
+        return adviser(request, chosen, [*workflows, *rivals], page) if adviser else chosen
+
+    return (yield from attempt(instruction, eligible, world, registry, confirm, now, chooser))
 
 
 def by_name(
-    shelf: Shelf,
+    registry: Registry,
     name: str,
     arguments: Mapping[str, Any],
     world: World,
@@ -55,12 +69,12 @@ def by_name(
     if not isinstance(arguments, Mapping):
         raise UsageError("The arguments must be a dictionary, by the names of the workflow's parameters.")
     try:
-        entry = shelf.named(name)
+        entry = registry.named(name)
     except TroddenError as error:
-        return _stopped(str(error))
+        return stopped(str(error))
     if not at_least(entry.level, floor):
-        return _stopped(_barred(entry))
-    return (yield from execute(entry.workflow, arguments, world, shelf, confirm, now=now))
+        return stopped(_barred(entry))
+    return (yield from execute(entry.workflow, arguments, world, registry, confirm, now=now))
 
 
 def _check(world: object, floor: str, now: object) -> None:
@@ -72,10 +86,6 @@ def _check(world: object, floor: str, now: object) -> None:
         raise UsageError(f"A workflow cannot act on a {type(world).__name__}. Give Browser(page) or Tools({{…}}).")
 
 
-def _has_wording(entry: Entry, instruction: str) -> bool:
-    return any(fill(wording, instruction) is not None for wording in entry.workflow.wordings)
-
-
 def _barred(entry: Entry) -> str:
     name, why = entry.workflow.name, sentence(entry.reason)
     if entry.level == "hint":
@@ -84,13 +94,8 @@ def _barred(entry: Entry) -> str:
     return f"{name} {state}: {why} See `trodden why {name}`."
 
 
-def _nothing_eligible(shelf: Shelf, app: str | None) -> str:
+def _nothing_eligible(registry: Registry, app: str | None) -> str:
     scope = f" for {app}" if app else ""
-    if len(shelf.places("hint", app)):
+    if len(registry.places("hint", app)):
         return f'The memory has only hints{scope}. Test them in a live environment, or pass min_level="hint".'
     return f"The memory serves no workflow{scope}. `trodden ls --all` shows what was held back, and why."
-
-
-def _stopped(reason: str) -> Outcome:
-    """The instruction stays out of the working memory: with no workflow, nothing says which of its words are secret."""
-    return Outcome("stopped", reason, working_memory=WorkingMemory(errors=[reason]))

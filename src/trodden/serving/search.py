@@ -1,150 +1,122 @@
-"""Ranks workflows by how well their words fit a request.
+"""Finds the workflows that fit an instruction, or a conversation as it stands."""
 
-A fit has two sides: how much of one of the workflow's phrasings the request has, and how much of the request the
-workflow's words explain. Both are shares, so one threshold serves a memory of any size.
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-People who open a conversation say much besides what they want. So for a workflow that talks with its user, the second
-side asks only whether the request is about the workflow's app. One that only looks things up needs little of the first
-side too: such conversations begin with it, whatever they are after.
-"""
+from trodden.core.errors import UsageError
+from trodden.core.evidence import Level, at_least
+from trodden.core.workflow import UseTool, Workflow
+from trodden.matching import Binding, choose
+from trodden.matching.ranking import top
+from trodden.serving.conversation import next_steps
+from trodden.serving.conversation.history import History
+from trodden.serving.registry import Registry
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import accumulate
-from math import log
-
-import msgspec
-import numpy as np
-from numpy.typing import NDArray
-
-from trodden.serving.terms import terms
-from trodden.text.wording import LONGEST_INSTRUCTION, QUOTED, fill, literal_text
-
-FITS = 0.55  # the least score that is offered
-NEAR = 0.8  # and the least share of the best score
-RERANKED = 8  # so many of the best are tried against their wordings, letter by letter
-
-_VALUE = re.compile(rf"{QUOTED}|@\w+|(?<=[^\s.!?] )[A-ZÀ-ÞА-ЯЁ][\w'-]*")
-
-Shares = NDArray[np.float64]
-Places = NDArray[np.intp]
+Request = str | Sequence[Any]  # an instruction, or chat messages
+RECENT = 3  # of the user's turns, besides the first
+CERTAIN = 0.9  # a fit that needs no closer reading
+NEAREST = 6  # of the best fits get one otherwise
+SHORTLIST = 50  # with more workflows than this to choose from, only those of the best fit are looked into
 
 
-class _Step(msgspec.Struct):
-    do: str
-    writes: bool = False
-    then: list["_Step"] = []
-
-
-class Head(msgspec.Struct):
-    """What search reads of a workflow."""
-
+@dataclass(frozen=True)
+class Match:
     name: str
     app: str
+    level: Level
     goal: str
-    wordings: list[str]
-    keywords: list[str]
-    steps: list[_Step]
-
-    @property
-    def phrasings(self) -> list[str]:
-        """One that only others call has no wordings, and is found by its goal and its name."""
-        return list(dict.fromkeys([self.goal, *(self.wordings or [self.name])]))
-
-    @property
-    def talks(self) -> bool:
-        return any(each.do in ("ask", "open") for step in self.steps for each in (step, *step.then))
-
-    @property
-    def writes(self) -> bool:
-        return any(each.writes for step in self.steps for each in (step, *step.then))
+    score: float  # from 0 to 1
+    next_step: str  # in a conversation, what to do now, where that is sure
+    workflow: Workflow = field(repr=False)
 
 
-class _Postings:
-    """For each term, the texts that have it."""
-
-    def __init__(self, texts: Sequence[dict[str, float]]) -> None:
-        holders: defaultdict[str, list[int]] = defaultdict(list)
-        for number, text in enumerate(texts):
-            for term in text:
-                holders[term].append(number)
-        self.holders = {term: np.array(numbers, np.intp) for term, numbers in holders.items()}
-        self._count = len(texts)
-
-    def sums(self, weights: dict[str, float]) -> Shares:
-        """For each text, the weight of those terms that it has."""
-        sums = np.zeros(self._count)
-        for term, weight in weights.items():
-            if term in self.holders:
-                sums[self.holders[term]] += weight
-        return sums
-
-    def explained(self, weights: dict[str, float], own: dict[str, float]) -> Shares:
-        """Terms that are not the request's `own` look like values: they count for a text, and never against it."""
-        matched = self.sums(weights)
-        return matched / (matched + sum(own.values()) - self.sums(own) + 1e-9)
+class Matches(list[Match]):
+    def __init__(self, matches: Iterable[Match], snapshot: int | None) -> None:
+        super().__init__(matches)
+        self.snapshot = snapshot
 
 
-class SearchIndex:
-    def __init__(self, heads: Sequence[Head]) -> None:
-        self._texts = [text for head in heads for text in head.phrasings]
-        self._starts = np.array(list(accumulate((len(head.phrasings) for head in heads), initial=0)))
-        phrasings = [terms(literal_text(text)) for text in self._texts]
-        vocabularies = [terms(" ".join(head.keywords)) for head in heads]
-        apps: dict[str, dict[str, float]] = {}
-        for number, (head, vocabulary) in enumerate(zip(heads, vocabularies, strict=True)):
-            for phrasing in phrasings[self._starts[number] : self._starts[number + 1]]:
-                vocabulary.update(phrasing)
-            apps.setdefault(head.app, {}).update(vocabulary)
+def matches(registry: Registry, request: Request, app: str | None, count: int) -> Matches:
+    if not isinstance(count, int) or count < 0:
+        raise UsageError(f"k is {count!r}. Give a whole number, such as 3.")
+    if isinstance(request, str):
+        found = [_match(registry, *best) for best in _fitting(registry, request, app, count)]
+    else:
+        found = _in_conversation(registry, _messages(request), app, count)
+    return Matches(found, registry.snapshot)
 
-        self._phrasings, self._workflows, self._apps = map(_Postings, (phrasings, vocabularies, list(apps.values())))
-        numbers = {app: number for number, app in enumerate(apps)}
-        self._app_of = np.array([numbers[head.app] for head in heads], np.intp)
-        self.talks = np.array([head.talks for head in heads], bool)
-        self._looks_up = self.talks & ~np.array([head.writes for head in heads], bool)
-        self._weights = {
-            term: weight * self._rarity(len(self._workflows.holders[term]))
-            for vocabulary in apps.values()
-            for term, weight in vocabulary.items()
+
+def shortlist(registry: Registry, text: str, floor: Level, app: str | None) -> list[int]:
+    places = registry.places(floor, app)
+    if len(places) <= SHORTLIST or (app is not None and len(places) <= 4 * SHORTLIST):
+        return places.tolist()  # type: ignore[no-any-return]
+    return top(registry.index.scores(text, places), places, SHORTLIST)
+
+
+def _fitting(registry: Registry, text: str, app: str | None, count: int) -> list[tuple[int, float]]:
+    """Advice is cheaper than a write, so it is offered on a fit of words. What `run` would choose comes first."""
+    served, rivals = registry.places("hint", app), registry.places("revoked", app)
+    scores = registry.index.scores(text, rivals)
+    found = registry.index.best(scores, served, rivals, count)
+    if count and not (found and found[0][1] > CERTAIN):
+        nearest = {place: registry.entry(place) for place in top(scores, rivals, NEAREST)}
+        own = {place: entry.workflow for place, entry in nearest.items() if at_least(entry.level, "hint")}
+        others = [entry.workflow for place, entry in nearest.items() if place not in own and entry.is_rival]
+        if isinstance(chosen := choose(text, list(own.values()), rivals=others), Binding):
+            first = next(place for place, workflow in own.items() if workflow is chosen.workflow)
+            found = [(first, 1.0), *(each for each in found if each[0] != first)][:count]
+    return found
+
+
+def _in_conversation(registry: Registry, messages: list[Mapping[str, Any]], app: str | None, count: int) -> list[Match]:
+    """First the workflow whose step is due, then those that the user's turns ask for, the latest turn first."""
+    history = History(messages)
+    turns = [exchange.reply for exchange in history.exchanges]
+    asked: dict[int, float] = {}
+    for turn in turns[: -RECENT - 1 : -1] + turns[:1]:
+        for place, score in _fitting(registry, turn, app, count):
+            asked.setdefault(place, score)
+
+    nearby = {place: registry.entry(place).workflow for place in shortlist(registry, " ".join(turns), "hint", app)}
+    if app is None and history.calls:  # the tools that it uses tell its app better than its words do
+        apps = _apps_of(history, nearby.values())
+        asked = {
+            p: score for p, score in asked.items() if registry.rows[p]["app"] in apps or not registry.index.talks[p]
         }
-        self._sizes = self._phrasings.sums(self._weights) + 1e-9
+    else:
+        apps = {app} if app else {registry.rows[place]["app"] for place in asked}
 
-    def best(self, request: str, among: Places, rivals: Places, count: int) -> list[tuple[int, float]]:
-        """The places and scores of those that fit, best first. A rival that fits much better rules them out."""
-        scores = self.scores(request, rivals)
-        least = np.where(self._looks_up, FITS, max(FITS, NEAR * scores[rivals].max(initial=0)))
-        return [(place, float(scores[place])) for place in top(scores, among[(scores >= least)[among]], count)]
-
-    def scores(self, request: str, among: Places) -> Shares:
-        """For every workflow, from 0 to 1. The best of `among` are also tried against their wordings."""
-        if not len(among):
-            return np.zeros(len(self.talks))
-        request = request[: 5 * LONGEST_INSTRUCTION]
-        weights, own = self._weighted(request), self._weighted(_VALUE.sub(" ", request))
-        covered = self._phrasings.sums(weights) / self._sizes
-        most = np.maximum.reduceat(covered, self._starts[:-1])
-        on_topic = self._apps.explained(weights, own)[self._app_of]
-        explained = np.where(self.talks, on_topic, self._workflows.explained(weights, own))
-        scores = _both(np.where(self._looks_up, np.sqrt(most), most), explained)
-        for place in top(scores, among, RERANKED):
-            whole = (row for row in range(self._starts[place], self._starts[place + 1]) if covered[row] > 0.999)
-            if any(fill(self._texts[row], request) is not None for row in whole):
-                scores[place] = (1 + scores[place]) / 2  # the words that it left unexplained are values
-        return scores
-
-    def _weighted(self, text: str) -> dict[str, float]:
-        return {term: self._weights.get(term) or weight * self._rarity(1) for term, weight in terms(text).items()}
-
-    def _rarity(self, holders: int) -> float:
-        return log(2 + len(self.talks) / holders)
+    places = {workflow.name: place for place, workflow in nearby.items() if workflow.app in apps}
+    suggested = next_steps(messages, [nearby[place] for place in places.values()], registry)
+    found = {}
+    for due in filter(str, suggested):  # a step of a part is shown with the workflow that was asked for
+        callers = (place for place in list(asked)[:1] if due.workflow.behaviour in registry.entry(place).workflow.calls)
+        found[next(callers, places[due.workflow.name])] = (1.0, str(due))
+    for place, score in asked.items():
+        found.setdefault(place, (score, ""))
+    return [_match(registry, place, *found[place]) for place in list(found)[:count]]
 
 
-def top(scores: Shares, among: Places, count: int) -> list[int]:
-    """Of equal scores, the earlier place comes first."""
-    among = among[scores[among] > 0]
-    return [int(place) for place in among[np.argsort(-scores[among], kind="stable")[:count]]]
+def _apps_of(history: History, workflows: Iterable[Workflow]) -> set[str]:
+    """Those whose workflows know at least half of the tools called."""
+    called = {call.tool for call in history.calls}
+    known: dict[str, set[str]] = {}
+    for workflow in workflows:
+        known.setdefault(workflow.app, set()).update(step.tool for step in workflow.parts(UseTool))
+    return {app for app, tools in known.items() if 2 * len(tools & called) >= len(called)}
 
 
-def _both(one: Shares, other: Shares) -> Shares:
-    return 2 * one * other / (one + other + 1e-9)
+def _match(registry: Registry, place: int, score: float, next_step: str = "") -> Match:
+    entry = registry.entry(place)
+    workflow = entry.workflow
+    return Match(workflow.name, workflow.app, entry.level, workflow.goal, round(score, 3), next_step, workflow)
+
+
+def _messages(request: Any) -> list[Mapping[str, Any]]:
+    """A history often mixes dictionaries with the SDK's own objects."""
+    if isinstance(request, list | tuple):
+        messages = [each.model_dump() if hasattr(each, "model_dump") else each for each in request]
+        if all(isinstance(message, Mapping) for message in messages):
+            return messages
+    raise UsageError('Give the instruction as text, or as a list of messages like {"role": "user", "content": "…"}.')

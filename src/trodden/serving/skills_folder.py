@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trodden.core.hashing import digest
-from trodden.serving.shelf import Shelf
+from trodden.serving.registry import Registry
 from trodden.serving.skills import skill, skill_name
 
 FILE = "SKILL.md"
@@ -25,9 +25,9 @@ class Exported:
     edited: list[str] = field(default_factory=list)  # exported once, then changed by a person; left as they are
 
 
-def export(shelf: Shelf, folder: Path, store: str, app: str | None = None) -> Exported:
+def export(registry: Registry, folder: Path, store: str, app: str | None = None) -> Exported:
     folder.mkdir(parents=True, exist_ok=True)
-    apps = {_mark(name) for name in ([app] if app else {row["app"] for row in shelf.rows})}
+    apps = {_mark(name) for name in ([app] if app else {row["app"] for row in registry.rows})}
     ours: dict[str, str] = {}
     done, taken = Exported(), set()
     for path in sorted(folder.iterdir()):
@@ -40,7 +40,7 @@ def export(shelf: Shelf, folder: Path, store: str, app: str | None = None) -> Ex
         else:
             done.edited.append(path.name)
 
-    for entry in sorted(shelf.entries("hint", app), key=lambda entry: entry.workflow.name):
+    for entry in sorted(registry.entries("hint", app), key=lambda entry: entry.workflow.name):
         workflow = entry.workflow
         name = skill_name(workflow.name)
         if name.casefold() in taken:
@@ -50,7 +50,7 @@ def export(shelf: Shelf, folder: Path, store: str, app: str | None = None) -> Ex
         taken.add(name.casefold())
         seal_start = _mark(store) + _mark(workflow.app)
         metadata = {"trodden-workflow": workflow.name, "trodden-level": entry.level}
-        unsealed = skill(name, entry, shelf, metadata | {"trodden-seal": seal_start + "0" * 16})
+        unsealed = skill(name, entry, registry, metadata | {"trodden-seal": seal_start + "0" * 16})
         text = _SEAL.sub(f'  trodden-seal: "{seal_start}{_content(name, unsealed)}"', unsealed, count=1)
         if ours.pop(name, None) == text:
             done.unchanged.append(name)

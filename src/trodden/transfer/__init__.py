@@ -5,6 +5,6 @@ from trodden.transfer.episode import Episode
 from trodden.transfer.gate import Examined, examine
 from trodden.transfer.recorded import agreement
 
-VERSION = 1
+VERSION = 2
 
 __all__ = ["VERSION", "Episode", "Examined", "agreement", "environment_version", "examine"]

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from trodden.core.evidence import LEVELS, Draft, Entry, Explanation, Level, TestResult
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
+from trodden.induction.demonstration import Demonstration
 from trodden.induction.holdout import FEWEST_TASKS
+from trodden.induction.replay import replay
 from trodden.induction.sharing import SHARED
 from trodden.safety.writes import writers_in
+from trodden.transfer.choice import ChoiceTests, Result
 from trodden.transfer.live import Contest, Trials, faults
 from trodden.transfer.recorded import held_out_tests, with_callees
 
@@ -23,6 +27,7 @@ WORTH_A_TRIAL = 0.3  # the least fit
 class Examined:
     entries: list[Entry]
     trials: list[TestResult]  # the live ones, to be stored and given back as `known`
+    held_out: dict[str, int] = field(default_factory=dict)  # right, stopped and wrong, for the memory as a whole
 
 
 def examine(
@@ -41,9 +46,12 @@ def examine(
         trials.run(contests, {key: test for key, test in (known or {}).items() if test.result != "untested"})
     grader = _Grader(recordings, library, writers_in(recordings.values(), settings.induction), trials.outage)
     entries = [grader.entry(contest) for contest in contests if contest.draft.origin != SHARED]
+    choice = ChoiceTests(recordings, grader.judged)
+    entries = choice.applied(entries, settings)
     entries += [part for draft in drafts if draft.origin == SHARED and (part := _part(draft, entries, library))]
     live = [test for entry in entries if entry.origin != SHARED for test in entry.tests if test.kind == "live"]
-    return Examined(_with_callees_levels(entries, library), live)
+    entries = _with_callees_levels(entries, library)
+    return Examined(entries, live, choice.held_out(entries))
 
 
 @dataclass
@@ -52,6 +60,9 @@ class _Grader:
     library: Mapping[str, Workflow]
     writers: frozenset[str]
     outage: str
+
+    def judged(self, workflow: Workflow, arguments: Mapping[str, Any], recording: Trajectory) -> Result:
+        return replay(workflow, Demonstration.of(recording).given(dict(arguments)), self.writers, self.library).result
 
     def entry(self, contest: Contest) -> Entry:
         draft = contest.draft

@@ -10,8 +10,8 @@ from trodden.core.evidence import Draft, TestResult
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.workflow import Workflow
+from trodden.matching import Binding, Unsure, choose
 from trodden.runtime import drive, execute
-from trodden.runtime.binding import Binding, Unsure, choose
 from trodden.transfer.environments import environment_version, judged, opened
 from trodden.transfer.episode import Episode
 

@@ -9,8 +9,8 @@ from trodden.core.evidence import Entry, TestResult, at_least
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.workflow import Open, Workflow
+from trodden.matching import Binding, choose
 from trodden.runtime import Outcome
-from trodden.runtime.binding import Binding, choose
 from trodden.transfer.environments import Opener, environment_version, judged, opened
 from trodden.transfer.episode import Episode
 from trodden.transfer.gate import Examined
@@ -42,7 +42,7 @@ class PairedTests:
         for place, entry in enumerate(entries):
             if any(callee.behaviour in withdrawn for callee in with_callees(entry.workflow, library)[1:]):
                 entries[place] = entry.but(level="candidate", reason="A workflow that it calls failed its paired test.")
-        return Examined(entries, [*examined.trials, *self._trials.values()])
+        return Examined(entries, [*examined.trials, *self._trials.values()], examined.held_out)
 
     def _tested(self, entry: Entry, library: Mapping[str, Workflow]) -> Entry:
         transfer = self.settings.transfer

@@ -7,7 +7,7 @@ from pydantic import Field
 from trodden.core.query import Data
 from trodden.core.settings.evaluators import DEFAULT_EVALUATORS, EvaluatorSettings
 from trodden.core.settings.file import parse
-from trodden.core.settings.learning import InductionSettings, TransferSettings
+from trodden.core.settings.learning import InductionSettings, MatchingSettings, TransferSettings
 from trodden.core.settings.model import ModelSettings
 from trodden.core.settings.pipeline import PipelineSettings, PublishSettings
 from trodden.core.settings.reading import FilterSettings, PrivacySettings, ReadingSettings
@@ -26,6 +26,7 @@ class Settings(Data):
     privacy: PrivacySettings = PrivacySettings()
     filter: FilterSettings = FilterSettings()
     induction: InductionSettings = InductionSettings()
+    matching: MatchingSettings = MatchingSettings()
     transfer: TransferSettings = TransferSettings()
     publish: PublishSettings = PublishSettings()
     pipeline: PipelineSettings = PipelineSettings()

@@ -1,4 +1,4 @@
-"""Settings of induction and of the transfer tests."""
+"""Settings of induction, of matching and of the transfer tests."""
 
 from pydantic import Field
 
@@ -9,6 +9,10 @@ class InductionSettings(Data):
     sample: int = Field(48, ge=1)  # tasks read per app, kind of request and verdict
     reads: tuple[str, ...] = ()  # names or patterns of tools that change nothing
     writes: tuple[str, ...] = ()
+
+
+class MatchingSettings(Data):
+    embeddings: str | None = None  # a folder, or a repository of the Hugging Face hub, with an ONNX model
 
 
 class TransferSettings(Data):

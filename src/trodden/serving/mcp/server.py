@@ -21,7 +21,7 @@ from trodden.core.errors import TroddenError
 from trodden.runtime import Browser, Outcome, Tools
 from trodden.serving.mcp.offers import as_tool, needs_page, tools_needed, upstream_name
 from trodden.serving.mcp.worlds import Functions, browser_page, upstream_tools
-from trodden.serving.memory import Memory, Served, shelf_of
+from trodden.serving.memory import Memory, Served, registry_of
 from trodden.serving.procedure import callees, procedure
 
 MOST_WAITING = 100  # runs that wait for an answer; the oldest is dropped
@@ -108,7 +108,7 @@ class Service:
             return _result(str(error), failed=True)
 
     async def _answer(self, request: _Arguments) -> types.CallToolResult:
-        shelf = shelf_of(self.memory)
+        registry = registry_of(self.memory)
         match request:
             case Search():
                 found = self.memory.search(request.instruction, self.app or request.app, request.k)
@@ -119,11 +119,11 @@ class Service:
                 ]
                 return _result({"snapshot": found.snapshot, "matches": matches})
             case Read():
-                entry = shelf.named(request.name)
+                entry = registry.named(request.name)
                 if entry.level not in ("hint", "callable") or self.app not in (None, entry.workflow.app):
                     raise TroddenError(f"{request.name} is not served. Call search_workflows for those that are.")
-                parts = [shelf.named(part.name) for part in callees(entry.workflow, shelf)]
-                return _result("\n\n".join(procedure(each, shelf, width=None) for each in (entry, *parts)))
+                parts = [registry.named(part.name) for part in callees(entry.workflow, registry)]
+                return _result("\n\n".join(procedure(each, registry, width=None) for each in (entry, *parts)))
             case Report():
                 await anyio.to_thread.run_sync(self.memory.report, request.name, request.result)
                 return _result("Recorded.")
@@ -140,8 +140,8 @@ class Service:
             raise TroddenError(
                 f"There is no tool named {tool}; its workflow may have been revoked. List the tools again."
             )
-        shelf = shelf_of(self.memory)
-        needed = tools_needed(shelf.named(name).workflow, shelf)
+        registry = registry_of(self.memory)
+        needed = tools_needed(registry.named(name).workflow, registry)
         functions = {each: self.upstream[upstream_name(each, self.upstream) or each] for each in needed}
         world = Browser(self.page, tools=functions) if self.page else Tools(functions)
         async with self._one_run:
@@ -160,13 +160,13 @@ class Service:
         return _result(value, failed=not outcome.question)
 
     def _offer(self) -> None:
-        shelf = shelf_of(self.memory)
-        entries = shelf.entries(self.min_level, self.app) if self.upstream or self.page else []
+        registry = registry_of(self.memory)
+        entries = registry.entries(self.min_level, self.app) if self.upstream or self.page else []
         self._offers = {
-            workflow.name: as_tool(workflow, shelf, OWN)
+            workflow.name: as_tool(workflow, registry, OWN)
             for workflow in (entry.workflow for entry in entries)
-            if (self.page or not needs_page(workflow, shelf))
-            and all(upstream_name(tool, self.upstream) for tool in tools_needed(workflow, shelf))
+            if (self.page or not needs_page(workflow, registry))
+            and all(upstream_name(tool, self.upstream) for tool in tools_needed(workflow, registry))
         }
 
     async def _refresh(self, context: ServerRequestContext[Any]) -> None:

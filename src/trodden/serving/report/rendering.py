@@ -10,8 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from trodden.core.hashing import digest
 from trodden.serving.outline import sentence
 from trodden.serving.procedure import STEPS, counted, one_line
+from trodden.serving.registry import Registry
 from trodden.serving.report import nights, recordings, workflows
-from trodden.serving.shelf import Shelf
 from trodden.storage import Store
 
 
@@ -19,7 +19,7 @@ def page(store: Store, snapshot: int | None = None) -> str:
     """The report of that snapshot, or of the newest."""
     view = store.view(snapshot)
     log = nights.history(store, view.snapshot)
-    shelf = Shelf(store.artifacts.rows(view.snapshot.served))
+    registry = Registry(store.artifacts.rows(view.snapshot.served))
     tonight = log[-1]
     flipped = next((night for night in reversed(log) if night.flips and night.number >= view.snapshot.oldest), None)
     template = _templates().get_template("page.html")
@@ -33,9 +33,9 @@ def page(store: Store, snapshot: int | None = None) -> str:
         funnel=recordings.funnel(view),
         losses=recordings.losses(view),
         apps=view.apps(),
-        levels=Counter(row["level"] for row in shelf.rows),
-        served_by_app=Counter(row["app"] for row in shelf.rows if row["level"] in ("hint", "callable")),
-        sheets=workflows.sheets(store, view, shelf, tonight),
+        levels=Counter(row["level"] for row in registry.rows),
+        served_by_app=Counter(row["app"] for row in registry.rows if row["level"] in ("hint", "callable")),
+        sheets=workflows.sheets(store, view, registry, tonight),
     )
 
 

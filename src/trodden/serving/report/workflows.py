@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from trodden.core.evidence import Entry, TestResult
 from trodden.serving.procedure import TESTS, Section, callees, sections
+from trodden.serving.registry import Registry
 from trodden.serving.report.nights import Agreement, Night
-from trodden.serving.shelf import Shelf
 from trodden.storage import Store
 from trodden.storage.artifacts import Row
 from trodden.storage.view import View
@@ -28,15 +28,15 @@ class Sheet:
     agreement: Agreement | None
 
 
-def sheets(store: Store, view: View, shelf: Shelf, tonight: Night) -> dict[str, Sheet]:
+def sheets(store: Store, view: View, registry: Registry, tonight: Night) -> dict[str, Sheet]:
     """By name. Of a large memory, those that changed tonight and then those with the most support."""
     first = {*tonight.workflows.added, *tonight.workflows.changed, *tonight.workflows.revoked}
     agreement = {row.name: row for row in tonight.agreement}
-    places = sorted(range(len(shelf.rows)), key=lambda place: shelf.rows[place]["name"] not in first)
+    places = sorted(range(len(registry.rows)), key=lambda place: registry.rows[place]["name"] not in first)
     entries = [
-        shelf.entry(place)
+        registry.entry(place)
         for level, most in MOST_WORKFLOWS.items()
-        for place in sorted([place for place in places if shelf.rows[place]["level"] == level][:most])
+        for place in sorted([place for place in places if registry.rows[place]["level"] == level][:most])
     ]
     keys: dict[str, set[str]] = {}
     for entry in entries:
@@ -48,10 +48,10 @@ def sheets(store: Store, view: View, shelf: Shelf, tonight: Night) -> dict[str, 
 
     found: dict[str, Sheet] = {}
     for entry in entries:
-        workflow, parts = entry.workflow, callees(entry.workflow, shelf)
+        workflow, parts = entry.workflow, callees(entry.workflow, registry)
         sheet = Sheet(
             entry,
-            sections(workflow, shelf),
+            sections(workflow, registry),
             [part.name for part in parts],
             any(each.writes for each in (workflow, *parts)),
             _tally(entry),

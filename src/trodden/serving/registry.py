@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from trodden.core.errors import TroddenError
 from trodden.core.evidence import LEVELS, Entry, Level
 from trodden.core.workflow import Workflow
-from trodden.serving.search import Head, SearchIndex
+from trodden.matching.ranking import Head, SearchIndex
 
 if TYPE_CHECKING:
     from trodden.storage import Store
@@ -26,7 +26,7 @@ class _Described(msgspec.Struct):
     workflow: Head
 
 
-class Shelf(Mapping[str, Workflow]):
+class Registry(Mapping[str, Workflow]):
     """As a mapping it is the library that workflows call each other through: all but the revoked, by behaviour.
 
     A workflow's place is its number in `rows`, where the higher level and then the greater support come first.
@@ -43,12 +43,12 @@ class Shelf(Mapping[str, Workflow]):
         self._behaviours = {self.rows[place]["behaviour"]: place for place in self.places("candidate")[::-1].tolist()}
 
     @classmethod
-    def read(cls, store: Store, snapshot: int | None = None) -> Shelf:
+    def read(cls, store: Store, snapshot: int | None = None) -> Registry:
         number, rows = store.memory(snapshot, COLUMNS)
         return cls(rows, number)
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> Shelf:
+    def of(cls, entries: Iterable[Entry]) -> Registry:
         return cls(
             {"name": entry.workflow.name, "app": entry.workflow.app, "behaviour": entry.workflow.behaviour}
             | {"level": entry.level, "aliases": entry.aliases, "support": entry.support}

@@ -1,0 +1,131 @@
+"""Whether a request says all that one of a workflow's wordings says: "tickets" does not say "open tickets"."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from trodden.matching import costs, english
+from trodden.matching.meaning import Term, units
+from trodden.matching.profile import RARE, USUAL, Phrasing, Profile
+from trodden.matching.sentence import Word
+from trodden.matching.thesaurus import alike, root_of
+
+Said = dict[str, Term]  # a request's words and values, by their keys
+
+
+class Difference(NamedTuple):
+    cost: float
+    unplaced: tuple[str, ...]
+    lacking: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    words: Sequence[Word]
+    attitude: str
+    profile: Profile
+    rivals: Sequence[Profile]
+    on_page: bool
+    vouched: bool
+
+    def of(self, said: Said) -> Difference:
+        """From the nearest wording."""
+        nearest = min(self._difference(said, phrasing) for phrasing in self.profile.phrasings)
+        unusual = not self.on_page and not self.vouched and self.is_unusual(said)
+        return nearest._replace(cost=nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * self._is_reversed(said))
+
+    def is_unusual(self, said: Said) -> bool:
+        """Whether it lacks a word that most wordings have."""
+        return any(not ({key} | alike(key)) & said.keys() for key in self.profile.usual)
+
+    def _difference(self, said: Said, phrasing: Phrasing) -> Difference:
+        matched = {key: match for key, term in phrasing.terms.items() if (match := self._match(term, said, phrasing))}
+        spare = [
+            term
+            for key, term in said.items()
+            if key not in phrasing.terms and key not in matched.values() and not term.remark and self.profile.knows(key)
+        ]
+        cost = costs.SYNONYM * sum(key != match and match in self.profile.vocabulary for key, match in matched.items())
+        masses = {key: self._mass(term, phrasing) for key, term in phrasing.terms.items()}
+        lacking = []
+        for term in (term for key, term in phrasing.terms.items() if key not in matched):
+            if masses[term.key] and (other := self._replacement(term, spare)):
+                spare.remove(other)
+                cost += costs.REPLACED
+            else:
+                cost += (lost := self._loss(term, phrasing, masses))
+                lacking += [f'"{self.profile.spellings.get(term.key, term.key)}"'] * (lost > costs.LABEL)
+        cost += sum(map(self._addition, spare))
+        asked = [said[match].remark for key, match in matched.items() if masses[key] and not phrasing.terms[key].remark]
+        cost += costs.NEVER * (bool(asked) and all(asked) and not self.profile.reads)  # only a remark says it
+        if self.attitude not in {"", phrasing.attitude} & self.profile.attitudes:
+            return Difference(cost + costs.NEVER, (self.attitude,), tuple(lacking))
+        return Difference(cost, (), tuple(lacking))
+
+    def _match(self, term: Term, said: Said, phrasing: Phrasing) -> str | None:
+        """The request's word for it. A remark orders nothing: "it was closed" does not say "close"."""
+        for key in (term.key, *sorted(alike(term.key))):
+            if key in said and (key == term.key or key not in phrasing.terms or term.weight != "firm"):
+                word = self.words[said[key].at]
+                acts = word.is_past or word.text in english.VERBS or word.text in english.STATES
+                if not said[key].remark or term.remark or term.key in phrasing.labels or not acts:
+                    return key
+        return None
+
+    def _mass(self, term: Term, phrasing: Phrasing) -> float:
+        """How much of what the wording asks for is in this word: more if its siblings have it, less if rivals do."""
+        share = self.profile.shares[term.key]
+        if term.is_slot or term.key in phrasing.labels or term.key in units() or term.weight == "light":
+            return 0.0
+        if term.remark and (share < USUAL or len(self.profile.phrasings) < 3):
+            return 0.0
+        return (1 + share) * share / (share + sum(rival.shares.get(term.key, 0.0) for rival in self.rivals))
+
+    def _loss(self, term: Term, phrasing: Phrasing, masses: dict[str, float]) -> float:
+        if term.key in phrasing.labels or term.is_slot:
+            return costs.LABEL
+        if term.key in units() and any(other.is_slot for other in phrasing.terms.values()):
+            return costs.CURRENCY if term.key in english.CURRENCIES.values() else costs.NEVER
+        if not masses[term.key]:
+            return costs.LIGHT_WORD
+        if term.weight == "firm":
+            return costs.NEVER
+        if self.vouched:
+            return costs.VOUCHED_WORD
+        if self.profile.shares[term.key] >= USUAL and not self.on_page:
+            return costs.NEVER
+        return (costs.MISSING_ON_A_PAGE if self.on_page else costs.MISSING) * masses[term.key] / sum(masses.values())
+
+    def _replacement(self, term: Term, spare: Iterable[Term]) -> Term | None:
+        """A word that other wordings use where this one has `term`."""
+        profile = self.profile
+        if term.key.startswith("=") or term.key in english.CONDITIONS or term.key in english.NEGATIONS:
+            return None
+        for other in spare:
+            known = other.key in profile.shares and not other.is_slot and not other.key.startswith("=")
+            telling = other.weight != "light" and other.key not in profile.labels and other.key not in units()
+            opposed = term.key in english.QUALIFIERS and other.key in english.QUALIFIERS
+            if known and telling and not (opposed or profile.together(term.key, other.key) or self._rivalry(other.key)):
+                return other
+        return None
+
+    def _addition(self, term: Term) -> float:
+        share = self.profile.shares.get(term.key, 0.0)
+        if term.weight == "light" or term.is_slot or term.key in self.profile.labels or term.key in units():
+            return costs.LIGHT_WORD
+        taken = any(term.key == root_of(name) for rival in self.rivals for name in rival.parameters)
+        if taken and 0 < share < RARE and self.words[term.at].text not in english.PEOPLE:
+            return costs.OTHERS_PARAMETER
+        rare = term.weight == "firm" and share < USUAL
+        return (costs.OWN_QUALIFIER if rare else costs.OWN_WORD) + self._rivalry(term.key)
+
+    def _rivalry(self, key: str) -> float:
+        theirs = max((rival.shares.get(key, 0.0) for rival in self.rivals), default=0.0)
+        return costs.RIVALS_WORD * max(0.0, 1 - self.profile.shares.get(key, 0.0) / theirs) if theirs else 0.0
+
+    def _is_reversed(self, said: Said) -> bool:
+        """As "from done to open" is, where the wordings say "from open to done"."""
+        roles = self.profile.roles
+        known = [term for key, term in said.items() if key in roles and not term.is_slot]
+        gained = any(term.role == "to" and "to" not in roles[term.key] for term in known)
+        return gained and any(roles[term.key] == {"to"} and term.role != "to" for term in known)

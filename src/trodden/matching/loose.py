@@ -1,0 +1,148 @@
+"""Reads a request in new words as a request for one workflow, and says what that leaves unexplained.
+
+Every word of the request must be a value, a word of the workflow's wordings, or one that changes nothing.
+`coverage` asks the converse: whether the request says all that one of those wordings says.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from trodden.matching import costs, english
+from trodden.matching.coverage import Coverage
+from trodden.matching.guesses import says_enough
+from trodden.matching.meaning import Term, attitude, gist_of, terms_of
+from trodden.matching.pages import Page
+from trodden.matching.profile import RARE, Profile
+from trodden.matching.sentence import parsed
+from trodden.matching.spans import Finder, Span
+from trodden.matching.thesaurus import alike
+from trodden.matching.values import bare
+
+BEAM = 12  # readings kept at each word
+_SELECTING = frozenset("first last latest recent oldest newest all every any only".split())
+
+
+@dataclass(frozen=True)
+class Reading:
+    cost: float = 0.0
+    spans: tuple[Span, ...] = ()
+    terms: tuple[Term, ...] = ()  # the words outside the values
+    unplaced: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
+
+    @property
+    def arguments(self) -> dict[str, str]:
+        return {name: value for span in self.spans for name, value in span.values}
+
+    @property
+    def gist(self) -> str:
+        """What it asks, without values or remarks."""
+        return gist_of(self.terms)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What else bears on a word's meaning."""
+
+    rivals: Sequence[Profile] = ()
+    page: Page | None = None
+    near: Mapping[str, str] = field(default_factory=dict)  # the workflow's own word for a new one, by the embeddings
+    vouched: Mapping[str, str] | None = None  # the arguments, where a model has said that this workflow is meant
+
+
+class Reader:
+    def __init__(self, request: str, profile: Profile, around: Surroundings) -> None:
+        self.request, self.profile, self.around = request, profile, around
+        self.words = parsed(request)
+        own = terms_of(self.words, profile.reads)
+        self.terms = {at: replace(term, key=around.near.get(term.key, term.key)) for at, term in own.items()}
+        stance = "" if profile.reads else attitude(self.words)
+        self.coverage = Coverage(
+            self.words, stance, profile, around.rivals, bool(around.page), around.vouched is not None
+        )
+
+    def readings(self) -> list[Reading]:
+        """The cheapest first."""
+        found = self._segmented()
+        hopeful = [each for each in found if each.cost < costs.NEVER] or found[:1]
+        return sorted(map(self._compared, hopeful), key=lambda reading: reading.cost)
+
+    def _segmented(self) -> list[Reading]:
+        """Ways to part the request into values and words."""
+        around, spans = self.around, defaultdict[int, list[Span]](list)
+        listed = around.page.listed(self.profile.workflow) if around.page else {}
+        for span in Finder(self.request, self.words, self.profile, listed, around.rivals, around.vouched).spans():
+            spans[span.start].append(span)
+        beams: list[list[Reading]] = [[Reading()], *([] for _ in self.words)]
+        for at, word in enumerate(self.words):
+            term = self.terms.get(at)
+            cost = self._strangeness(term) if term else 0.0
+            unplaced = (self.request[word.start : word.end],) * (cost >= costs.LIMIT)
+            for reading in sorted(beams[at], key=lambda reading: reading.cost)[:BEAM]:
+                terms = (*reading.terms, term) if term else reading.terms
+                beams[at + 1].append(Reading(reading.cost + cost, reading.spans, terms, reading.unplaced + unplaced))
+                for span in (span for span in spans[at] if _agrees(reading, span)):
+                    longer = Reading(reading.cost + span.cost, (*reading.spans, span), reading.terms, reading.unplaced)
+                    beams[span.end].append(longer)
+        return sorted(beams[-1], key=lambda reading: reading.cost)[:BEAM]
+
+    def _strangeness(self, term: Term) -> float:
+        """The cost of a word, whichever wording the request is nearest to."""
+        word, profile = self.words[term.at], self.profile
+        if term.key in profile.vocabulary:
+            return costs.NEVER if self._is_opposite(term.key) else costs.NEAR_WORD * (word.root in self.around.near)
+        if word.is_value or (word.capital and term.weight != "light" and not profile.knows(term.key)):
+            return costs.NEVER
+        if term.remark:
+            denies = word.negated and profile.knows(word.root) and word.root not in profile.labels
+            return costs.NEVER if denies or word.text in english.TIMES else costs.LIGHT_WORD
+        if term.weight == "light" or (term.key in _SELECTING and profile.acts_on_the_only_one):
+            return costs.LIGHT_WORD
+        if self.around.page and term.key == "open" and term.at == min(self.terms) and word.mood == "order":
+            return costs.LIGHT_WORD  # on a page, one opens a thing in order to act on it
+        if profile.own_words_for(term.key):
+            return costs.SYNONYM
+        labels = any(following.kind == "code" for following in self.words[term.at + 1 : term.at + 2])
+        if not word.negated and (word.text in english.ORIGINS or (word.text in english.PEOPLE and not labels)):
+            return costs.PERSON
+        return costs.NEVER if term.weight == "firm" else self._unknown(term)
+
+    def _unknown(self, term: Term) -> float:
+        word, page = self.words[term.at], self.around.page
+        theirs = [rival.shares.get(term.key, 1.0) for rival in self.around.rivals if term.key in rival.vocabulary]
+        if len(theirs) > 1 and max(theirs) < RARE and word.text not in english.VERBS:
+            return costs.APPS_WORD
+        if self.around.vouched is not None:
+            return costs.NEVER if term.further or (theirs and max(theirs) > 0.5) else costs.VOUCHED_WORD
+        idle = page and not theirs and term.key not in page.labels and not alike(term.key) and word.text[-2:] != "ly"
+        return costs.UNKNOWN_ON_A_PAGE if idle else costs.NEVER
+
+    def _is_opposite(self, key: str) -> bool:
+        """As "on" is of "off", though one wording in fifty has it: "turn off what is on"."""
+        shares, said = self.profile.shares, {term.key for term in self.terms.values()}
+        others = (other for pair in english.OPPOSITES if key in pair for other in pair - said)
+        return any(shares.get(other, 0) > 3 * shares.get(key, 0) for other in others)
+
+    def _compared(self, reading: Reading) -> Reading:
+        """With the cost of its differences from the nearest wording."""
+        said = {term.key: term for term in sorted(reading.terms, key=lambda term: not term.remark)}
+        said |= {span.key: Term(span.key, "firm", span.start) for span in reading.spans}
+        cost, extra, lacking = self.coverage.of(said)
+        absent = [f"a {name}" for name in self.profile.needs if name not in reading.arguments]
+        if any(span.guessed for span in reading.spans):  # it could be hiding the very word that tells what is meant
+            keys = [term.key for term in reading.terms if term.weight != "light"]
+            enough = says_enough(keys) or not all(span.guessed for span in reading.spans)
+            if self.coverage.is_unusual(said) or not enough:
+                cost += costs.NEVER
+                extra += tuple(value for span in reading.spans if span.guessed for _, value in span.values)
+        cost += costs.NEVER * (bool(absent) + (reading.gist in self.profile.workflow.unlike))
+        return Reading(reading.cost + cost, reading.spans, reading.terms, reading.unplaced + extra, (*absent, *lacking))
+
+
+def _agrees(reading: Reading, span: Span) -> bool:
+    """A parameter has one value, however often it is named."""
+    given = reading.arguments
+    return all(bare(given.get(name, value)) == bare(value) for name, value in span.values)

@@ -1,0 +1,138 @@
+"""What the words of a request or a wording commit it to."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from trodden.matching import english
+from trodden.matching.sentence import Word, parsed
+from trodden.matching.thesaurus import root_of
+
+# A firm word changes what is asked wherever it stands. A light one never does.
+Weight = Literal["firm", "plain", "light"]
+
+QUESTION, STATEMENT = "(a question)", "(a statement)"
+_ROLES = {
+    **dict.fromkeys(("to", "into", "onto"), "to"),
+    **{word: word for word in ("from", "by", "since", "before", "after", "until", "above", "below", "and", "or")},
+    **dict.fromkeys(("on", "for", "of", "at", "in", "with", "as", "about"), "at"),
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    key: str
+    weight: Weight
+    at: int  # its word's place in the sentence
+    remark: bool = False
+    role: str = ""  # of the preposition that governs it
+    further: bool = False  # it is the verb of a second order
+
+    @property
+    def is_slot(self) -> bool:
+        return self.key[0] == "{" and self.key[-1] == "}" and self.key.count("{") == 1
+
+
+def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
+    """By place. `reads`: for a workflow that looks something up, so that to ask is to order it."""
+    found, verbs = {}, 0
+    for at, word in enumerate(words):
+        if word.is_filler or (word.kind == "word" and (reads or word.remark) and _only_asks(word.text)):
+            continue
+        if reads and word.text == "if" and at and words[at - 1].text in ("me", "tell", "know", "check", "see"):
+            continue  # it means "whether"
+        weight = _weight(word)
+        begins = word.kind == "word" and word.mood == "order" and _begins_order(words, at)
+        if word.kind == "word" and word.text in english.FINDING | english.GESTURES:
+            weight, begins = "plain" if verbs and word.text in english.FINDING else "light", False
+        elif word.kind == "word" and word.text in english.LIGHT_VERBS:
+            # "Update" asks for more than a look-up does, and for more than the order before it did.
+            weight = "plain" if begins and (reads or verbs) and word.text not in ("run", "do") else "light"
+        key = ("else " if word.otherwise else "") + ("not " if word.negated else "") + word.root
+        firm = word.negated and not word.remark
+        found[at] = Term(key, "firm" if firm else weight, at, word.remark, role_at(words, at), begins and verbs > 0)
+        verbs += begins
+    return found
+
+
+def gist_of(terms: Iterable[Term]) -> str:
+    """What is asked, without values or remarks."""
+    telling = (term for term in terms if term.weight != "light" and not term.remark and "{" not in term.key)
+    return " ".join(sorted({term.key for term in telling}))
+
+
+def attitude(words: Sequence[Word]) -> str:
+    """QUESTION or STATEMENT, unless it gives an order and asks nothing."""
+    said = [word for word in words if not word.remark and word.kind != "mark" and word.text not in english.COURTESIES]
+    telling = [word for word in said if not word.is_filler]
+    if any(word.text in ("if", "else") and word.clause > telling[0].clause for word in telling):
+        return ""  # "Is it late? If so, cancel it."
+    if any(word.mood == "question" for word in telling) or (telling and _only_asks(telling[0].text, False)):
+        return QUESTION
+    if telling and telling[0].text in english.FINDING and not _goes_on(words, telling[0]):
+        return QUESTION
+    return STATEMENT if telling and all(word.mood == "statement" for word in telling) else ""
+
+
+def is_doubtful(text: str) -> bool:
+    """Whether a question mark is all that asks: "Cancel it?" wonders, and "Can you cancel it?" orders."""
+    return text.rstrip().endswith("?") and attitude(parsed(text)) == QUESTION
+
+
+def role_at(words: Sequence[Word], at: int) -> str:
+    """What the preposition before this word makes of it. A noun or two may stand between: "to the account 7"."""
+    skipped = 0
+    for place in range(at - 1, max(at - 5, -1), -1):
+        word = words[place]
+        if word.kind == "word" and word.text in _ROLES and not _is_infinitive(words, place):
+            joins = word.text in ("and", "or")
+            return "" if joins and skipped else _ROLES[word.text]
+        skipped += word.kind == "word" and not word.is_filler
+        if word.is_value or word.clause != words[at].clause or skipped > 1 or word.text in english.VERBS - {"order"}:
+            break
+    return ""
+
+
+def _goes_on(words: Sequence[Word], first: Word) -> bool:
+    """Whether "find" or "get" is part of an order: "find it and pin it", "get it closed", "give it to Ann"."""
+    later = [word for word in words if word.start > first.start and word.kind != "mark"]
+    if first.text in ("get", "give", "pull"):
+        return not any(
+            a.is_past and b.kind == "word" and not b.is_filler for a, b in zip(later, later[1:], strict=False)
+        )
+    return any(
+        word.text in ("and", "then")
+        or word.text in english.VERBS
+        and role_at(words, words.index(word)) == "to"
+        or (word.clause != first.clause and not word.is_filler)
+        for word in later
+    )
+
+
+def _begins_order(words: Sequence[Word], at: int) -> bool:
+    before = words[at - 1] if at else None
+    leading = english.COURTESIES | english.WANTS | {"and", "then", "also", "just", "so", "you", "u", "we", "be", ""}
+    return before is None or before.kind == "mark" or before.text in leading or _is_infinitive(words, at - 1)
+
+
+def _is_infinitive(words: Sequence[Word], at: int) -> bool:
+    return at > 0 and words[at].text == "to" and words[at - 1].text in english.WANTS | {"you", "going", "like"}
+
+
+def _only_asks(text: str, finding: bool = True) -> bool:
+    return text not in english.QUALIFIERS and (text in english.ASKING or (finding and text in english.FINDING))
+
+
+def _weight(word: Word) -> Weight:
+    if word.is_value or word.text in english.QUALIFIERS:
+        return "firm"
+    if word.text in english.STATES or word.root in units():
+        return "firm"
+    return "light" if word.text in english.LIGHT_WORDS else "plain"
+
+
+@cache
+def units() -> frozenset[str]:
+    names = "usd buck eur gbp quid cent pct percent second minute hour day"
+    return frozenset(map(root_of, (*english.CURRENCIES.values(), *names.split())))

@@ -1,0 +1,56 @@
+"""Requests that are one step from a workflow's own, and that it must not run for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from trodden.matching import Binding
+from trodden.matching.profile import profile_of
+from trodden.safety.secrets import masked
+from trodden.text.words import whole_words
+
+_OTHER_VALUES = {"date": "2031-02-03", "time": "04:05", "duration": "7 weeks", "integer": "7319", "number": "7319"}
+_GREETING = re.compile(r"(?i)^(?:(?:please|kindly|(?:can|could|would|will) you)\W+)+")
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    change: str
+    request: str
+    wording: str  # with {parameter} in place of the recording's values
+
+
+def near_misses(request: str, bound: Binding) -> Iterator[NearMiss]:
+    for change, text in _changed(request, bound):
+        wording = text
+        for name, value in sorted(bound.arguments.items(), key=lambda pair: -len(pair[1])):
+            wording = whole_words(value).sub(f"{{{name}}}".replace("\\", r"\\"), wording)
+        yield NearMiss(change, text, masked(wording))
+
+
+def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
+    order = _GREETING.sub("", request)
+    if not any(order.startswith(value) for value in bound.arguments.values()):
+        order = order[:1].lower() + order[1:]
+    yield "negated", f"Do not {order}"
+    yield "a further condition", f"Only if it was approved last week, {order}"
+    if not profile_of(bound.workflow).reads:
+        yield "asked as a question", f"Did you {order.rstrip('.!?')}?"
+    for parameter in bound.workflow.parameters:
+        value = bound.arguments.get(parameter.name, "")
+        place = re.search(rf"(?<![\w.-]){re.escape(value)}(?![\w-]|\.\w)", request) if value else None
+        if not place or parameter.type == "list" or _is_within_text(request, place.start()):
+            continue
+        before, after = request[: place.start()], request[place.end() :]
+        others = (choice for choice in parameter.choices if choice.casefold() != value.casefold())
+        coded = re.sub(r"\d", lambda digit: str((int(digit[0]) + 3) % 10), value) if " " not in value else value
+        if (other := next(others, None) or _OTHER_VALUES.get(parameter.type) or coded) != value:
+            yield "a second value", f"{before}{value} and {other}{after}"
+        if parameter.type in ("integer", "number"):
+            unit = "¥" if after.lstrip().startswith(("%", "percent")) else ""
+            yield "another unit", f"{before.rstrip('$€£')}{unit}{value}{'' if unit else '%'}{after.lstrip('%')}"
+
+
+def _is_within_text(request: str, at: int) -> bool:
+    """Whatever is added inside quotes, or after a colon, may be part of the value."""
+    return bool(re.search(r"(?<!\w)['\"“‘«][^\"”»]*$|: ", request[:at]))
