@@ -17,7 +17,7 @@ _MESSAGE_LINES = 3  # a read's longer text is content, such as a log, and may sp
 _PHRASES = "|".join(f"{code.value}:? {re.escape(code.phrase.lower())}" for code in HTTPStatus if code >= 400)
 _HTTP = rf"(?:http(?:/[\d.]+| error| status)?|status(?:[ _]code)?|<response)[ :=\[]+[45]\d\d\b|{_PHRASES}"
 _MARKED = re.compile(
-    rf"\W*(?:{_HTTP}|[45]\d\d (?:client|server) error|traceback \(most recent|(?:fatal|panic|ошибка)\s*:"
+    rf"\W{{0,9}}(?:{_HTTP}|[45]\d\d (?:client|server) error|traceback \(most recent|(?:fatal|panic|ошибка)\s*:"
     r"|[\w.]*(?:error|exception)(?:\s*[:!(\]>]|\W*$| \d| (?:in|on|at|while|when|during|from|occurred|\w+ing)\b)"
     r"|an? (?:\w+ )?error (?:has )?occurred|(?:forbidden|unauthori[sz]ed)\b"
     r"|[\w./-]+: (?:.*: )?(?:cannot |no such file|command not found|permission denied))"
@@ -81,12 +81,12 @@ def _fails(value: Any, writes: bool) -> bool:
 
 
 def _text_fails(text: str, writes: bool) -> bool:
-    lines = text.strip().casefold().replace("’", "'").splitlines()
+    lines = [line[:LONGEST_QUOTE] for line in text.strip().casefold().replace("’", "'").splitlines()]
     if not lines or re.match(r"\s*(?:\{|\[\s*[\[{\"'(])", text):  # JSON is judged by its fields
         return False
     if any(map(_MARKED.match, lines if writes else lines[:1])) or _EXIT.search("\n".join([*lines[:3], lines[-1]])):
         return True
-    opening = QUOTED.sub("…", lines[0][:LONGEST_QUOTE])  # what is quoted is the caller's own text
+    opening = QUOTED.sub("…", lines[0])  # what is quoted is the caller's own text
     if writes and _NO_ROWS.search(opening):
         return True
     clauses = re.split(r"[:.;] ", opening)

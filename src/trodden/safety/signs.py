@@ -102,7 +102,7 @@ class _Result:
     def has_one_of(self, shapes: Sequence[Shape]) -> bool:
         """A hash may happen to have no digit, and a name to have one."""
         if self.shape == "text" and "code" in shapes:
-            return "text" in shapes or bool(_CODE.fullmatch(self.value.strip()))
+            return "text" in shapes or bool(_CODE.fullmatch(self.value.strip()[:_LONGEST_MESSAGE]))
         return self.shape in shapes or (self.shape == "code" and "text" in shapes)
 
     def says(self, wording: str) -> bool:

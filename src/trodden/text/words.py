@@ -9,7 +9,7 @@ from typing import Any
 PSEUDONYM = re.compile(r"\[[a-z_]+-\d+\]")  # what masking leaves in place of a value, such as [email-1]
 QUOTED = re.compile(r"""(?<!\w)'[^'\n]*'(?!\w)|"[^"\n]*"|“[^”\n]*”""")
 _OUTER = " \"'“”«»„‘’.,:;!?()[]*"
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<!\s)\s*\n\s*")
 _COMMON = """
 a about after again ahead all also am an and any anything are as at be because been before being both but by can
 confirm could d did do does don each else few for from get give go got had has have he hello help her here hi his how

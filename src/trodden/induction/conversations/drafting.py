@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, islice
 from typing import Any
 
 from trodden.core import query as q
@@ -21,21 +22,29 @@ from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import replay
 
 _EXPLANATIONS = 3
+_MOST_CASES = 12
 
 Finish = Callable[[w.Workflow, Explainer], w.Workflow | None]
 
 
 def around(corpus: Corpus, uses: Sequence[Use], finish: Finish = lambda workflow, _: workflow) -> Draft | None:
     """Calls of one tool, with all that consistently comes before them."""
+    uses = _first_of_each(uses)
     seen = source_tasks(uses)
     sources = [use for use in uses if use.conversation.task in seen]
     before = prerequisites(sources, corpus.uses, corpus.writes, strictly=uses[0].tool in corpus.handovers)
     return sequence(corpus, before, [aligned(use, before) for use in uses], finish)
 
 
+def _first_of_each(uses: Sequence[Use]) -> list[Use]:
+    """A conversation is one witness, however long it goes on."""
+    return [use for _, own in groupby(uses, lambda use: use.conversation) for use in islice(own, _MOST_CASES)]
+
+
 def sequence(corpus: Corpus, before: Sequence[str], instances: Sequence[Instance], finish: Finish) -> Draft | None:
     tool = instances[0].last.tool
-    failed = [aligned(use, before) for use in corpus.failed_uses.get(tool, ())] if corpus.writes(tool) else []
+    mistaken = _first_of_each(corpus.failed_uses.get(tool, ())) if corpus.writes(tool) else []
+    failed = [aligned(use, before) for use in mistaken]
     built: dict[str, tuple[w.Workflow, Explainer, Checks]] = {}
     searched: dict[tuple[Any, ...], list[q.Value]] = {}
     for rank in range(_EXPLANATIONS if before else 1):
