@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from trodden.core.catalogue import STAGES, Stage
 from trodden.core.errors import UsageError
+from trodden.core.receipts import STAGES, Stage
 from trodden.core.settings import Settings, load_settings
-from trodden.planning.request import Request
 from trodden.storage import Store
+from trodden.tasks.work import Request
 
 if TYPE_CHECKING:
-    from trodden.flows.driver import Progress
+    from trodden.flows.graph import Progress
 
 __all__ = ["backfill", "rerun", "run"]
 

@@ -8,40 +8,42 @@ from prefect import flow, serve
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
-from trodden import flows
-from trodden.core.catalogue import Stage
 from trodden.core.errors import TroddenError
+from trodden.core.receipts import Stage
 from trodden.core.settings import load_settings
 from trodden.flows import preview
 from trodden.flows.funnel import previewed
-from trodden.flows.pipeline import leave_artifact
-from trodden.flows.summary import Summary, as_markdown
-from trodden.planning.request import Request
+from trodden.flows.launch import launch
+from trodden.flows.orchestration import announce, concluded, leave_text
+from trodden.flows.summary import Summary
 from trodden.storage import Store
+from trodden.tasks.work import Request
 
 
-@flow(name="trodden-nightly")
-def nightly(store: str, config: Path | None = None, paths: list[str] | None = None, force: bool = False) -> Summary:
+@flow(name="trodden-nightly", persist_result=False)
+def nightly(
+    store: str | None = None, config: Path | None = None, paths: list[str] | None = None, force: bool = False
+) -> Summary:
     """Reads whatever is new in the sources, however late it came or however many nights were missed."""
-    return _reported(flows.run(paths or (), store=store, settings=load_settings(config), force=force))
+    return _run(Request("run", tuple(paths or ()), force=force), store, config)
 
 
-@flow(name="trodden-rerun")
+@flow(name="trodden-rerun", persist_result=False)
 def rerun(
-    store: str,
     stage: Stage,
+    store: str | None = None,
     config: Path | None = None,
     app: str | None = None,
     since: date | None = None,
     until: date | None = None,
 ) -> Summary:
     """Computes one stage again, and whatever that changes below it."""
-    return _reported(flows.rerun(stage, app=app, since=since, until=until, store=store, settings=load_settings(config)))
+    return _run(Request("rerun", stage=stage, app=app, since=since, until=until), store, config)
 
 
-@flow(name="trodden-backfill")
+@flow(name="trodden-backfill", persist_result=False)
 def backfill(
-    store: str,
+    store: str | None = None,
     config: Path | None = None,
     app: str | None = None,
     since: date | None = None,
@@ -49,12 +51,25 @@ def backfill(
     dry_run: bool = False,
 ) -> Summary:
     """Brings stored history up to today's settings."""
-    settings = load_settings(config)
+    request = Request("backfill", app=app, since=since, until=until)
     if not dry_run:
-        return _reported(flows.backfill(app=app, since=since, until=until, store=store, settings=settings))
-    found = preview.dry_run(Request("backfill", app=app, since=since, until=until), Store.open(store), settings)
-    leave_artifact("# Dry run\n\n" + "\n".join(f"    {line}" for line in previewed(found).splitlines()))
+        return _run(request, store, config)
+    settings = load_settings(config)
+    found = preview.dry_run(request, Store.open(store or settings.store_location), settings)
+    leave_text("trodden-dry-run", "Dry run", previewed(found))
     return found
+
+
+def _run(request: Request, store: str | None, config: Path | None) -> Summary:
+    """The pipeline is a subflow, since its task runner comes from the settings."""
+    try:
+        settings = load_settings(config)
+        opened = Store.open(store or settings.store_location)
+        summary = launch(request, opened, settings, announces=False)
+    except TroddenError as error:
+        announce("run.failed", store or "unknown", {"errors": [str(error)]})
+        raise
+    return concluded(summary, opened.location)
 
 
 def deployments(name: str, cron: str, timezone: str, parameters: dict[str, Any], paths: list[str]) -> list[Any]:
@@ -75,10 +90,3 @@ def serve_forever(served: list[Any]) -> None:
     on the way out, so a night that was missed is run on the way back in.
     """
     serve(*served, limit=1, pause_on_shutdown=False, print_starting_message=False)
-
-
-def _reported(summary: Summary) -> Summary:
-    leave_artifact(as_markdown(summary))
-    if summary["errors"]:
-        raise TroddenError("\n".join(summary["errors"]))
-    return summary

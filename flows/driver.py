@@ -1,51 +1,48 @@
-"""The one driver: plan a step, compute what is missing, record it, and at the end create a snapshot."""
+"""One run: from the newest snapshot and the files that are there, through the pipeline, to the next snapshot."""
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
 from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import cached_property
 
-from trodden.core.catalogue import Receipt, slot
-from trodden.core.settings import Settings
-from trodden.flows import snapshots
-from trodden.flows.summary import Summary, Tally, summarise
-from trodden.flows.survey import Survey
-from trodden.planning import bookkeeping
-from trodden.planning.bundles import bundles
-from trodden.planning.planner import Planner
-from trodden.planning.request import Request
-from trodden.planning.steps import Step, steps
-from trodden.planning.units import Unit
-from trodden.stages.bench import Result
-from trodden.storage import Store
-from trodden.storage.blobs import Damaged
+from trodden import evaluators, readers
+from trodden.core.batches import Source
+from trodden.core.catalogue import Catalogue
+from trodden.core.errors import TroddenError, UsageError
+from trodden.core.settings import DEFAULT_FILE, Settings
+from trodden.flows import losses, snapshots
+from trodden.flows.graph import Graph, Progress, Runner
+from trodden.flows.pipeline import in_order, pipeline
+from trodden.flows.summary import Summary, describe, summarise
+from trodden.readers.masking import levels
+from trodden.storage import Snapshot, Store
 from trodden.storage.log import Conflict
-from trodden.tasks.job import Job
+from trodden.storage.sources import Sources
+from trodden.tasks.transfer import call_for_retests
+from trodden.tasks.work import Judge, Report, Request, Work
+from trodden.transfer import environment_version
 
 RACES = 20  # lost to other runs, before giving up
 MOST_WORKERS = 8  # unless the settings ask for more
 
-Execute = Callable[[list[Job]], Iterator[tuple[Job, list[Result]]]]
-Progress = Callable[[str, int, int], None]  # a stage, and how many of how many units it has finished
 
-
-def in_process(jobs: list[Job]) -> Iterator[tuple[Job, list[Result]]]:
-    return ((job, job.run_here()) for job in jobs)
-
-
-def _silently(stage: str, done: int, total: int) -> None:
-    pass
+def today() -> date:
+    return datetime.now(UTC).date()
 
 
 class Driver:
     def __init__(self, store: Store, settings: Settings, request: Request, progress: Progress | None = None) -> None:
         self.store, self.settings, self.request = store, settings, request
-        self.progress = progress or _silently
-        self.survey, self.tally = Survey(store, settings, request), Tally()
+        self.progress: Progress = progress or (lambda stage, done, total: None)
+        self.report = Report()
+        self.announces = True  # false where a deployment's own flow run leaves the artifacts and events
         self.began = 0.0  # when Prefect was ready
-        self._outage: Result | None = None  # of the model's server
-        self._computed: dict[str, Receipt] = {}
+        self.notes: list[str] = []
+        self._sources = Sources()
+        self._unchanged: dict[tuple[str, str], bool] = {}
+        self._lost: set[str] = set()  # files of recordings
 
     @property
     def workers(self) -> int:
@@ -54,102 +51,119 @@ class Driver:
 
     def if_idle(self) -> Summary | None:
         """The summary, if there is nothing to compute. This writes nothing and needs no Prefect."""
-        head = self.store.log.newest()
-        planner = self.survey.planner(head)
-        for step in steps(planner.request):
-            wanted = list(step(planner))
-            if not all(map(planner.is_recorded, wanted)):
-                return None
-            self.tally.want(wanted)
-            bookkeeping.settle(planner, step)
-        return None if self.request.forget else summarise(self.store, head, head, planner, self.tally, self.survey)
+        work = self.start(head := self.store.log.newest())
+        if self.request.forget or any(next(work.missing(task.plan), None) for task in in_order(self.request)):
+            return None
+        work.report.notes += self.notes
+        return summarise(self.store, head, head, work)
 
-    def drive(self, execute: Execute) -> Summary:
+    def drive(self, runner: Runner) -> Summary:
         """The loser of a race plans again, and finds most of its work already done."""
         self.began = time.perf_counter()
         for _ in range(RACES - 1):
             with suppress(Conflict):
-                return self._attempt(execute)
-        return self._attempt(execute)
+                return self._attempt(runner)
+        return self._attempt(runner)
 
-    def advance(self, planner: Planner, step: Step, execute: Execute) -> None:
-        wanted = list(step(planner))
-        self.tally.want(wanted)
-        if missing := [unit for unit in wanted if not planner.is_recorded(unit)]:
-            started = time.perf_counter()
-            receipts = self._finished(missing)
-            receipts |= self._compute([unit for unit in missing if unit.fingerprint not in receipts], execute)
-            for unit in missing:  # in the plan's order, whichever finished first
-                if receipt := receipts.get(unit.fingerprint):
-                    bookkeeping.record(planner, unit, receipt)
-                    self.tally.note(unit, receipt)
-            self.tally.seconds[missing[0].stage] += time.perf_counter() - started
-        bookkeeping.settle(planner, step)
+    def as_it_stands(self, error: TroddenError) -> Summary:
+        """After a failure of the store itself: what can still be read of it."""
+        errors = {"errors": [*dict.fromkeys(self.report.errors[:5]), str(error)]}
+        with suppress(TroddenError):
+            head = self.store.log.newest()
+            return describe(self.store, head, head, self.store.read_catalogue(head), self.report) | errors
+        return describe(self.store, None, None, Catalogue(), self.report) | errors
 
-    def _attempt(self, execute: Execute) -> Summary:
-        head = self.store.log.newest()
-        planner = self.survey.planner(head)
-        self.tally.restart()
-        for step in steps(planner.request):
-            self.advance(planner, step, execute)
-        bookkeeping.prune(planner.catalogue)
+    def _attempt(self, runner: Runner) -> Summary:
+        work, spent = self.start(head := self.store.log.newest()), self.report
+        self.report = Report(computed=spent.computed, seconds=spent.seconds, tokens=spent.tokens)
+        self.report.add(work.report)
+        work = pipeline(Graph(runner, self.store.location, self.report, self.progress), work)
+        if lost := losses.lost_parts(self.store, self.report.damaged) - self._lost:
+            self._lost |= lost
+            return self._attempt(runner)
+        work.report, work.listed = self.report, self.listed
+        work.report.notes += self.notes
+        work.catalogue.prune()
         if self.request.stage:
-            self._drop_damaged_history(planner)
-        return snapshots.commit(self.store, head, planner, self.tally, self.survey)
+            losses.drop_damaged_history(self.store, work)
+        return snapshots.commit(self.store, head, work)
 
-    def _finished(self, units: Sequence[Unit]) -> dict[str, Receipt]:
-        """Work that is in no snapshot, but done: by a run that was killed, or by this one before it lost a race."""
+    def start(self, head: Snapshot | None, refuses: bool = True) -> Work:
+        """The store as it is, with what the request decides and what the passing of time calls for."""
+        request, catalogue = self.request, self.store.read_catalogue(head)
+        self._check_request(head, catalogue)
+        work = Work(request, self.settings, catalogue, today(), listed=self.listed)
+        if head:
+            earlier = range(max(head.oldest, head.number - 2), head.number)
+            work.memories = [head.memory, *(self.store.log.read(number).memory for number in reversed(earlier))]
+        if decision := request.decision:
+            others = [d for d in catalogue.decisions if d.name != decision.name and d.behaviour != decision.behaviour]
+            catalogue.decisions = others if request.undo else [*others, decision]
+            return work
+        if request.forget:
+            catalogue.forgotten.marks |= request.forget.marks
+            for name, values in request.forget.values.items():
+                catalogue.forgotten.values.setdefault(name, set()).update(values)
+        work.judges, work.environment = self._judges, self._environment
+        self._keep_privacy(catalogue, refuses and request.reads_files)
+        self._excuse_touches(catalogue)
+        for prefix in self._sources.empty:
+            if not any(f"{name}/".startswith(f"{prefix}/") for name in catalogue.sources):
+                work.report.errors.append(f"There is nothing at {prefix}, and never was. Check its spelling.")
+        if self._lost:
+            losses.write_off(work, self._lost)
+        call_for_retests(work, Counter(o.behaviour for o in self.store.outcomes() if o.status != "right"))
+        return work
 
-        def receipt(unit: Unit) -> Receipt | None:
-            if not unit.resumable:
-                return None
-            return self._computed.get(unit.fingerprint) or (
-                None if unit.again else self.store.read_receipt(unit.fingerprint)
+    @cached_property
+    def listed(self) -> list[Source]:
+        labels = [own.file for own in self.settings.evaluators if own.kind == "labels"]
+        ours = [self.store.location, *map(self.settings.locate, [DEFAULT_FILE, *labels])]
+        paths = self.request.places(self.settings) if self.request.kind == "run" else []
+        return self._sources.list(paths, ours, readers.is_clutter)
+
+    @cached_property
+    def _judges(self) -> tuple[Judge, ...]:
+        loaded = evaluators.load(self.settings)
+        self.notes += [note for own in loaded for note in own.notes]
+        judges = {e.version: Judge(e.name, e.version, e.data, e.emptied, hasattr(e, "verdicts")) for e in loaded}
+        return tuple(judges.values())
+
+    @cached_property
+    def _environment(self) -> str:
+        return environment_version(self.settings)
+
+    def _check_request(self, head: Snapshot | None, catalogue: Catalogue) -> None:
+        request = self.request
+        if request.kind == "run" and not head and not request.places(self.settings):
+            raise UsageError(f'There is nothing to read. Give a folder, or put sources = ["…"] in {DEFAULT_FILE}.')
+        if request.since and request.until and request.since > request.until:
+            raise UsageError(f"--since {request.since} is after --until {request.until}. Swap them.")
+        if request.app is not None and request.app not in (apps := list(catalogue.days)):
+            some = ", ".join(apps[:20]) + (", …" if apps[20:] else "")
+            raise UsageError(f'The store has no app "{request.app}". Choose one of: {some}.')
+
+    def _keep_privacy(self, catalogue: Catalogue, refuses: bool) -> None:
+        """Masking is loosened only by settings that say so, and not by settings that were not found."""
+        privacy, wanted = self.settings.privacy, levels.level_of(self.settings.privacy)
+        unsaid = [name for name in levels.looser(wanted, catalogue.privacy) if name not in privacy.model_fields_set]
+        if unsaid and refuses:
+            words = "; ".join(
+                f"{name} = {privacy.model_dump_json(include={name})[len(name) + 4 : -1]}" for name in unsaid
             )
+            raise UsageError(
+                f"{self.store.location} is masked by privacy.{', privacy.'.join(unsaid)}, which these settings "
+                f"leave out. Give its settings with --config; or, to mask less, write under [privacy]: {words}"
+            )
+        catalogue.privacy = levels.strictest(wanted, {name: catalogue.privacy[name] for name in unsaid})
 
-        with ThreadPoolExecutor(16) as pool:
-            return {
-                unit.fingerprint: found for unit, found in zip(units, pool.map(receipt, units), strict=True) if found
-            }
-
-    def _compute(self, units: Sequence[Unit], execute: Execute) -> dict[str, Receipt]:
-        receipts = {}
-        show = self.progress if units and units[0].counted else _silently
-        show(stage := units[0].stage if units else "", 0, len(units))
-        try:
-            for done, (unit, result) in enumerate(self._results(units, execute), 1):
-                self.tally.count(unit, result)
-                if result.receipt:
-                    receipts[unit.fingerprint] = self._computed[unit.fingerprint] = result.receipt
-                show(stage, done, len(units))
-        finally:
-            show(stage, len(units), len(units))
-        return receipts
-
-    def _results(self, units: Sequence[Unit], execute: Execute) -> Iterator[tuple[Unit, Result]]:
-        def run(batches: list[list[Unit]]) -> Iterator[tuple[Unit, Result]]:
-            jobs = [Job(self.store.location, self.settings, batch, self.tally.tokens.total()) for batch in batches]
-            for job, results in execute(jobs) if jobs else ():
-                yield from zip(job.units, results, strict=True)
-
-        yield from run(bundles([unit for unit in units if not unit.model], self.workers))
-        # Units that ask a model go one after another, so that its budget and its concurrency hold across workers.
-        for unit in (unit for unit in units if unit.model):
-            [(_, result)] = [(unit, self._outage)] if self._outage else run([[unit]])
-            if result.postponed and result.error:  # waiting for its server once is enough
-                self._outage = Result(error=result.error, postponed=result.postponed)
-            yield unit, result
-
-    def _drop_damaged_history(self, planner: Planner) -> None:
-        """Results that no step wants any more, such as a former evaluator's verdicts, cannot be computed again."""
-        catalogue = planner.catalogue
-        wanted = self.tally.slots | {
-            slot("verify", part.file, judge) for part in catalogue.parts for judge in part.judges
-        }
-        for name, receipt in list(catalogue.done.items()):
-            if name not in wanted and not receipt.files.keys().isdisjoint(("verdicts", "support")):
-                try:
-                    for file in receipt.files.values():
-                        self.store.artifacts.verified(file)
-                except Damaged:
-                    del catalogue.done[name]
+    def _excuse_touches(self, catalogue: Catalogue) -> None:
+        """A file that was only touched, or copied over itself, is not read again."""
+        known = catalogue.sources
+        for source in self.listed:
+            last = known.get(source.name)
+            if last and last.stamp and last.stamp != source.stamp and last.size == source.size:
+                if (last.name, last.digest) not in self._unchanged:
+                    self._unchanged[last.name, last.digest] = self._sources.still_holds(last)
+                if self._unchanged[last.name, last.digest]:
+                    last.stamp = source.stamp

@@ -16,8 +16,8 @@ from trodden.agent import Advice, Agent, Attempt
 from trodden.agent.advice import from_memory, from_recordings
 from trodden.agent.plot import draw
 from trodden.agent.scores import Trial, summarise
-from trodden.core.catalogue import STAGES
 from trodden.core.errors import TroddenError, UsageError
+from trodden.core.receipts import STAGES
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.flows import run

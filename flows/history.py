@@ -11,13 +11,16 @@ import msgspec
 from trodden.core.catalogue import Decision, Forgotten
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.evidence import Entry
+from trodden.core.fields import mark_of
 from trodden.core.settings import Settings
 from trodden.flows import snapshots
-from trodden.flows.driver import RACES, Driver, in_process
-from trodden.flows.summary import Summary, Tally, describe
-from trodden.planning.request import Request
-from trodden.storage import Snapshot, Store, leases, upkeep
+from trodden.flows.driver import RACES, Driver
+from trodden.flows.graph import InProcess
+from trodden.flows.summary import Summary, describe
+from trodden.storage import Snapshot, Store, forgetting, leases, upkeep, views
 from trodden.storage.log import Conflict
+from trodden.tasks.work import Report, Request
+from trodden.text.words import PSEUDONYM
 
 
 def rollback(store: Store, number: int | None) -> Summary:
@@ -54,7 +57,7 @@ def decide(store: Store, kind: Literal["block", "approve"], name: str, reason: s
     now = datetime.now(UTC).isoformat(timespec="seconds")
     decision = earlier if undo else Decision(kind, workflow.name, workflow.behaviour, reason, now)
     with leases.writing(store.blobs):
-        return Driver(store, Settings(), Request(kind, decision=decision, undo=undo)).drive(in_process)
+        return Driver(store, Settings(), Request(kind, decision=decision, undo=undo)).drive(InProcess())
 
 
 def named(entries: list[Entry], name: str) -> Entry:
@@ -70,21 +73,21 @@ def to_forget(
     store: Store, ids: Collection[str], fields: Mapping[str, Collection[str]], app: str | None = None
 ) -> tuple[Forgotten, int]:
     """The marks of the recordings that have one of these ids or values, and how many they are."""
-    from trodden.stages.parts import MARKS, is_forgotten, value_mark
-
-    by_value = Forgotten(values={name: set(map(value_mark, values)) for name, values in fields.items()})
+    if pseudonym := next((value for values in fields.values() for value in values if PSEUDONYM.fullmatch(value)), None):
+        raise UsageError(f"{pseudonym} stands for another value in each recording. Give the value as it was recorded.")
+    by_value = Forgotten(values={name: set(map(mark_of, values)) for name, values in fields.items()})
     marks, keys, unknown = set(), set(), set(ids)
     for part in store.view().catalogue.parts:
-        for row in store.artifacts.stream(part.file, ["id", *MARKS]) if app in (None, part.app) else ():
-            if row["id"] in ids or row["key"] in ids or is_forgotten(row, by_value):
+        for row in store.artifacts.stream(part.file, ["id", *forgetting.COLUMNS]) if app in (None, part.app) else ():
+            if row["id"] in ids or row["key"] in ids or forgetting.is_forgotten(row, by_value):
                 marks |= {row["content"], row["origin"], *row["links"]}
                 keys.add(row["key"])
                 unknown -= {row["id"], row["key"]}
     if unknown or not keys:
         what = f"the id {', '.join(sorted(unknown))}" if unknown else "that value"
         raise TroddenError(
-            f"No recording has {what}, so nothing was forgotten. A masked value cannot be matched; "
-            'look for the recordings with `trodden sql "SELECT id, fields FROM recordings"`.'
+            f"No recording has {what}, so nothing was forgotten. "
+            'Look for the recordings with `trodden sql "SELECT id, fields FROM recordings"`.'
         )
     return Forgotten(marks, {} if app else by_value.values), len(keys)
 
@@ -101,6 +104,22 @@ def collect(store: Store, keep: int | None, patience: float = 0, dry_run: bool =
     return {"deleted": files, "bytes": size, "oldest": oldest}
 
 
+def erase(store: Store, patience: float) -> list[str]:
+    """Deletes what the expired snapshots hold of forgotten or newly masked rows. Notes what it cannot reach."""
+    collect(store, keep=None, patience=patience)
+    notes = [
+        "Outside the store, the source files are left, as are exported skills and reports. If runs were shown on a "
+        "Prefect server, its database has the names of apps and workflows: remove them with `prefect flow-run delete "
+        "ID` and `prefect artifact delete trodden-funnel`. The store keeps the paths of the files that it has read."
+    ]
+    if (versioned := getattr(store.blobs, "keeps_versions", bool)()) is not False:
+        notes.append(
+            f"The bucket {'keeps' if versioned else 'may keep'} earlier versions of the deleted objects. Remove those "
+            f"under {store.location} with a lifecycle rule for noncurrent versions (NoncurrentVersionExpiration)."
+        )
+    return notes
+
+
 def _amend(store: Store, kind: str, changes: Callable[[Snapshot], dict[str, Any]]) -> Summary:
     """A snapshot that differs from the newest only in what is served or kept."""
 
@@ -108,8 +127,9 @@ def _amend(store: Store, kind: str, changes: Callable[[Snapshot], dict[str, Any]
         head = store.snapshot()
         kept = {name: getattr(head, name) for name in ("catalogue", "memory", "served", "pinned", "oldest")}
         snapshot = Snapshot(number=head.number + 1, kind=kind, summary={}, **kept | changes(head))
-        summary = describe(store, head, snapshot, store.read_catalogue(head), Tally())
+        summary = describe(store, head, snapshot, store.read_catalogue(head), Report())
         store.log.append(msgspec.structs.replace(snapshot, summary=summary))
+        views.refresh(store)
         return summary
 
     for _ in range(RACES - 1):

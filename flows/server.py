@@ -1,7 +1,8 @@
 """A Prefect server of the process's own, so that the user has none to start.
 
 Prefect's own temporary server shares a database in the home folder, migrates it first, and outlives a killed parent.
-This one has an empty database of its own, is ready in a third of the time, and ends with its parent.
+This one has an empty database of its own, is ready in a third of the time, and ends with its parent. It leans on
+Prefect's internals, as nothing else here does; where those differ, it does not start, and Prefect's own is used.
 """
 
 import atexit
@@ -25,9 +26,9 @@ NO_TELEMETRY = {
 QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
 
 
-def prepare(quiet: bool = True) -> None:
+def prepare() -> None:
     """To be called before Prefect is imported. The user's own variables win."""
-    for name, value in (NO_TELEMETRY | (QUIET if quiet else {})).items():
+    for name, value in NO_TELEMETRY.items():
         os.environ.setdefault(name, value)
 
 
@@ -51,31 +52,31 @@ class LocalServer:
     """It starts at once, in the background; `url` waits for it."""
 
     def __init__(self) -> None:
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts as long as the process)
         ours = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
         self._process = subprocess.Popen(
             [sys.executable, "-P", __file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._errors,
+            stderr=None if os.environ.get("TRODDEN_DEBUG") else subprocess.DEVNULL,
             env=ours | NO_TELEMETRY | QUIET,
             start_new_session=True,  # so that it is still there to record a Ctrl-C
         )
-        self._url = ""
+        self._url: str | None = None
         atexit.register(self._stop)  # before Prefect's own handlers, so it runs after them
 
     def url(self) -> str:
+        """Empty if it could not start."""
         assert self._process.stdout
-        self._url = self._url or self._process.stdout.readline().decode().strip()
-        if not self._url:
-            self._errors.seek(0)
-            cause = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise TroddenError(f"Prefect could not start: {cause}. Mend that, or set PREFECT_API_URL to a server.")
+        if self._url is None:
+            self._url = self._process.stdout.readline().decode().strip()
+            # A proxy could not reach it. Prefect's clients take that from the environment alone.
+            if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
+                direct = filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"])
+                os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(direct)
         return self._url
 
     def _stop(self) -> None:
         self._process.communicate()
-        self._errors.close()
 
 
 @functools.cache

@@ -1,22 +1,23 @@
 """The summary of a run: what the store holds, what was computed, and what changed in the memory."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from typing import Any
 
-from trodden.core.catalogue import STAGES, Catalogue, Receipt, slot
+import msgspec
+
+from trodden.core.catalogue import Catalogue
 from trodden.core.evidence import at_least
 from trodden.core.hashing import digest
-from trodden.flows.survey import Survey
-from trodden.planning import units
-from trodden.planning.planner import Planner
-from trodden.planning.staleness import stale
-from trodden.planning.units import Unit
-from trodden.stages.bench import Result
+from trodden.core.receipts import STAGES, Merged, Published, Sampled, Transferred, Unmatched
+from trodden.readers.masking import levels
 from trodden.storage import Snapshot, Store, view
 from trodden.storage.artifacts import Row
 from trodden.storage.blobs import Damaged
+from trodden.tasks.ingest import reading_version
+from trodden.tasks.verify import is_renewed
+from trodden.tasks.work import Report, Work
 
 Summary = dict[str, Any]
 
@@ -27,72 +28,11 @@ NO_VERDICT = (
 NO_SUCCESS = "No recording passed, so nothing was learned. `trodden why ID` gives the basis of a recording's verdict."
 
 
-class Tally:
-    """What one run has done. Computed work counts across the races that it lost."""
-
-    def __init__(self) -> None:
-        self.computed: dict[str, set[str]] = defaultdict(set)
-        self.seconds: dict[str, float] = defaultdict(float)
-        self.tokens: Counter[str] = Counter()
-        self.restart()
-
-    def restart(self) -> None:
-        self.wanted: dict[str, set[str]] = defaultdict(set)
-        self.slots: set[str] = set()
-        self.failed: Counter[str] = Counter()
-        self.postponed: Counter[str] = Counter()
-        self.undone: set[str] = set()
-        self.errors: list[str] = []
-        self.notes: list[str] = []
-        self.agreement: list[Row] = []
-        self._broken: set[str] = set()
-
-    def want(self, wanted: Iterable[Unit]) -> None:
-        for unit in wanted:
-            self.slots.add(unit.slot)
-            if unit.counted:
-                self.wanted[unit.stage].add(unit.fingerprint)
-
-    def count(self, unit: Unit, result: Result) -> None:
-        self.tokens[unit.stage] += result.tokens
-        if result.receipt and unit.counted:
-            self.computed[unit.stage].add(unit.fingerprint)
-        elif not result.receipt:
-            self.undone.add(unit.fingerprint)
-            (self.postponed if result.postponed else self.failed)[unit.stage] += 1
-            (self.errors if result.error else self.notes).append(result.error or result.postponed)
-
-    def note(self, unit: Unit, receipt: Receipt) -> None:
-        self.errors += receipt.facts.get("errors", ())
-        if isinstance(unit, units.Verify) and receipt.facts["broken"] and unit.judge.name not in self._broken:
-            self._broken.add(unit.judge.name)
-            self.notes.append(f"{receipt.facts['broken'][0]}. Mend it, then `trodden backfill`.")
-        if isinstance(unit, units.Watch) and unit.subject[1] == "arrivals":
-            self.agreement += [row for row in receipt.facts["agreement"] if row["applicable"]]
-        if isinstance(unit, units.Transfer) and receipt.provisional:
-            cause = receipt.facts["outage"].rstrip(".")
-            self.notes.append(f"Could not test live: {cause}. Nothing was demoted, and the next run tries again.")
-
-    def stages(self, catalogue: Catalogue) -> Summary:
-        self.wanted["ingest"] |= {batch.id for batch in catalogue.batches if batch.sources}
-        return {
-            stage: {
-                "computed": len(self.computed[stage]),
-                "reused": len(self.wanted[stage] - self.computed[stage] - self.undone),
-                "failed": self.failed[stage],
-                "postponed": self.postponed[stage],
-                "seconds": round(self.seconds[stage], 3),
-                "tokens": self.tokens[stage],
-            }
-            for stage in STAGES
-        }
-
-
 def describe(
-    store: Store, before: Snapshot | None, now: Snapshot | None, catalogue: Catalogue, tally: Tally
+    store: Store, before: Snapshot | None, now: Snapshot | None, catalogue: Catalogue, report: Report
 ) -> Summary:
     """What the summary of every snapshot has, a rollback's too."""
-    rows, earlier = _rows(store, now, tally), {}
+    rows, earlier = _rows(store, now, report), {}
     served = {row["name"]: row for row in rows if at_least(row["level"], "hint")}
     if before and now and before.served == now.served:
         earlier = served
@@ -105,8 +45,23 @@ def describe(
     def acts(row: Row) -> tuple[str, str, str]:
         return row["app"], row["behaviour"], row["level"]
 
-    counts, lost = sum(view.tally(catalogue).values(), Counter[str]()), view.losses(catalogue)
-    levels, published = Counter(row["level"] for row in rows), catalogue.done.get(slot("publish"))
+    apps, lost = view.tally(catalogue), view.losses(catalogue)
+    counts, merged = (
+        sum(apps.values(), Counter[str]()),
+        list(filter(None, (catalogue.get(Merged, app) for app in apps))),
+    )
+    ranks, published = Counter(row["level"] for row in rows), catalogue.get(Published)
+    held = {
+        *(published.held_back if published else ()),
+        *(n for n, row in served.items() if row["app"] in report.held_apps),
+    }
+    agreement = [
+        by_behaviour[r.behaviour] | msgspec.structs.asdict(r) for r in report.agreement if r.behaviour in by_behaviour
+    ]
+    for row in served.values():
+        apps.setdefault(row["app"], Counter())["served"] += 1
+    for row in agreement:
+        apps[row["app"]].update(agreeing=row["agreeing"], applicable=row["applicable"])
     return {
         "snapshot": now.number if now else 0,
         "pinned": now.pinned if now else None,
@@ -119,19 +74,21 @@ def describe(
             "unknown": counts["unknown"],
             "rejected": dict(sorted((lost["ingest"] + lost["filter"]).items())),
         },
-        "stages": tally.stages(catalogue),
+        "stages": _stages(report, catalogue),
         "workflows": {
-            "induced": sum(r.facts["drafts"] for r in catalogue.done.values() if "merged" in r.files),
+            "induced": sum(receipt.drafts for receipt in merged),
             "served": len(served),
-            "callable": levels["callable"],
-            "hints": levels["hint"],
-            "candidates": levels["candidate"],
+            "callable": ranks["callable"],
+            "hints": ranks["hint"],
+            "candidates": ranks["candidate"],
             "added": sorted(served.keys() - earlier.keys()),
             "changed": sorted(name for name, row in served.items() if acts(earlier.get(name, row)) != acts(row)),
             "revoked": sorted(earlier.keys() - resolving),
-            "held_back": published.facts["held_back"] if published else [],
+            "held_back": sorted(held),
         },
-        "agreement": [by_behaviour[r["behaviour"]] | r for r in tally.agreement if r["behaviour"] in by_behaviour],
+        "dedup": dict(sum((Counter(receipt.verdicts) for receipt in merged), Counter[str]())),
+        "apps": [_app(app, own, catalogue.get(Transferred, app)) for app, own in apps.items()],
+        "agreement": sorted(agreement, key=lambda row: (row["app"], row["name"])),
         "flips": 0,
         "stale": [],
         "notes": [],
@@ -139,66 +96,110 @@ def describe(
     }
 
 
-def summarise(
-    store: Store, before: Snapshot | None, now: Snapshot | None, planner: Planner, tally: Tally, survey: Survey
-) -> Summary:
-    summary = describe(store, before, now, planner.catalogue, tally)
-    summary["stale"] = [item._asdict() for item in stale(planner)]
-    summary["notes"] = list(dict.fromkeys((*tally.notes, *survey.notes, *_notes(summary, planner, tally))))
-    summary["errors"] = list(dict.fromkeys((*tally.errors, *_errors(summary, planner, survey, tally))))[:20]
+def summarise(store: Store, before: Snapshot | None, now: Snapshot | None, work: Work) -> Summary:
+    summary = describe(store, before, now, work.catalogue, work.report)
+    summary["stale"] = stale(work)
+    summary["notes"] = list(dict.fromkeys((*work.report.notes, *_notes(summary, work))))
+    summary["errors"] = list(dict.fromkeys((*work.report.errors, *_errors(work))))[:20]
     return summary
 
 
-def as_markdown(summary: Summary) -> str:
-    from trodden.flows.funnel import funnel
+def stale(work: Work) -> list[dict[str, Any]]:
+    """What in the store does not follow from today's settings, and what would bring it up to date."""
+    if work.request.decision:
+        return []
+    catalogue, judges = work.catalogue, {judge.version: judge.name for judge in work.judges}
+    judged = [p for p in catalogue.parts if p.judges and set(p.judges) != set(judges) and not is_renewed(work, p)]
+    changed = sorted({name for part in judged for version, name in judges.items() if version not in part.judges})
+    cause = f"{', '.join(changed)} is new or has changed" if changed else "one has been removed"
+    reading, level = reading_version(work.settings), levels.level_of(work.settings.privacy)
+    needs_files = "That needs their source files: `trodden rerun ingest`."
+    found = [
+        (
+            "verify",
+            judged,
+            f"their verdicts are of earlier evaluators ({cause}). "
+            "`trodden backfill --dry-run` shows what would flip, and `trodden backfill` judges them again.",
+        ),
+        (
+            "ingest",
+            [part for batch in catalogue.batches if batch.reading != reading for part in batch.parts],
+            f"the readers or their settings have changed since they were read. {needs_files}",
+        ),
+        (
+            "ingest",
+            [part for part in catalogue.parts if levels.looser(level, part.privacy)],
+            f"they were masked more strictly than the settings now ask. {needs_files}",
+        ),
+    ]
+    return [
+        {"stage": stage, "recordings": sum(p.rows for p in parts), "why": why} for stage, parts, why in found if parts
+    ]
 
-    keys = ("computed", "reused", "failed", "seconds", "tokens")
-    rows = [(stage, *(str(counts[key]) for key in keys)) for stage, counts in summary["stages"].items()]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in [("stage", *keys), ("---",) * 6, *rows])
-    text = "\n".join(f"    {line}" for line in funnel(summary).splitlines())  # a code block, so names stay text
-    return f"# Snapshot {summary['snapshot']}\n\n{text}\n\n{table}\n"
+
+def _stages(report: Report, catalogue: Catalogue) -> Summary:
+    wanted = report.wanted | {("ingest", batch.id) for batch in catalogue.batches if batch.sources}
+    units: dict[str, Set[tuple[str, str]]] = {
+        "computed": report.computed,
+        "reused": wanted - report.computed - report.failed - report.postponed,
+        "failed": report.failed,
+        "postponed": report.postponed,
+    }
+    counts = {fate: Counter(stage for stage, _ in own) for fate, own in units.items()}
+    return {
+        stage: {fate: own[stage] for fate, own in counts.items()}
+        | {"seconds": round(float(report.seconds[stage]), 3), "tokens": report.tokens[stage]}
+        for stage in STAGES
+    }
 
 
-def _rows(store: Store, snapshot: Snapshot | None, tally: Tally | None = None) -> list[Row]:
+def _app(app: str, counts: Counter[str], tested: Transferred | None) -> Row:
+    own = {"app": app, "read": counts["read"], "verified": counts["pass"], "failed": counts["fail"]}
+    return (
+        own
+        | {name: counts[name] for name in ("served", "agreeing", "applicable")}
+        | (tested.held_out if tested else {})
+    )
+
+
+def _rows(store: Store, snapshot: Snapshot | None, report: Report | None = None) -> list[Row]:
+    columns = ["name", "app", "level", "behaviour", "aliases"]
     try:
-        return (
-            store.artifacts.rows(snapshot.served, ["name", "app", "level", "behaviour", "aliases"]) if snapshot else []
-        )
+        return store.artifacts.rows(snapshot.served, columns) if snapshot else []
     except Damaged as error:
-        if tally is None:
+        if report is None:
             raise
-        tally.errors.append(str(error))
+        report.errors.append(str(error))
         return []
 
 
-def _notes(summary: Summary, planner: Planner, tally: Tally) -> Iterable[str]:
-    counts = summary["trajectories"]
-    if not counts["verified"] and not (tally.failed or tally.postponed) and (counts["failed"] or counts["unknown"]):
+def _notes(summary: Summary, work: Work) -> Iterator[str]:
+    counts, report = summary["trajectories"], work.report
+    if not counts["verified"] and not (report.failed or report.postponed) and (counts["failed"] or counts["unknown"]):
         yield NO_SUCCESS if counts["failed"] else NO_VERDICT
-    for app, days in planner.windows().items():
-        samples = filter(None, [*days.values(), planner.done("pick", app)])
-        if left := sum(receipt.facts.get("crowded_out", 0) for receipt in samples):
+    for app in work.apps:
+        if (sampled := work.catalogue.get(Sampled, app)) and (left := sampled.crowded_out):
             yield f"{app}: the sample's limit left out {left:,} recordings. Raise pipeline.sample_limit to read them."
-    for judge in planner.versions.judges:
-        if (found := planner.catalogue.done.get(slot("unmatched", judge.version))) and found.facts["count"]:
-            count, first = found.facts["count"], ", ".join(found.facts["first"])
-            yield f"{count:,} labels of {judge.name} match no recording, such as {first}. Check its `key` and `on`."
+    for judge in work.judges:
+        if (found := work.catalogue.get(Unmatched, judge.version)) and found.count:
+            first = ", ".join(found.first)
+            yield f"{found.count:,} labels of {judge.name} match no recording, such as {first}. Check `key` and `on`."
     if summary["pinned"]:
         yield f"A rollback holds: snapshot {summary['pinned']} is served. `trodden rollback --release` ends that."
 
 
-def _errors(summary: Summary, planner: Planner, survey: Survey, tally: Tally) -> Iterable[str]:
-    if planner.request.kind != "run":
+def _errors(work: Work) -> Iterator[str]:
+    if work.request.kind != "run":
         return
-    if held := summary["workflows"]["held_back"]:
+    if (published := work.catalogue.get(Published)) and (held := published.held_back):
         yield (
             f"Held back: this run would withdraw {len(held)} workflows, more than publish.max_withdrawn allows, "
             "so they are still served. Look for a broken evaluator or environment; if it is meant, "
             "`trodden run --force`."
         )
-    known = planner.catalogue.sources
-    read = [known[source.name] for source in survey.listed if source.name in known]
-    quiet = not any(set(source.rejected) - {"unsettled"} for source in read) and (read or planner.catalogue.parts)
-    if not any(source.recordings for source in read) and not quiet and not tally.failed["ingest"]:
-        where = ", ".join(survey.paths[:3])
+    known = work.catalogue.sources
+    read = [known[source.name] for source in work.listed if source.name in known]
+    quiet = not any(set(source.rejected) - {"unsettled"} for source in read) and (read or work.catalogue.parts)
+    if not any(source.recordings for source in read) and not quiet and not work.report.errors:
+        where = ", ".join(work.request.places(work.settings)[:3])
         yield f"Nothing in {where} was readable as a recording. `trodden inspect PATH` shows how a file is understood."

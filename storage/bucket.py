@@ -96,6 +96,13 @@ class Bucket:
         with self._errors(key):
             self.client.delete_object(**self._at(key))
 
+    def keeps_versions(self) -> bool | None:
+        """None if these keys may not ask."""
+        try:
+            return "Status" in self.client.get_bucket_versioning(Bucket=self.name)
+        except (BotoCoreError, ClientError):
+            return None
+
     def _at(self, key: str) -> dict[str, str]:
         return {"Bucket": self.name, "Key": self.prefix + key}
 

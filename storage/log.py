@@ -1,7 +1,7 @@
 """The log of snapshots. A snapshot exists once its numbered entry has been created."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 from trodden.core.errors import TroddenError
 from trodden.storage.blobs import Blobs, Missing
 
-FORMAT = 1  # of everything that is stored; a store of an earlier one always opens
+FORMAT = 2  # of everything that is stored; a store of an earlier one always opens
 
 
 class Conflict(TroddenError):
@@ -67,6 +67,21 @@ class Log:
     def append(self, snapshot: Snapshot) -> None:
         if not self.blobs.create(_key(snapshot.number), msgspec.json.format(msgspec.json.encode(snapshot))):
             raise Conflict(f"Other runs keep writing to {self.location} first. Run again when they have finished.")
+
+    def redact(self, before: int, names: Collection[str]) -> None:
+        """Takes all text but these names out of the earlier summaries. It is the one change ever made to an entry."""
+        for snapshot in map(self.read, [number for number in self.numbers() if number < before]):
+            if (summary := _redacted(snapshot.summary, names)) != snapshot.summary:
+                redacted = msgspec.structs.replace(snapshot, summary=summary)
+                self.blobs.put(_key(snapshot.number), msgspec.json.format(msgspec.json.encode(redacted)))
+
+
+def _redacted(value: Any, names: Collection[str]) -> Any:
+    if isinstance(value, list):
+        return [
+            item for item in value if (item.get("name", item.get("app")) if isinstance(item, dict) else item) in names
+        ]
+    return {key: _redacted(item, names) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def _key(number: int) -> str:

@@ -52,6 +52,7 @@ def to_row(recording: Trajectory, source: str, links: Sequence[str] = ()) -> Row
         "origin": digest(recording.id, recording.app, recording.instruction, recording.time),
         "task_id": recording.task,
         "fields": _encode(recording.fields),
+        "marks": list(recording.marks.items()),
         "links": list(links),
         "body": checksum(b"".join((text, pages, *map(str.encode, recording.media)))),
         "recording": text,

@@ -21,6 +21,7 @@ _RECORDING = {
     "origin": _text,  # shared with its later forms, in a file that is written again
     "task_id": _text,  # as recorded
     "fields": _text,  # JSON
+    "marks": pa.map_(_text, _text),  # hashes of the fields that were masked, by which `forget` finds them
     "links": pa.list_(_text),  # shared with its other parts, where it may go on in another file
     "body": _text,  # a hash of what is stored
     "recording": pa.large_string(),  # JSON, without the pages and media
@@ -62,6 +63,8 @@ _COLUMNS = {
     "samples": _RECORDING | {"status": _text},
     "drafts": {"app": _text, "behaviour": _text, "draft": pa.large_string()},
     "merged": {"app": _text, "behaviour": _text, "draft": pa.large_string()},
+    "dedup": dict.fromkeys(("app", "behaviour", "verdict", "other"), _text) | {"explanations": pa.list_(_text)},
+    "known": {"key": _text, "result": pa.large_string()},
     "tested": _ENTRY,
     "trials": {"app": _text, "key": _text, "trial": _text},
     "support": {"request": _text, "content": _text},

@@ -5,12 +5,12 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
-from trodden.core.catalogue import Source
+from trodden.core.batches import Source
 from trodden.core.errors import TroddenError, UsageError
 from trodden.storage.blobs import Missing, StoreError
 
@@ -41,6 +41,7 @@ def hashed(stream: BinaryIO, size: int) -> str:
 class Sources:
     def __init__(self) -> None:
         self._buckets: dict[str, Bucket] = {}
+        self.empty: Sequence[str] = ()  # the listed prefixes with nothing under them
 
     def list(self, paths: Iterable[str], leave: Collection[str], is_clutter: Callable[[str], bool]) -> list[Source]:
         """Every file once, but for clutter and whatever lies at the places to `leave`, such as the store itself."""
@@ -77,6 +78,7 @@ class Sources:
         if not blobs and prefix:
             with suppress(Missing):
                 blobs = [bucket.describe(prefix)]
+        self.empty = self.empty if blobs else (*self.empty, url.rstrip("/"))
         for key, size, stamp in blobs:
             name = f"{bucket.url}/{key}"
             hidden = any(map(is_clutter, key.removeprefix(prefix).split("/")))

@@ -11,19 +11,22 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from trodden.core.catalogue import Catalogue, Receipt
+from trodden.core.catalogue import Catalogue
 from trodden.core.errors import TroddenError, UsageError
-from trodden.core.evidence import Entry
-from trodden.storage import feedback
+from trodden.core.evidence import Draft, Entry
+from trodden.core.receipts import AnyReceipt, Receipt
+from trodden.storage import feedback, migration
 from trodden.storage.artifacts import Artifacts, Row, checksum
 from trodden.storage.blobs import Blobs, Damaged, Missing
 from trodden.storage.folder import Folder
-from trodden.storage.log import Log, Snapshot
+from trodden.storage.log import FORMAT, Log, Snapshot
 
 if TYPE_CHECKING:
     from trodden.storage.view import View
 
 COPY = ".copy"  # the catalogue is the one thing that no rerun could make again, so it is written twice
+
+_receipt: msgspec.json.Decoder[Receipt] = msgspec.json.Decoder(AnyReceipt)
 
 
 class Store:
@@ -87,6 +90,26 @@ class Store:
     def read_entries(self, key: str) -> list[Entry]:
         return [Entry.model_validate_json(row["entry"]) for row in self.artifacts.stream(key, ["entry"])]
 
+    def first_readable(self, memories: Iterable[str], app: str | None = None) -> list[Entry]:
+        """The workflows of the first of these files that is whole."""
+        for key in memories:
+            with suppress(Damaged):
+                table = self.artifacts.table(key, ["app", "entry"])
+                rows = zip(table["app"].to_pylist(), table["entry"], strict=True)
+                return [Entry.model_validate_json(entry.as_py()) for own, entry in rows if app in (None, own)]
+        return []
+
+    def read_drafts(self, key: str) -> list[Draft]:
+        return [Draft.model_validate_json(row["draft"]) for row in self.artifacts.stream(key, ["draft"])]
+
+    def write_drafts(self, table: str, fingerprint: str, drafts: Iterable[Draft]) -> str:
+        rows = [
+            {"app": best.app, "behaviour": best.behaviour, "draft": draft.model_dump_json()}
+            for draft in drafts
+            for best in [draft.explanations[0].workflow]
+        ]
+        return self.artifacts.write(table, fingerprint, rows)
+
     def write_entries(self, table: str, fingerprint: str, entries: Iterable[Entry]) -> str:
         rows = [
             {
@@ -102,10 +125,10 @@ class Store:
 
     def read_catalogue(self, snapshot: Snapshot | None) -> Catalogue:
         if snapshot is None:
-            return Catalogue()
+            return Catalogue(format=FORMAT)
         for key in (snapshot.catalogue, snapshot.catalogue + COPY):
             with suppress(Damaged):
-                return msgspec.json.decode(gzip.decompress(self.artifacts.verified(key)), type=Catalogue)
+                return migration.catalogue_in(gzip.decompress(self.artifacts.verified(key)))
         raise TroddenError(
             f"{self.location}/{snapshot.catalogue} and its copy are damaged. "
             "Restore one of them, or run the pipeline on the source files with a new --store."
@@ -121,7 +144,7 @@ class Store:
     def read_receipt(self, fingerprint: str) -> Receipt | None:
         """Work that is done, though perhaps in no snapshot: its run was killed, or lost a race."""
         try:
-            return msgspec.json.decode(self.blobs.get(f"receipts/{fingerprint}.json"), type=Receipt)
+            return _receipt.decode(self.blobs.get(f"receipts/{fingerprint}.json"))
         except (Missing, msgspec.DecodeError, UnicodeDecodeError):
             return None
 

@@ -15,8 +15,8 @@ MADE_BY = {
     "ingest": ("recordings", "rejections"),
     "filter": ("filtered",),
     "verify": ("verdicts", "ledger", "picks"),
-    "induce": ("samples", "drafts"),
-    "dedup": ("merged",),
+    "induce": ("samples", "drafts", "known"),
+    "dedup": ("merged", "dedup"),
     "transfer": ("tested", "trials"),
 }
 COLLECTED = ("receipts", "tables", "catalogues", "reports", "staging")  # receipts first: they vouch for the rest

@@ -1,20 +1,22 @@
 """Answers from one snapshot: what became of the recordings."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 
-from trodden.core.catalogue import Catalogue, Receipt, slot
+from trodden.core.catalogue import Catalogue
+from trodden.core.receipts import Ledger, Merged, Verified
 from trodden.storage.artifacts import Row
 from trodden.storage.log import Snapshot
 from trodden.storage.store import Store
 
 
-def ledgers(catalogue: Catalogue, app: str | None = None) -> Iterator[tuple[str, str, Receipt]]:
+def ledgers(catalogue: Catalogue, app: str | None = None) -> Iterator[tuple[str, str, Ledger]]:
     """The account of each app and day."""
     for name, days in catalogue.days.items():
         for day in days:
-            if app in (None, name) and (receipt := catalogue.done.get(slot("ledger", name, day))):
+            if app in (None, name) and (receipt := catalogue.get(Ledger, name, day)):
                 yield name, day, receipt
 
 
@@ -22,7 +24,7 @@ def tally(catalogue: Catalogue) -> dict[str, Counter[str]]:
     """By app: the recordings `read`, their `actions`, and how many `pass`, `fail`, are `unknown` or were `dropped`."""
     apps: dict[str, Counter[str]] = {}
     for app, _, receipt in ledgers(catalogue):
-        apps.setdefault(app, Counter()).update(receipt.facts["counts"])
+        apps.setdefault(app, Counter()).update(receipt.counts)
     return apps
 
 
@@ -33,8 +35,18 @@ def losses(catalogue: Catalogue) -> dict[str, Counter[str]]:
         if source.rejected:
             stages["ingest"].update(source.rejected)
     for _, _, receipt in ledgers(catalogue):
-        stages["filter"].update(receipt.facts["dropped"])
+        stages["filter"].update(receipt.dropped)
     return stages
+
+
+class Dedup(NamedTuple):
+    verdict: str
+    other: str  # the workflow that the verdict is about
+
+    def said(self, name: str) -> str:
+        link = {"duplicate": " of", "branch": " of", "conflict": " with"}.get(self.verdict, "")
+        other = "what the memory had" if self.other == name else self.other
+        return f"{self.verdict}{link} {other}" if other else self.verdict
 
 
 class View:
@@ -63,7 +75,7 @@ class View:
                     if row["source"] in names and wanted("ingest", row["reason"]):
                         found.setdefault(("ingest", row["reason"]), []).append(row | {"stage": "ingest", "app": ""})
         for app, _, receipt in sorted(ledgers(self.catalogue), key=lambda ledger: ledger[1], reverse=True):
-            if any(wanted("filter", reason) for reason in receipt.facts["dropped"]):
+            if any(wanted("filter", reason) for reason in receipt.dropped):
                 for row in self.artifacts.stream(receipt.files["ledger"], ["id", "reason", "basis"]):
                     if row["reason"] and wanted("filter", row["reason"]):
                         rejection = {"where": row["id"], "reason": row["reason"], "detail": row["basis"]}
@@ -75,6 +87,17 @@ class View:
     def flips(self, limit: int | None = None) -> list[Row]:
         """The recordings whose verdict this snapshot changed: `key`, `id`, `app`, `day`, `old`, `new`, `basis`."""
         return list(islice(self.artifacts.stream(self.snapshot.flips), limit)) if self.snapshot.flips else []
+
+    def dedup(self, app: str, names: Mapping[str, str]) -> dict[str, Dedup]:
+        """By the behaviour that was tested, dedup's verdict on its draft. `names` are of the behaviours."""
+        if not (merged := self.catalogue.get(Merged, app)) or "dedup" not in merged.files:
+            return {}
+        rows = self.artifacts.stream(merged.files["dedup"])
+        return {
+            behaviour: Dedup(row["verdict"], names.get(row["other"], row["other"] and "an earlier form"))
+            for row in rows
+            for behaviour in row["explanations"]
+        }
 
     def find(self, column: str, values: Collection[str], app: str | None = None) -> Iterator[Row]:
         """The rows of the ledger that have one of these values."""
@@ -97,7 +120,7 @@ class View:
             for stored in self.artifacts.take(part.file, [row["row"] for row in rows.values()], ["key", "source"]):
                 rows[stored["key"]]["source"] = stored["source"]
             for name, receipt in self.catalogue.done.items():
-                if name.startswith(slot("verify", part.file, "")):
+                if name.startswith(Verified.slot(part.file, "")):
                     for verdict in self.artifacts.stream(receipt.files["verdicts"]):
                         if verdict["key"] in rows:
                             current = verdict["version"] in part.judges

@@ -1,1 +1,1 @@
-"""The seven stages as Prefect tasks. Each takes a job of references; `trodden.stages` does the work."""
+"""One module for each stage. Its `plan` says what work it wants, names the function that does it, and records it."""

@@ -1,9 +1,33 @@
-from trodden.stages.bench import Result
-from trodden.tasks.job import Job
-from trodden.tasks.policy import stage
+"""Dedup: drafts that behave alike become one, and each gets a verdict against the memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from trodden import induction
+from trodden.core.hashing import digest
+from trodden.core.receipts import Induced, Merged
+from trodden.publishing import novelty
+from trodden.storage.artifacts import checksum_of
+from trodden.tasks.work import VERSION, Context, Unit, Units, Work
 
 
-@stage
-def dedup(job: Job) -> list[Result]:
-    """Merges the drafts that behave alike."""
-    return job.run()
+def plan(work: Work) -> Units:
+    for app in work.apps:
+        if induced := work.catalogue.get(Induced, app):
+            # The memory is no part of the fingerprint: it bears on the verdicts, and nothing depends on those.
+            fingerprint = digest("dedup", app, VERSION, induction.VERSION, induced.digest)
+            compute, again = partial(dedup, app, induced, work.memories), work.reruns("dedup", app)
+            yield Unit(Merged, (app,), fingerprint, compute, "its drafts have changed", app, again=again)
+
+
+def dedup(app: str, induced: Induced, memories: Sequence[str], context: Context) -> Merged:
+    drafts = context.store.read_drafts(induced.files["drafts"])
+    kept = induction.deduplicate(drafts)
+    verdicts = list(novelty.verdicts(drafts, kept, context.store.first_readable(memories, app)))
+    files = {
+        "merged": context.store.write_drafts("merged", context.fingerprint, kept),
+        "dedup": context.write("dedup", [{"app": app} | each._asdict() for each in verdicts]),
+    }
+    counts = Counter[str](each.verdict for each in verdicts)
+    return Merged(len(kept), dict(counts), files=files, digest=checksum_of(files["merged"]))

@@ -1,9 +1,69 @@
-from trodden.stages.bench import Result
-from trodden.tasks.job import Job
-from trodden.tasks.policy import stage
+"""Induce: an app's sample becomes drafts."""
+
+from functools import partial
+
+import pyarrow as pa
+
+from trodden import induction
+from trodden.core.hashing import digest
+from trodden.core.receipts import Induced, Ledger, Sampled
+from trodden.filtering.sampling import sample
+from trodden.publishing.composing import is_served
+from trodden.storage import ledgers, recordings
+from trodden.storage.artifacts import checksum_of
+from trodden.storage.schemas import SCHEMAS
+from trodden.tasks.work import VERSION, Context, Unit, Units, Work, prompts_version
 
 
-@stage
-def induce(job: Job) -> list[Result]:
-    """Turns each app's sample of recordings into drafts of workflows."""
-    return job.run()
+def plan(work: Work) -> Units:
+    model, windows = work.settings.model, work.windows()
+    code = induction.VERSION, work.settings.induction, model and (prompts_version(), model.for_induction)
+    for app in work.apps:
+        days, again = windows[app].values(), work.reruns("induce", app)
+        fingerprint, compute = (
+            digest("pick", VERSION, [(day.picks, day.crowded_out) for day in days]),
+            partial(pick, list(days)),
+        )
+        yield Unit(Sampled, (app,), fingerprint, compute, "its evidence has changed", app, again=again)
+
+        if sampled := work.catalogue.get(Sampled, app):
+            fingerprint, draft = digest("induce", app, code, sampled.digest), partial(induce, app, sampled, work)
+            why = "its sample, or induction's code or settings, have changed"
+            asks, size = bool(model and model.inducers), (sampled.recordings, sampled.actions)
+            yield Unit(Induced, (app,), fingerprint, draft, why, app, again=again, model=asks, size=size)
+
+
+def pick(days: list[Ledger], context: Context) -> Sampled:
+    """Merges the days' samples."""
+    tables = [SCHEMAS["picks"].empty_table(), *(context.artifacts.table(day.files["picks"]) for day in days)]
+    limits = context.settings.induction.sample, context.settings.pipeline.sample_limit
+    rows, crowded_out = sample(ledgers.in_order(pa.concat_tables(tables)), *limits)
+    return Sampled(
+        recordings=len(rows),
+        actions=sum(row["actions"] for row in rows),
+        passed=sum(row["status"] == "pass" for row in rows),
+        crowded_out=crowded_out + sum(day.crowded_out for day in days),
+        files={"picks": context.write("picks", rows)},
+        digest=digest([(row["key"], row["body"], row["status"]) for row in rows]),
+    )
+
+
+def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
+    settings, model = context.settings, context.settings.model
+    columns = [name for name in SCHEMAS["recordings"].names if name != "media" or (model and model.inducers)]
+    stored = ledgers.fetch(context.artifacts, context.artifacts.rows(sampled.files["picks"]), columns)
+    rows = sorted(stored, key=lambda row: (row["task"], row["key"]))
+    files = {"samples": context.write("samples", rows)}  # stored whole, so that the tests read what induction read
+    successes, failures = ([recordings.from_row(row) for row in rows if row["status"] == s] for s in ("pass", "fail"))
+    evidence = digest([(row["key"], row["body"], row["status"]) for row in rows])
+    del rows
+
+    drafts = induction.induce(app, successes, failures, settings.induction) if successes else []
+    if model and model.inducers and successes:
+        from trodden.induction.models import propose
+
+        memory = context.store.first_readable(work.memories, app) if "memory" in model.evidence else []
+        served = [entry.workflow for entry in memory if is_served(entry)]
+        drafts = [*drafts, *propose(app, successes, failures, drafts, settings, context.model, served)]
+    files["drafts"] = context.store.write_drafts("drafts", context.fingerprint, drafts)
+    return Induced(len(drafts), evidence, files=files, digest=checksum_of(files["drafts"]))

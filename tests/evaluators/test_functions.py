@@ -3,7 +3,7 @@ import pytest
 from trodden.core.errors import UsageError
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
-from trodden.evaluators import BROKEN, load
+from trodden.evaluators import CouldNotJudge, load
 
 RECORDING = Trajectory("r", "app", "Go", answer="yes")
 
@@ -24,14 +24,26 @@ def evaluator(tmp_path):
         ("False", "fail", "False"),
         ("None", "unknown", "None"),
         ("Verdict('fail', 'too late')", "fail", "too late"),
-        ("t.steps[0]", "fail", f"{BROKEN}: line 2 of checks.py raised IndexError"),
-        ("'no'", "fail", f"{BROKEN}: it returned a str"),
     ],
 )
 def test_what_it_returns(evaluator, result, status, basis):
     verdict = evaluator(f"from trodden.core.verdict import Verdict\ndef check(t): return {result}")(RECORDING)
     assert (verdict.status, verdict.evaluator) == (status, "checks:check")
     assert basis in verdict.basis
+
+
+@pytest.mark.parametrize(
+    ("result", "cause"),
+    [
+        ("t.steps[0]", "line 2 of checks.py raised IndexError"),
+        ("'no'", "a str"),
+        ("time.sleep(60)", "timeout of 0.5 s"),
+    ],
+)
+def test_its_own_failure_is_no_verdict(evaluator, result, cause):
+    check = evaluator(f"import time\ndef check(t): return {result}", timeout=0.5 if "sleep" in result else 60)
+    with pytest.raises(CouldNotJudge, match=cause):
+        check(RECORDING)
 
 
 def test_an_edit_to_it_or_to_what_it_imports_is_a_new_version_at_once(evaluator, tmp_path):

@@ -8,9 +8,10 @@ from random import Random
 
 from trodden import flows
 from trodden.core.settings import Settings
-from trodden.flows.driver import Driver, in_process
-from trodden.planning.request import Request
+from trodden.flows.driver import Driver
+from trodden.flows.graph import InProcess
 from trodden.storage import Store, leases
+from trodden.tasks.work import Request
 
 STAGES = ["ingest", "filter", "verify", "induce", "dedup", "transfer", "publish"]
 
@@ -79,7 +80,7 @@ def drive(store, *paths, using=None, kind="run", **request):
     if summary := driver.if_idle():
         return summary
     with leases.writing(store.blobs):
-        return driver.drive(in_process)
+        return driver.drive(InProcess())
 
 
 def run_with(variables, store, path):

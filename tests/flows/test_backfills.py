@@ -9,9 +9,9 @@ import pytest
 from tests.flows.shop import STAGES, by_tool, computed, drive, levels, recording, settings, some, stored_text, write
 from trodden.flows import preview
 from trodden.flows.launch import launch
-from trodden.planning.request import Request
 from trodden.storage import Store
 from trodden.storage.upkeep import check, files_of
+from trodden.tasks.work import Request
 
 
 def checks(folder, body):

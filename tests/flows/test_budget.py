@@ -5,8 +5,8 @@ import pytest
 from tests.flows.shop import drive, settings, some, write
 from tests.llm.scripted import error, server, text_of
 from trodden.flows import preview
-from trodden.planning.request import Request
 from trodden.storage import Store
+from trodden.tasks.work import Request
 
 __all__ = ["server"]
 

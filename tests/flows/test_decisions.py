@@ -7,9 +7,9 @@ from tests.flows.test_nights import session_line
 from trodden.core.errors import TroddenError
 from trodden.flows import history
 from trodden.flows.launch import launch
-from trodden.planning.request import Request
 from trodden.storage import Store
 from trodden.storage.upkeep import check
+from trodden.tasks.work import Request
 
 
 def name(store, tool):

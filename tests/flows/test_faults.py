@@ -22,10 +22,12 @@ from tests.flows.shop import STAGES, computed, drive, levels, run_with, settings
 from trodden import flows
 from trodden.core.errors import TroddenError
 from trodden.flows import history
-from trodden.flows.driver import Driver, in_process
-from trodden.planning.request import Request
+from trodden.flows.driver import Driver
+from trodden.flows.graph import InProcess
+from trodden.flows.workers import Workers
 from trodden.storage import Store, leases
 from trodden.storage.upkeep import check
+from trodden.tasks.work import Request
 
 THOROUGH = bool(os.environ.get("TRODDEN_THOROUGH"))
 
@@ -57,8 +59,8 @@ def assert_recovers(place, nights, crashed):
 
     finished = {blob.key: blob.stamp for blob in store.blobs.list("receipts")}
     driver = Driver(store, settings(), Request("run", (str(folder),)))
-    summary = driver.if_idle() or driver.drive(in_process)
-    redone = {f"receipts/{unit}.json" for units in driver.tally.computed.values() for unit in units} & finished.keys()
+    summary = driver.if_idle() or driver.drive(InProcess())
+    redone = {f"receipts/{unit}.json" for _, unit in driver.report.computed} & finished.keys()
     assert (summary["memory_digest"], summary["trajectories"]) == (after["memory_digest"], after["trajectories"]), (
         crashed
     )
@@ -100,7 +102,7 @@ def written(place):
 
 def test_kill_9_in_the_midst_of_real_work(location, nights, prefect_server, tmp_path):
     processes = multiprocessing.get_context("forkserver")  # so that Prefect is imported once, not for every kill
-    processes.set_forkserver_preload(["trodden.flows.pipeline", "trodden.flows.launch", "trodden.stages.transfer"])
+    processes.set_forkserver_preload(["trodden.flows.orchestration", "trodden.flows.launch"])
     kills, killed, whole = 50 if THOROUGH else 3, 0, written(tmp_path / "calm")
     for number in range(kills):
         place = after_first_night(location, number, nights[0][0])
@@ -145,6 +147,7 @@ def test_a_full_disk(store, nights, prefect_server, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
+        patch.setattr(Workers, "perform", lambda _, job, work: job.perform(work))  # where the disk is full
         summary = flows.run(nights[1][0], store=place, settings=settings())
     assert "No space left" in summary["errors"][-1]
     assert (list(summary["stages"]), summary["snapshot"]) == (STAGES, 1)
@@ -203,19 +206,26 @@ def test_a_server_that_ignores_the_condition_is_refused(s3, nights, through_prox
     assert list(Store.open(s3).blobs.list("")) == []
 
 
-def test_the_loser_of_a_race_plans_again_and_keeps_its_work(location, nights):
+def test_the_loser_of_a_race_plans_again_and_keeps_its_work(location, nights, monkeypatch):
     (first, _), (second, both) = nights
-    stages = []
+    begun = []
 
-    def overtaken(jobs):
-        stages.append(jobs[0].units[0].stage)
-        if stages.count("publish") == 1 and stages[-1] == "publish":
-            drive(location, first)
-        return in_process(jobs)
+    class Overtaken(InProcess):
+        def submit(self, job, node):
+            begun.append(job.name)
+            if begun.count("publish") == 1 and job.name == "publish":
+                drive(location, first)
+            return super().submit(job, node)
 
-    summary = Driver(Store.open(location), settings(), Request("run", (str(second),))).drive(overtaken)
+    receipts = []
+    with monkeypatch.context() as patch:
+        write_receipt = Store.write_receipt
+        patch.setattr(
+            Store, "write_receipt", lambda *given: receipts.append(given[1].fingerprint) or write_receipt(*given)
+        )
+        summary = Driver(Store.open(location), settings(), Request("run", (str(second),))).drive(Overtaken())
     assert (summary["snapshot"], summary["memory_digest"]) == (2, both["memory_digest"])
-    assert stages.count("ingest") == stages.count("filter") == 1
+    assert begun.count("publish") == 2 and len(set(receipts)) == len(receipts)  # nothing was computed twice
 
 
 def test_two_commands_at_once(location, nights, prefect_server, tmp_path):
@@ -235,13 +245,14 @@ def test_gc_deletes_nothing_beside_a_running_flow(location, nights):
     drive(location, nights[0][0])
     store = Store.open(location)
 
-    def with_gc(jobs):
-        with pytest.raises(leases.Busy):
-            history.collect(store, keep=1)
-        return in_process(jobs)
+    class WithGc(InProcess):
+        def submit(self, job, node):
+            with pytest.raises(leases.Busy):
+                history.collect(store, keep=1)
+            return super().submit(job, node)
 
     with leases.writing(store.blobs):
-        Driver(store, settings(), Request("run", (str(nights[1][0]),))).drive(with_gc)
+        Driver(store, settings(), Request("run", (str(nights[1][0]),))).drive(WithGc())
     assert history.collect(store, keep=1)["deleted"] > 0
     assert check(store)[1] == [] and len(levels(location)) == 3
     assert computed(drive(location, nights[1][0])) == {}

@@ -8,8 +8,7 @@ import pytest
 
 from tests.flows.shop import STAGES, by_tool, computed, drive, levels, recording, settings, some, write
 from trodden import induction, readers
-from trodden.stages import tails
-from trodden.storage import Store
+from trodden.storage import Store, appended
 
 
 def test_a_second_run_computes_nothing_and_writes_nothing(location, inbox):
@@ -261,7 +260,7 @@ def test_each_night_leaves_its_report(store, inbox):
 
 
 def test_a_large_file_that_grows_is_read_on_from_where_it_ended(store, inbox, monkeypatch):
-    monkeypatch.setattr(tails, "WORTH_IT", 0)
+    monkeypatch.setattr(appended, "WORTH_IT", 0)
     file, last = write(inbox / "a.jsonl", some()), json.dumps(recording(8)) + "\n"
     lines, read = [], readers.read
     monkeypatch.setattr(readers, "read", lambda *given: (lines.append(item) or item for item in read(*given)))

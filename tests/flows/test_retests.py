@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.flows.shop import by_tool, computed, drive, levels, settings, some, write
-from trodden.flows import survey
+from trodden.flows import driver
 from trodden.storage import Store
 
 ENVIRONMENT = """
@@ -42,8 +42,8 @@ def live(store, inbox, tmp_path):
 
 
 def days_later(monkeypatch, days):
-    day = survey.today() + timedelta(days)
-    monkeypatch.setattr(survey, "today", lambda: day)
+    day = driver.today() + timedelta(days)
+    monkeypatch.setattr(driver, "today", lambda: day)
 
 
 def test_a_change_of_the_app_is_noticed_at_the_set_age(store, live, monkeypatch):

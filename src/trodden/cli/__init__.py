@@ -9,9 +9,11 @@ import difflib
 import importlib
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 
 from trodden.cli.frame import add_common_options
 from trodden.core.errors import TroddenError, UsageError
@@ -45,6 +47,7 @@ COMMANDS = (
     "gc",
     "forget",
 )
+SERVERS = ("mcp", "record", "schedule")  # they have their own ways to end
 
 ABOUT = """Turns recordings of work into tested workflows for agents.
 
@@ -65,17 +68,41 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 2
         args.stdout = sys.stdout
         # Whatever a plug-in prints must not spoil the one JSON value on stdout.
-        with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        with redirect_stdout(sys.stderr if args.json else sys.stdout), _as_a_command(args.command):
             return args.handler(args) or 0
     except TroddenError as error:
         print(f"trodden: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("trodden: interrupted. Finished work is kept; run the command again to go on.", file=sys.stderr)
-        return 130
+        return 128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT)
     except BrokenPipeError:  # as in `trodden ls | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+class _Terminated(KeyboardInterrupt):
+    pass
+
+
+@contextmanager
+def _as_a_command(command: str) -> Iterator[None]:
+    """SIGTERM ends the pipeline as Ctrl-C does, and Prefect's log goes to its server but not to the terminal."""
+    if command in SERVERS or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    if "PREFECT_LOGGING_LEVEL" not in os.environ:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+        os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
+
+    def terminate(*_: object) -> None:
+        raise _Terminated
+
+    before = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _parser(words: list[str]) -> argparse.ArgumentParser:

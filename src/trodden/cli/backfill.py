@@ -21,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
     from trodden.cli.funnel import Progress, finish
     from trodden.flows import backfill, preview
     from trodden.flows.funnel import previewed
-    from trodden.planning.request import Request
+    from trodden.tasks.work import Request
 
     settings, store = settings_of(args), store_of(args)
     if not args.dry_run:

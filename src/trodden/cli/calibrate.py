@@ -23,11 +23,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from trodden.core.settings.evaluators import LabelsSettings
     from trodden.evaluators.labels import Labels
-    from trodden.stages.bench import Bench
-    from trodden.stages.calibration import calibrate
+    from trodden.flows.calibration import calibrate
+    from trodden.tasks.work import Context
 
     truth = Labels(LabelsSettings(file=str(args.labels), key=args.key, on=args.on, column=args.column), args.labels)
-    found = calibrate(truth, Bench(store_of(args), settings_of(args)), args.app)
+    found = calibrate(truth, Context(store_of(args), settings_of(args)), args.app)
 
     def share(value: float | None) -> str:
         return "-" if value is None else f"{value:.1%}"

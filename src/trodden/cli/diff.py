@@ -13,7 +13,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from trodden.planning.publishing import is_served
+    from trodden.publishing.composing import is_served
     from trodden.serving.procedure import procedure
     from trodden.serving.registry import Registry
 

@@ -27,7 +27,7 @@ def main(args: argparse.Namespace) -> int:
     from trodden.flows.funnel import counted
     from trodden.flows.history import to_forget
     from trodden.flows.launch import launch
-    from trodden.planning.request import Request
+    from trodden.tasks.work import Request
 
     fields: dict[str, list[str]] = {}
     for name, equals, value in (field.partition("=") for field in args.field):

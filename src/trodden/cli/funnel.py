@@ -15,28 +15,31 @@ PAUSE = 10  # seconds between lines, where they cannot be overwritten
 
 
 class Progress:
-    """One unit may take minutes, so a clock shows that the stage is still at work."""
+    """Apps go through the stages side by side. One task may take minutes, so a clock shows that work goes on."""
 
     def __init__(self) -> None:
-        self._line, self._began = "", 0.0
-        self._ended = threading.Event()
+        self._at_work: dict[str, str] = {}
+        self._began, self._ticking = time.monotonic(), False
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        self._line = f"{stage} {done}/{total}" if total else "starting"
+        self._at_work[stage] = f"{stage} {done}/{total}" if total else "starting"
         if not done:
-            self._ended.set()
-            self._began, self._ended = time.monotonic(), threading.Event()
-            _show(self._line)
+            _show(self._at_work[stage])
         if done == total:
-            self._ended.set()
-            if total:
-                _show("")
-        elif not done:
-            threading.Thread(target=self._tick, args=[self._ended], daemon=True).start()
+            del self._at_work[stage]
+        if self._at_work and not self._ticking:
+            self._ticking = True
+            threading.Thread(target=self._tick, daemon=True).start()
+        elif total and not self._at_work:
+            _show("")
 
-    def _tick(self, ended: threading.Event) -> None:
-        while not ended.wait(0.5 if sys.stderr.isatty() else PAUSE):
-            _show(f"{self._line}, {time.monotonic() - self._began:.0f} s")
+    def _tick(self) -> None:
+        while True:
+            time.sleep(0.5 if sys.stderr.isatty() else PAUSE)
+            if not (lines := list(self._at_work.values())):
+                self._ticking = False
+                return
+            _show(f"{', '.join(lines)}; {time.monotonic() - self._began:.0f} s")
 
 
 def _show(line: str) -> None:

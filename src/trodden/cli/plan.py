@@ -14,7 +14,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from trodden.flows.funnel import planned
     from trodden.flows.preview import plan
-    from trodden.planning.request import Request
+    from trodden.tasks.work import Request
 
     found = plan(Request("run", tuple(args.paths)), store_of(args), settings_of(args))
     emit(args, found, planned(found))

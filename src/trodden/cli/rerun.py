@@ -10,7 +10,7 @@ import argparse
 
 from trodden.cli.frame import settings_of, store_of
 from trodden.cli.selection import add_selection, selection
-from trodden.core.catalogue import STAGES
+from trodden.core.receipts import STAGES
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

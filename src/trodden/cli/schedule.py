@@ -35,7 +35,7 @@ def main(args: argparse.Namespace) -> None:
     parameters = {"store": store.location, "config": str(config) if config.exists() else None}
     paths = [path if "://" in path else str(Path(path).absolute()) for path in args.paths]
 
-    server.prepare(quiet=False)
+    server.prepare()
     from trodden.flows.deployments import deployments, serve_forever
 
     try:

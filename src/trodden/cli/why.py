@@ -63,10 +63,21 @@ def _workflow(entry: "Entry", entries: "list[Entry]", view: "View") -> tuple[dic
         for event in ("added", "changed", "revoked")
         if not {workflow.name, *entry.aliases}.isdisjoint(snapshot.summary.get("workflows", {}).get(event, ()))
     ]
-    value = {"name": workflow.name, "app": workflow.app, "behaviour": behaviour, **related, "history": history}
+    value: dict[str, Any] = {
+        "name": workflow.name,
+        "app": workflow.app,
+        "behaviour": behaviour,
+        **related,
+        "history": history,
+    }
     value |= entry.model_dump(mode="json", include={"level", "reason", "support", "origin", "tests"})
 
     lines = [f"{workflow.name} ({workflow.app}) is {entry.level}: {entry.reason}", f"Support: {entry.support:,}"]
+    if dedup := view.dedup(workflow.app, {other.workflow.behaviour: other.workflow.name for other in entries}).get(
+        behaviour
+    ):
+        value["dedup"] = dedup._asdict()
+        lines.append(f"Dedup: {dedup.said(workflow.name)}")
     lines += [
         f"{label.replace('_', ' ').capitalize()}: {', '.join(names)}" for label, names in related.items() if names
     ]

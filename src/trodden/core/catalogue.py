@@ -1,61 +1,32 @@
 """What a store holds at one snapshot: the files read, the work done, and what people decided."""
 
-from typing import Any, Literal, get_args
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from copy import copy
+from typing import Any, Literal, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-Stage = Literal["ingest", "filter", "verify", "induce", "dedup", "transfer", "publish"]
-STAGES: tuple[Stage, ...] = get_args(Stage)
+from trodden.core.batches import Batch, Part, Source
+from trodden.core.hashing import digest
+from trodden.core.receipts import AnyReceipt, Compared, Receipt, Totalled, Transferred, Verified
 
-
-class Source(msgspec.Struct, omit_defaults=True):
-    """A file of recordings, as it was listed or read."""
-
-    name: str  # an absolute path, or an s3:// address
-    size: int
-    stamp: str  # changes whenever the file may have
-    digest: str = ""  # of its bytes
-    recordings: int = 0  # or parts of recordings
-    rejected: dict[str, int] = {}  # by reason
-    read_to: int = 0  # where to go on if it grows, provided that each line is one recording
-    limits: str = ""  # a hash of the readers and limits that refused it; others may not
+R = TypeVar("R", bound=Receipt)
+K = TypeVar("K", bound=Hashable)
 
 
-class Part(msgspec.Struct, omit_defaults=True):
-    """The recordings of one app and day from one batch: a file of the table `recordings`."""
+class Earned(msgspec.Struct, omit_defaults=True):
+    """The results that an app's part of the memory is published from."""
 
-    file: str
-    app: str
-    day: str
-    rows: int
-    actions: int
-    privacy: dict[str, Any] = {}  # the masking that its rows have had, beyond the default
-    screened: str = ""  # a hash of what had been forgotten when it was written
-    linked: bool = False  # some of its recordings may go on in other files
-    withdrawn: list[str] = []  # keys of recordings that a later form of their file replaced
-    replaced: list[str] = []  # and of those that became a piece of a joined one
-    judges: list[str] = []  # versions of the evaluators whose verdicts count
+    transfer: Transferred
+    total: Totalled | None = None
+    watch: Compared | None = None
 
-
-class Batch(msgspec.Struct, omit_defaults=True):
-    """Files that were read together, and what came of them. Without sources, it holds joined recordings."""
-
-    id: str
-    sources: list[Source]
-    parts: list[Part]
-    reading: str  # a hash of the readers' version and settings
-    files: dict[str, str] = {}  # its rejections
-
-
-class Receipt(msgspec.Struct, omit_defaults=True):
-    """Proof that a unit of work is done."""
-
-    fingerprint: str = ""
-    files: dict[str, str] = {}  # by table
-    digest: str = ""  # of its result, which is all that later work depends on
-    facts: dict[str, Any] = {}
-    batch: Batch | None = None
-    provisional: bool = False  # something was out of reach, so the next run tries again
+    @property
+    def receipts(self) -> list[Receipt]:
+        return [receipt for receipt in (self.transfer, self.total, self.watch) if receipt]
 
 
 class Tested(msgspec.Struct, omit_defaults=True):
@@ -78,14 +49,20 @@ class Decision(msgspec.Struct):
 class Forgotten(msgspec.Struct, omit_defaults=True):
     """Hashes of what must never be stored again."""
 
-    marks: set[str] = set()  # of recordings, their copies, their later forms and their other pieces
-    values: dict[str, set[str]] = {}  # of a recorded field, by its name
+    marks: set[str] = set()  # of recordings, their copies, their later forms and their other fragments
+    values: dict[str, set[str]] = {}  # of a recorded field, by its path
+
+    @property
+    def digest(self) -> str:
+        return digest(self) if self.marks or self.values else ""
 
 
 class Catalogue(msgspec.Struct, omit_defaults=True):
+    format: int = 1
     batches: list[Batch] = []
-    done: dict[str, Receipt] = {}  # by slot: the kind of work and its subject
-    earned: dict[str, dict[str, Receipt]] = {}  # by app and kind, the results that the memory was published from
+    done: dict[str, AnyReceipt] = {}  # by slot: the kind of work and its subject
+    earned: dict[str, Earned] = {}  # by app
+    privacy: dict[str, Any] = {}  # the masking that the latest run asked for
     tested: dict[str, Tested] = {}
     decisions: list[Decision] = []
     forgotten: Forgotten = msgspec.field(default_factory=Forgotten)
@@ -107,13 +84,17 @@ class Catalogue(msgspec.Struct, omit_defaults=True):
             apps.setdefault(part.app, {}).setdefault(part.day, []).append(part)
         return apps
 
+    def get(self, kind: type[R], *subject: str) -> R | None:
+        receipt = self.done.get(kind.slot(*subject))
+        return receipt if isinstance(receipt, kind) else None
+
     def verdicts(self, part: Part) -> list[str]:
         """The files of the verdicts that count."""
-        return [self.done[slot("verify", part.file, version)].files["verdicts"] for version in part.judges]
+        return [self.done[Verified.slot(part.file, version)].files["verdicts"] for version in part.judges]
 
     @property
     def receipts(self) -> list[Receipt]:
-        return [*self.done.values(), *(receipt for kinds in self.earned.values() for receipt in kinds.values())]
+        return [*self.done.values(), *(receipt for earned in self.earned.values() for receipt in earned.receipts)]
 
     @property
     def files(self) -> set[str]:
@@ -122,7 +103,66 @@ class Catalogue(msgspec.Struct, omit_defaults=True):
         trials = {tested.trials for tested in self.tested.values() if tested.trials}
         return {file for files in named for file in files.values()} | {part.file for part in self.parts} | trials
 
+    def by_app(self) -> dict[str, Catalogue]:
+        apps = self.divided(lambda part: part.app)
+        for name, receipt in self.done.items():
+            if receipt.of == "app" and (own := apps.get(_app_of(name, receipt))):
+                own.done[name] = receipt
+        for app in apps.keys() & self.tested.keys():
+            apps[app].tested[app] = self.tested[app]
+        return apps
 
-def slot(kind: str, *subject: str) -> str:
-    """The name under which a catalogue keeps the latest receipt for one piece of work."""
-    return "\t".join((kind, *subject))
+    def divided(self, key: Callable[[Part], K]) -> dict[K, Catalogue]:
+        """The parts of each key, with their receipts and those of their days."""
+        shares: dict[K, Catalogue] = {}
+        owners: dict[str, Catalogue] = {}
+        for part in self.parts:
+            if (name := key(part)) not in shares:
+                shares[name] = Catalogue(batches=[Batch("", [], [], "")])
+            shares[name].batches[0].parts.append(part)
+            owners[part.file] = owners[f"{part.app}\t{part.day}"] = shares[name]
+        for slot, receipt in self.done.items():
+            subject = slot.partition("\t")[2]
+            if receipt.of in ("part", "day"):
+                if owner := owners.get(subject.partition("\t")[0] if receipt.of == "part" else subject):
+                    owner.done[slot] = receipt
+        return shares
+
+    def with_shares(self, shares: Iterable[Catalogue]) -> Catalogue:
+        """A copy that may be changed, with what became of some of its parts."""
+        done, tested, parts = dict(self.done), dict(self.tested), dict[str, Part]()
+        for share in shares:
+            done |= share.done
+            tested |= share.tested
+            parts |= {part.file: part for part in share.parts}
+
+        def updated(part: Part) -> Part:
+            return replace(part, judges=parts.get(part.file, part).judges)
+
+        return replace(
+            self,
+            batches=[replace(batch, parts=list(map(updated, batch.parts))) for batch in self.batches],
+            done=done,
+            earned=dict(self.earned),
+            tested={app: copy(own) for app, own in tested.items()},
+        )
+
+    def prune(self) -> None:
+        """Lets go of the results for parts, days and apps that are no longer there."""
+        apps = self.by_app()
+        live = {name for own in apps.values() for name in own.done}
+        self.done = {name: receipt for name, receipt in self.done.items() if receipt.of == "store" or name in live}
+        self.tested = {app: tested for app, tested in self.tested.items() if app in apps}
+
+    def drop_derived(self, app: str, days: set[str]) -> None:
+        """Nothing that was derived from deleted rows may outlive them, even if a later stage fails."""
+        self.earned.pop(app, None)
+        subjects = {f"{app}\t{day}" for day in days}
+        for name, receipt in list(self.done.items()):
+            if _app_of(name, receipt) == app if receipt.of == "app" else name.partition("\t")[2] in subjects:
+                del self.done[name]
+
+
+def _app_of(slot: str, receipt: Receipt) -> str:
+    subject = slot.partition("\t")[2]
+    return subject.rpartition("\t")[0] if isinstance(receipt, Compared) else subject

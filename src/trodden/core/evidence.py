@@ -70,6 +70,7 @@ class Entry(Data):
     tests: tuple[TestResult, ...] = ()
     merged: tuple[str, ...] = ()  # other behaviours that it stands for
     aliases: tuple[str, ...] = ()  # former names, which still resolve
+    arguments: dict[str, dict[str, str]] = {}  # by the name that it is called by, what former arguments are now called
     origin: str = "search"
 
     @property

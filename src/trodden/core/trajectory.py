@@ -76,6 +76,7 @@ class Trajectory(msgspec.Struct, omit_defaults=True):
     first_page: Node | None = None
     last_page: Node | None = None
     fields: dict[str, Any] = {}  # other recorded fields, such as the tenant or the customer
+    marks: dict[str, str] = {}  # by their paths, hashes of the fields that were masked
     media: dict[str, bytes] = {}  # frames and video, by file name
     replayed: bool = False  # a run of one of Trodden's own workflows
     format: str = ""

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from trodden.core.settings import Settings
 from trodden.core.settings.evaluators import EvaluatorSettings
-from trodden.evaluators.base import Evaluator
+from trodden.evaluators.base import CouldNotJudge, Evaluator, TooSlow
 from trodden.evaluators.grounding import Grounding
 from trodden.evaluators.labels import Labels, read_labels
-from trodden.evaluators.python import BROKEN, Function
+from trodden.evaluators.python import Function
 from trodden.evaluators.reward import Reward
 from trodden.evaluators.rules import Rules
 
-__all__ = ["BROKEN", "Evaluator", "load", "read_labels"]
+__all__ = ["CouldNotJudge", "Evaluator", "TooSlow", "load", "read_labels"]
 
 
 def load(settings: Settings) -> list[Evaluator]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any
 
+from trodden.core.errors import TroddenError
 from trodden.core.hashing import digest
 from trodden.core.settings.evaluators import CommonSettings
 from trodden.core.trajectory import Trajectory
@@ -14,14 +15,24 @@ VERSION = 1  # raise it when a built-in evaluator would judge differently
 Row = tuple[str, str | None, dict[str, Any]]  # a recording's id, task and fields
 
 
+class CouldNotJudge(TroddenError):
+    """The evaluator itself failed, which says nothing of the recording."""
+
+
+class TooSlow(CouldNotJudge):
+    pass
+
+
 class Evaluator:
     reads_pages = True
     data = ""  # a digest of what it reads besides the recordings, which may grow without making verdicts stale
+    emptied = False  # that data is empty
     notes: tuple[str, ...] = ()  # what is wrong with that data, for the run's summary
 
     def __init__(self, name: str, own: CommonSettings, *material: Any) -> None:
         self.name = own.name or name
-        chosen = own.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)  # so a new setting stales nothing
+        # Without defaults, so that a new setting makes nothing stale.
+        chosen = own.model_dump(mode="json", exclude={"name", "timeout"}, exclude_defaults=True)
         self.version = digest(VERSION, name, chosen, *material)[:12]
         self._apps = own.apps
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from trodden.core.errors import UsageError
+from trodden.core.fields import LIFTED, paths
 from trodden.core.hashing import digest
 from trodden.core.settings.evaluators import LabelsSettings
 from trodden.core.trajectory import Trajectory
@@ -26,7 +27,7 @@ class Labels(Evaluator):
         super().__init__(own.kind, own.but(file=""))  # a file that was moved holds the same labels
         self._own = own
         self.labels, problems = read_labels(path, own.key, own.column)
-        self.data = digest(self.labels)
+        self.data, self.emptied = digest(self.labels), not self.labels
         more = [f"{path}: {len(problems) - _NOTES} more rows were left out."] * (len(problems) > _NOTES)
         self.notes = (*problems[:_NOTES], *more) if self.labels else (f"{path} holds no label yet.",)
 
@@ -34,11 +35,13 @@ class Labels(Evaluator):
         """The labels' keys that mean this recording: by the field that has the column's name, or else by its id."""
         id, task, fields = row
         name = tables.column_name(self._own.on or self._own.key)
-        known = {tables.column_name(field): [value] for field, value in fields.items()}
+        known = {tables.column_name(field): [value] for field, value in paths(fields)}
         traces = fields["trace_ids"] if isinstance(fields.get("trace_ids"), list) else []
         ids = [*traces, fields.get("conversation_id") if traces else None, id]  # its id changes as traces are added
         known |= {"id": ids, "task": [task], "task_id": [task]} | ({"trace_id": traces} if traces else {})
-        values = known.get(name, [] if self._own.on else ids)
+        values = known.get(name) or known.get(
+            name.removeprefix(tables.column_name(LIFTED) + "_"), [] if self._own.on else ids
+        )
         return [key for value in values if (key := _spelled(value)) in self.labels]
 
     def judge(self, recording: Trajectory) -> tuple[Status, str]:

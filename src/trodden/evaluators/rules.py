@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from trodden.core.fields import field_at, paths
 from trodden.core.settings.evaluators import Observed, RulesSettings
 from trodden.core.trajectory import Trajectory
 from trodden.core.verdict import Status
@@ -51,8 +52,8 @@ class Rules(Evaluator):
             yield _found(
                 "the last page", rules.last_page, recording.last_page.full_text if recording.last_page else None
             )
-        for name, wanted in rules.fields.items():
-            holds = _has(recording.fields, {name: wanted})
+        for name, wanted in (field for field in paths(rules.fields) if not isinstance(field[1], dict)):
+            holds = (value := field_at(recording.fields, name)) is not None and _has({name: value}, {name: wanted})
             yield holds, f"{name} is {'' if holds else 'not '}{spelled(wanted)}"
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from trodden.core.errors import UsageError
+from trodden.core.fields import field_at
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
@@ -15,7 +16,7 @@ from trodden.readers.files.records import Record, records, run_together
 from trodden.readers.files.texts import texts
 from trodden.readers.files.unpacking import Chunks, Interrupted
 from trodden.readers.formats import miniwob, readers, workrecorder
-from trodden.readers.masking import mask
+from trodden.readers.masking import Masker, mask
 from trodden.readers.pieces import LINKS, Pieces
 from trodden.readers.problems import Unreadable, too_deep
 from trodden.readers.source import Piece, Source
@@ -138,9 +139,10 @@ class Reading(ExitStack):
         reading = self.settings.reading
         recording.format = recording.format or format
         recording.app = recording.app or reading.app or source.folder
+        shown = Masker(self.settings.privacy).value(recording.fields) if reading.split_by else {}
         for name in reading.split_by:
-            if (value := recording.fields.get(name)) is not None:
-                recording.app += f"/{digest(value)[:8] if name in self.settings.privacy.fields else string(value)}"
+            if (value := field_at(recording.fields, name)) is not None:
+                recording.app += f"/{string(value) if field_at(shown, name) == value else digest(value)[:8]}"
         if links:
             recording.fields[LINKS] = links
             self._check_settled(recording)

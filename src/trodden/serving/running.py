@@ -74,6 +74,8 @@ def by_name(
         return stopped(str(error))
     if not at_least(entry.level, floor):
         return stopped(_barred(entry))
+    if not arguments.keys() <= {parameter.name for parameter in entry.workflow.parameters}:  # as they once were called
+        arguments = {entry.arguments.get(name, {}).get(given, given): value for given, value in arguments.items()}
     return (yield from execute(entry.workflow, arguments, world, registry, confirm, now=now))
 
 

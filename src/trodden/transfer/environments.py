@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from trodden.core.errors import UsageError
 from trodden.core.settings import Settings
+from trodden.core.timeouts import time_limit
 from trodden.evaluators.plugins import load_function
 from trodden.runtime import Outcome
 from trodden.transfer import miniwob
@@ -37,13 +38,16 @@ def opened(settings: Settings) -> Iterator[Opener]:
 
         @contextmanager
         def open_episode(app: str, seed: int) -> Iterator[Episode | None]:
-            made = factory(app, seed)
-            with made if isinstance(made, AbstractContextManager) else nullcontext(made) as episode:
+            with time_limit(settings.transfer.timeout), _entered(factory(app, seed)) as episode:
                 if episode is not None and not isinstance(episode, Episode):
                     raise UsageError(f"{name} gave a {type(episode).__name__}. Return a trodden.Episode or None.")
                 yield episode
 
         yield open_episode
+
+
+def _entered(made: Any) -> AbstractContextManager[Any]:
+    return made if isinstance(made, AbstractContextManager) else nullcontext(made)
 
 
 def judged(episode: Episode, outcome: Outcome) -> tuple[Literal["right", "stopped", "wrong"], str]:

@@ -58,6 +58,7 @@ class PythonSettings(CommonSettings):
     kind: Literal["python"] = "python"
     function: str = Field(pattern=r"^[^:]+:[\w.]+$")  # "module:function", found beside the settings file
     options: dict[str, JsonValue] = {}  # its keyword arguments
+    timeout: float = Field(600, gt=0)  # seconds for one recording
 
 
 class GroundingSettings(CommonSettings):

@@ -19,4 +19,5 @@ class TransferSettings(Data):
     environment: str | None = None  # "miniwob" or "module:function"
     read_only: bool = False  # the environment never gets a write
     episodes: int = Field(60, ge=0)  # live episodes per app, at most
+    timeout: float = Field(900, gt=0)  # seconds for one episode
     retest_days: int = Field(30, ge=1)

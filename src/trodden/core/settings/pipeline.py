@@ -11,6 +11,7 @@ class PipelineSettings(Data):
     runner: Literal["local", "dask"] = "local"
     workers: int | None = Field(None, ge=1)  # processes; else one for each core, up to eight
     dask_address: str | None = None  # of a running scheduler; else a cluster is started on this machine
+    task_timeout: float = Field(6 * 3600, gt=0)  # seconds, after which Prefect ends a task
     window_days: int | None = Field(None, ge=1)  # only an app's latest days count as evidence
     sample_limit: int | None = Field(None, ge=1)  # successes read per app; half as many failures
 

@@ -16,6 +16,7 @@ _ERROR = re.compile(
 )
 TIMES = ("time", "timestamp", "created_at", "created", "start_time", "started_at", "date")
 _GROUND_TRUTH = re.compile(r"expected|gold|ground_?truth|reference|solution|^(answer|label|target)s?$", re.IGNORECASE)
+_DEEPEST_FIELD, _WIDEST_FIELD = 4, 50  # a larger object is data, and describes no recording
 _LONGEST_FIELD = 1000
 
 
@@ -116,13 +117,14 @@ def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
 _CONTENT = ("messages", "system", "instructions", "input", "output", "output_text", "tools", "metadata")
 
 
-def fields_of(record: Json, *but: str) -> Json:
-    """The short, plain values of a record, without what looks like the task's ground truth."""
-    return {
-        key: value
-        for key, value in record.items()
-        if isinstance(value, str | int | float)
-        and key not in but
-        and len(str(value)) <= _LONGEST_FIELD
-        and not _GROUND_TRUTH.search(key)
-    }
+def fields_of(record: Json, *but: str, depth: int = _DEEPEST_FIELD) -> Json:
+    """The short, plain values of a record and of its objects, without what looks like the task's ground truth."""
+    fields: Json = {}
+    for key, value in record.items():
+        if key in but or _GROUND_TRUTH.search(key):
+            continue
+        if isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_FIELD:
+            fields[key] = value
+        elif isinstance(value, dict) and depth and len(value) <= _WIDEST_FIELD:
+            fields |= {key: inner} if (inner := fields_of(value, depth=depth - 1)) else {}
+    return fields

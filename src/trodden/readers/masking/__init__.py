@@ -1,7 +1,9 @@
 """Masks the secrets of a recording. Equal values get equal pseudonyms, so that induction can still follow them."""
 
+import re
 from collections.abc import Iterator
 
+from trodden.core.fields import mark_of, paths
 from trodden.core.settings.reading import PrivacySettings
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node
@@ -10,6 +12,7 @@ from trodden.readers.problems import MAX_DEPTH, too_deep
 
 __all__ = ["Masker", "mask"]
 
+_SECRET = re.compile(r"\[(password|token|key|card)-\d+\]")
 _SHOWN = frozenset(("value", "label", "placeholder", "title", "href", "url"))  # other attributes are the page's own
 
 
@@ -82,7 +85,10 @@ def _replace(masker: Masker, recording: Trajectory, nodes: list[Node]) -> None:
         if (kind := _typed(masker, step)) and "text" in step.arguments:
             step.arguments["text"] = masker.replace(step.arguments["text"], kind)
         step.arguments, step.result, step.error = map(masker.replace, (step.arguments, step.result, step.error))
-    recording.fields = masker.replace(recording.fields)
+    plain, recording.fields = dict(paths(recording.fields)), masker.replace(recording.fields)
+    for path, value in paths(recording.fields):  # so that `forget` finds a person; a secret's hash could be guessed at
+        if isinstance(value, str) and path in plain and plain[path] != value and not _SECRET.search(value):
+            recording.marks[path] = mark_of(plain[path])
     for tool in recording.tools:
         tool.description, tool.parameters = masker.replace(tool.description), masker.replace(tool.parameters)
     for node in nodes:

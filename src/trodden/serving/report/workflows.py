@@ -26,6 +26,7 @@ class Sheet:
     sources: list[Row]
     reported: Counter[str]
     agreement: Agreement | None
+    dedup: str
 
 
 def sheets(store: Store, view: View, registry: Registry, tonight: Night) -> dict[str, Sheet]:
@@ -42,6 +43,8 @@ def sheets(store: Store, view: View, registry: Registry, tonight: Night) -> dict
     for entry in entries:
         keys.setdefault(entry.workflow.app, set()).update(entry.sources[:EXAMPLES])
     recordings = {key: row for app in keys for key, row in view.recordings(keys[app], app).items()}
+    names = {row["behaviour"]: row["name"] for row in registry.rows}
+    dedup = {behaviour: own for app in keys for behaviour, own in view.dedup(app, names).items()}
     reported: dict[str, Counter[str]] = {}
     for outcome in store.outcomes():
         reported.setdefault(outcome.behaviour, Counter())[outcome.status] += 1
@@ -59,6 +62,7 @@ def sheets(store: Store, view: View, registry: Registry, tonight: Night) -> dict
             [recordings[key] for key in entry.sources[:EXAMPLES] if key in recordings],
             reported.get(workflow.behaviour, Counter()),
             agreement.get(workflow.name),
+            own.said(workflow.name) if (own := dedup.get(workflow.behaviour)) else "",
         )
         found.setdefault(workflow.name, sheet)
     return found

@@ -1,1 +1,0 @@
-"""What to compute and what to publish. These are pure decisions: nothing here reads a file or knows Prefect."""

@@ -1,0 +1,1 @@
+"""What the next memory holds: lasting names, what is new in it, and what people decided."""

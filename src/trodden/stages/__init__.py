@@ -1,1 +1,0 @@
-"""The work of each stage: read a unit's inputs from the store, decide, write the result. Nothing here knows Prefect."""

@@ -1,0 +1,145 @@
+"""Names, history and revocation."""
+
+from trodden import Memory, Tools
+from trodden.core.catalogue import Decision
+from trodden.core.evidence import Case, Draft, Entry, Explanation
+from trodden.core.query import Variable
+from trodden.core.settings.pipeline import PublishSettings
+from trodden.core.workflow import Call, Parameter, UseTool, Workflow
+from trodden.publishing import novelty
+from trodden.publishing.composing import compose, held_apps
+from trodden.storage import Store
+
+SOURCES = ("r1", "r2", "r3")
+
+
+def entry(name, tool, *, app="shop", calls=None, writes=False, level="hint", **more):
+    first = [Call(workflow=calls.workflow.behaviour, into="found")] if calls else []
+    steps = (*first, UseTool(tool=tool, into="result", writes=writes))
+    workflow = Workflow(name=name, app=app, goal=name, steps=steps)
+    return Entry(workflow=workflow, level=level, reason="tested", support=3, sources=SOURCES, **more)
+
+
+def publish(earned, before=(), decisions=(), standing=SOURCES, **rules):
+    return compose(earned, before, decisions, PublishSettings(**rules), standing)
+
+
+def levels(memory):
+    return {item.workflow.name: item.level for item in memory}
+
+
+def decision(kind, about):
+    return Decision(kind, about.workflow.name, about.workflow.behaviour, "", "2025-03-01")
+
+
+def test_a_name_stays_when_the_proposal_or_the_steps_change():
+    before = publish([entry("find", "a")])
+    assert levels(publish([entry("look-up", "a")], before)) == {"find": "hint"}
+    [later] = publish([entry("find", "b")], before)
+    assert (later.workflow.name, later.workflow.steps[0].tool) == ("find", "b")
+
+
+def test_a_merged_name_still_resolves_night_after_night():
+    one, other = entry("one", "a"), entry("other", "b")
+    general = entry("general", "c", merged=(one.workflow.behaviour, other.workflow.behaviour))
+    [merged] = publish([general], publish([general], publish([one, other])))
+    assert {merged.workflow.name, *merged.aliases} == {"one", "other"}
+
+
+def test_what_lost_its_evidence_keeps_its_name_and_history_apart_from_its_replacement():
+    memory = publish([entry("find", "right")], publish([entry("find", "wrong")]), standing=())
+    assert levels(memory) == {"find": "revoked", "find-2": "hint"}
+    assert "3 of its 3" in memory[0].reason
+    assert publish([entry("find", "right")], memory) == memory
+
+
+def test_names_are_unique_across_apps_whatever_the_order():
+    earned = [entry("find", tool, app=app) for app in ("shop", "depot") for tool in "ab"]
+    assert len(levels(publish(earned))) == 4
+    assert publish(earned) == publish(earned[::-1])
+
+
+def test_revocation_reaches_callers_of_callers():
+    part = entry("part", "a")
+    middle = entry("middle", "b", calls=part)
+    rest = [middle, entry("top", "c", calls=middle), entry("apart", "d")]
+    before = publish([part, *rest])
+    expected = dict.fromkeys(("part", "middle", "top"), "revoked") | {"apart": "hint"}
+    assert levels(publish(rest, before, standing=())) == expected
+    assert levels(publish([part, *rest], before, [decision("block", part)])) == expected
+
+
+def test_a_later_form_does_not_slip_past_a_block_nor_inherit_an_approval():
+    first = entry("find", "a", level="candidate")
+    for kind, then, now in (("block", "revoked", "revoked"), ("approve", "hint", "candidate")):
+        before = publish([first], publish([first]), [decision(kind, first)])
+        after = publish([entry("find", "b", level="candidate")], before, [decision(kind, first)])
+        assert (levels(before), levels(after)) == ({"find": then}, {"find": now})
+
+
+def test_a_caller_of_a_write_waits_for_approval_but_what_is_served_stays():
+    write, served = entry("write", "a", writes=True), entry("served", "z", writes=True)
+    memory = publish([write, entry("caller", "b", calls=write), served], publish([served]), approve_writes=True)
+    assert levels(memory) == {"write": "candidate", "caller": "candidate", "served": "hint"}
+
+
+def test_the_guard_minds_only_a_large_loss_of_a_sizeable_memory():
+    memory, rules = [entry(f"w{n}", f"t{n}") for n in range(10)], PublishSettings()
+    assert held_apps(memory, memory[:4], rules) == {"shop"}
+    assert held_apps(memory, memory[:5], rules) == held_apps(memory[:9], [], rules) == set()
+
+
+def move(name, wording, *, tool="move", sources=SOURCES, **arguments):
+    step = UseTool(tool=tool, arguments={key: Variable(name=own) for key, own in arguments.items()}, into="result")
+    parameters = tuple(Parameter(name=own) for own in arguments.values())
+    workflow = Workflow(name=name, app="shop", goal=name, wordings=(wording,), parameters=parameters, steps=(step,))
+    return Entry(workflow=workflow, level="hint", reason="tested", support=3, sources=sources)
+
+
+def test_former_names_and_argument_names_still_work_in_call(tmp_path):
+    old = [
+        move("move", "Move {text} to {text_2}", what="text", where="text_2"),
+        move("put", "Put in {text} the {code}", where="text", what="code", sources=("r4",)),
+    ]
+    memory = publish(old)
+    for what, where in (("item", "shelf"), ("thing", "place")):
+        new = move("shelve", f"Move {{{what}}} to {{{where}}}", what=what, where=where, sources=(*SOURCES, "r4"))
+        wordings = (*new.workflow.wordings, f"Put in {{{where}}} the {{{what}}}")
+        memory = publish([new.but(workflow=new.workflow.but(wordings=wordings))], memory, standing=new.sources)
+    Store.open(tmp_path).publish(memory)
+    calls, served = [], Memory.open(tmp_path)
+    tools = Tools({"move": lambda what, where: calls.append((what, where)) or {"moved": True}})
+    for name, arguments in [
+        ("move", {"text": "K1", "text_2": "B"}),
+        ("put", {"text": "B", "code": "K1"}),
+        ("move", {"item": "K1", "shelf": "B"}),
+        ("put", {"thing": "K1", "place": "B"}),
+    ]:
+        assert served.call(name, arguments, tools, min_level="hint").status == "done"
+    assert calls == [("K1", "B")] * 4
+
+
+def test_dedup_gives_each_draft_a_verdict():
+    def draft(item, **more):
+        cases = tuple(Case(recording=key, task=key) for key in item.sources)
+        return Draft(explanations=(Explanation(workflow=item.workflow, fit=1),), sources=cases, **more)
+
+    known, special = (
+        move("known", "Count {a}", tool="count", what="a", sources=("k",)),
+        move("special", "Move {a}", what="a"),
+    )
+    drafts = {
+        "new": [move("new", "Weigh {a}", tool="weigh", what="a", sources=("n",))],
+        "duplicate": [known],
+        "generalises": [move("general", "Move {a} to {b}", what="a", where="b")],
+        "branch": [move("ship", "Ship {a}", tool="ship", sources=(key,), **{key: "a"}) for key in ("order", "parcel")],
+        "conflict": [move("drop", "Drop {a}", tool=tool, what="a", sources=(tool,)) for tool in ("delete", "archive")],
+    }
+    kept, folded = (
+        [draft(item) for items in drafts.values() for item in items],
+        move("same", "Weigh {b}", tool="weigh", what="b"),
+    )
+    kept[0] = kept[0].but(merged=(folded.workflow.behaviour,))
+    found = {each.behaviour: each.verdict for each in novelty.verdicts([*kept, draft(folded)], kept, [known, special])}
+    wanted = {item.workflow.behaviour: verdict for verdict, items in drafts.items() for item in items}
+    assert found == wanted | {folded.workflow.behaviour: "duplicate"}
