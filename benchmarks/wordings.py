@@ -85,9 +85,8 @@ def main() -> None:
         figures = ", ".join(f"{counts[name][result]} {result}" for result in ("right", "stopped", "wrong"))
         print(f"{title}: {figures}; search offers a workflow for {offered[name]}")
     every = sum(counts.values(), Counter[str]())
-    print(
-        f"{every['right'] / counts['known'].total():.1%} of the new wordings right, {every['wrong'] / every.total():.1%} of all wrong"
-    )
+    right, wrong = every["right"] / counts["known"].total(), every["wrong"] / every.total()
+    print(f"{right:.1%} of the new wordings right, {wrong:.1%} of all wrong")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ OWN_WORD = 0.1  # of another of its wordings
 RIVALS_WORD = 0.4  # in addition, at most, where another workflow's wordings have it more often
 OWN_QUALIFIER = 0.45  # such as "all", where another of its wordings has it
 APPS_WORD = 0.45  # of two other workflows' wordings, where it is rare
-OTHERS_PARAMETER = 1.0  # a rare word that names what only another workflow takes
 NEAR_WORD = 0.4  # near one of its own, by the embeddings
 UNKNOWN_ON_A_PAGE = 0.6  # neither a verb nor anything that the page shows
 

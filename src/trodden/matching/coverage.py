@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trodden.matching import costs, english
 from trodden.matching.meaning import Term, units
-from trodden.matching.profile import RARE, USUAL, Phrasing, Profile
+from trodden.matching.profile import MANY, RARE, USUAL, Phrasing, Profile
 from trodden.matching.sentence import Word
 from trodden.matching.thesaurus import alike, root_of
 
@@ -32,7 +32,9 @@ class Coverage:
         """From the nearest wording."""
         nearest = min(self._difference(said, phrasing) for phrasing in self.profile.phrasings)
         unusual = not self.on_page and not self.vouched and self.is_unusual(said)
-        return nearest._replace(cost=nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * self._is_reversed(said))
+        vague = [self.words[term.at].text for term in said.values() if self._points_at_a_value(term, said)]
+        cost = nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * (self._is_reversed(said) or bool(vague))
+        return Difference(cost, (*nearest.unplaced, *vague), nearest.lacking)
 
     def is_unusual(self, said: Said) -> bool:
         """Whether it lacks a word that most wordings have."""
@@ -113,11 +115,23 @@ class Coverage:
         share = self.profile.shares.get(term.key, 0.0)
         if term.weight == "light" or term.is_slot or term.key in self.profile.labels or term.key in units():
             return costs.LIGHT_WORD
-        taken = any(term.key == root_of(name) for rival in self.rivals for name in rival.parameters)
-        if taken and 0 < share < RARE and self.words[term.at].text not in english.PEOPLE:
-            return costs.OTHERS_PARAMETER
+        if self._is_stray(term) and any(word.text == "in" for word in self.words[max(term.at - 2, 0) : term.at]):
+            return costs.LIMIT  # "in the house" narrows a request, and one wording in many does not show otherwise
         rare = term.weight == "firm" and share < USUAL
         return (costs.OWN_QUALIFIER if rare else costs.OWN_WORD) + self._rivalry(term.key)
+
+    def _is_stray(self, term: Term) -> bool:
+        return (
+            not self.on_page and len(self.profile.phrasings) >= MANY and 0 < self.profile.shares.get(term.key, 0) < RARE
+        )
+
+    def _points_at_a_value(self, term: Term, said: Said) -> bool:
+        """As "this room" does, where a workflow of the app takes a room."""
+        if term.remark or self.profile.shares.get(term.key, 0) >= RARE or self.words[term.at].text in english.PEOPLE:
+            return False
+        names = [name for name, own in self.profile.parameters.items() if not own.required]
+        names += [name for rival in self.rivals for name in rival.parameters] if self._is_stray(term) else []
+        return any(term.key == root_of(name) and f"{{{name}}}" not in said for name in names)
 
     def _rivalry(self, key: str) -> float:
         theirs = max((rival.shares.get(key, 0.0) for rival in self.rivals), default=0.0)

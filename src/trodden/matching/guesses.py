@@ -17,6 +17,8 @@ def is_plausible(words: Sequence[Word], profiles: Sequence[Profile]) -> bool:
         return False
     if any(word.text in english.QUALIFIERS - {"or"} or re.fullmatch(DAY, word.text) for word in words):
         return False
+    if any(last.text == name for each in profiles for name in each.parameters) and last.root not in profiles[0].shares:
+        return False
     if len(words) == 1 and (first.is_past or first.text.endswith("est") or alike(first.root) & english.QUALIFIERS):
         return False
     if not first.is_value and (first.text in english.VERBS or any(each.knows(first.root) for each in profiles)):

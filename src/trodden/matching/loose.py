@@ -18,7 +18,7 @@ from trodden.matching.pages import Page
 from trodden.matching.profile import RARE, Profile
 from trodden.matching.sentence import parsed
 from trodden.matching.spans import Finder, Span
-from trodden.matching.thesaurus import alike
+from trodden.matching.thesaurus import alike, root_of
 from trodden.matching.values import bare
 
 BEAM = 12  # readings kept at each word
@@ -93,7 +93,7 @@ class Reader:
         """The cost of a word, whichever wording the request is nearest to."""
         word, profile = self.words[term.at], self.profile
         if term.key in profile.vocabulary:
-            return costs.NEVER if self._is_opposite(term.key) else costs.NEAR_WORD * (word.root in self.around.near)
+            return costs.NEVER if self._is_opposite(term) else costs.NEAR_WORD * (word.root in self.around.near)
         if word.is_value or (word.capital and term.weight != "light" and not profile.knows(term.key)):
             return costs.NEVER
         if term.remark:
@@ -113,18 +113,20 @@ class Reader:
     def _unknown(self, term: Term) -> float:
         word, page = self.words[term.at], self.around.page
         theirs = [rival.shares.get(term.key, 1.0) for rival in self.around.rivals if term.key in rival.vocabulary]
-        if len(theirs) > 1 and max(theirs) < RARE and word.text not in english.VERBS:
+        if len(theirs) > 1 and max(theirs) < RARE and word.text not in english.VERBS and not term.role:
             return costs.APPS_WORD
         if self.around.vouched is not None:
             return costs.NEVER if term.further or (theirs and max(theirs) > 0.5) else costs.VOUCHED_WORD
         idle = page and not theirs and term.key not in page.labels and not alike(term.key) and word.text[-2:] != "ly"
         return costs.UNKNOWN_ON_A_PAGE if idle else costs.NEVER
 
-    def _is_opposite(self, key: str) -> bool:
+    def _is_opposite(self, term: Term) -> bool:
         """As "on" is of "off", though one wording in fifty has it: "turn off what is on"."""
-        shares, said = self.profile.shares, {term.key for term in self.terms.values()}
+        key, text = term.key, self.words[term.at].text
+        shares, said = self.profile.shares, {each.key for each in self.terms.values()}
         others = (other for pair in english.OPPOSITES if key in pair for other in pair - said)
-        return any(shares.get(other, 0) > 3 * shares.get(key, 0) for other in others)
+        undone = [root_of(text[2:])] if text.startswith("un") else []
+        return any(shares.get(other, 0) > 3 * shares.get(key, 0) for other in (*others, *undone))
 
     def _compared(self, reading: Reading) -> Reading:
         """With the cost of its differences from the nearest wording."""
@@ -132,9 +134,11 @@ class Reader:
         said |= {span.key: Term(span.key, "firm", span.start) for span in reading.spans}
         cost, extra, lacking = self.coverage.of(said)
         absent = [f"a {name}" for name in self.profile.needs if name not in reading.arguments]
-        if any(span.guessed for span in reading.spans):  # it could be hiding the very word that tells what is meant
+        if not reading.terms or any(
+            span.guessed for span in reading.spans
+        ):  # it could be hiding the very word that tells what is meant
             keys = [term.key for term in reading.terms if term.weight != "light"]
-            enough = says_enough(keys) or not all(span.guessed for span in reading.spans)
+            enough = says_enough(keys) or (bool(keys) and not all(span.guessed for span in reading.spans))
             if self.coverage.is_unusual(said) or not enough:
                 cost += costs.NEVER
                 extra += tuple(value for span in reading.spans if span.guessed for _, value in span.values)

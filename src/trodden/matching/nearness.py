@@ -10,7 +10,7 @@ from trodden.matching.sentence import parsed
 from trodden.matching.thesaurus import alike
 from trodden.text.wording import literal_text
 
-NEAR = 0.62  # the cosine from which one word may stand for another
+NEAR = 0.7  # the cosine from which one word may stand for another
 NEIGHBOURS = 3  # wordings by which a request's likeness to a workflow is judged
 
 
@@ -28,7 +28,7 @@ def synonyms(embedder: Embedder, request: str, profile: Profile, rivals: Sequenc
     known = {key: text for each in (*rivals, profile) for key, text in each.spellings.items()}
     found = {}
     for word in parsed(request):
-        ordinary = word.is_filler or word.text in english.VERBS or alike(word.root)
+        ordinary = word.is_filler or word.text in english.KNOWN or alike(word.root)
         if word.kind != "word" or ordinary or word.root in known or re.match("un|re|de|dis|non", word.text):
             continue
         said = embedder.vector(word.text)
