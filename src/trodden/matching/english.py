@@ -1,8 +1,8 @@
 """The grammar words of English: what the matcher knows before it has seen a request."""
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def _set(text: str, *more: frozenset[str]) -> frozenset[str]:
+    return frozenset(text.split()).union(*more)
 
 
 ARTICLES = _set("a an the some my our your his her its their this that these those")
@@ -45,19 +45,17 @@ LIGHT_WORDS = _set(
 PEOPLE = _set(
     "customer client user buyer shopper caller member person guy team colleague manager boss someone somebody"
 )
-FILLERS = (
-    ARTICLES
-    | PRONOUNS
-    | COURTESIES
-    | AUXILIARIES
-    | WANTS
-    | _set(
-        """at by for from in into on onto to with of as about regarding re against under via and so then just simply
-        really quickly quick immediately promptly currently presently actually exactly there here well yes oh um hmm
-        also anyway able possible help mind try going very kind sure good great fine ever whatever has how s along
-        today's btw fyi appreciate appreciated request requested question itself belonging belongs associated related
-        пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен"""
-    )
+FILLERS = _set(
+    """at by for from in into on onto to with of as about regarding re against under via and so then just simply
+    really quickly quick immediately promptly currently presently actually exactly there here well yes oh um hmm
+    also anyway able possible help mind try going very kind sure good great fine ever whatever has how s along
+    today's btw fyi appreciate appreciated request requested question itself belonging belongs associated related
+    пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен""",
+    ARTICLES,
+    PRONOUNS,
+    COURTESIES,
+    AUXILIARIES,
+    WANTS,
 )
 
 TIMES = _set(
@@ -65,18 +63,16 @@ TIMES = _set(
     tonight noon midnight maybe perhaps might hypothetically pretend"""
 )
 # However ordinary, each of these changes what is asked for. None is ever dropped, added or taken for another.
-QUALIFIERS = (
-    NEGATIONS
-    | CONDITIONS
-    | TIMES
-    | _set(
-        """or either all every each both other others another again too instead rest half twice double part partial
-        partially partly fully before after since between within during per first last next previous former earliest
-        latest oldest newest most least highest lowest largest smallest average median top bottom above below at_least
-        at_most more less up down off turned_on out back undo week month year quarter
-        ago percent who when where why how_many how_long everyone everything nobody
-        permanently temporarily silently forcibly force remote local не нет кроме если все без"""
-    )
+QUALIFIERS = _set(
+    """or either all every each both other others another again too instead rest half twice double part partial
+    partially partly fully before after since between within during per first last next previous former earliest
+    latest oldest newest most least highest lowest largest smallest average median top bottom above below at_least
+    at_most more less up down off turned_on out back undo week month year quarter ago percent who when where why
+    how_many how_long everyone everything nobody permanently temporarily silently forcibly force remote local не
+    нет кроме если все без""",
+    NEGATIONS,
+    CONDITIONS,
+    TIMES,
 )
 # Adjectives that pick some records out of many: "open tickets" are not "tickets".
 STATES = _set(
@@ -94,16 +90,13 @@ NUMERALS = _set(
     """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million dozen"""
 )
-VERBS = (
-    LIGHT_VERBS
-    | GESTURES
-    | _set(
-        """add alert approve archive ask assign block book bring call cancel charge check clear close confirm contact
-    copy
-    create delete drop email escalate export find forward get give inform let list lock log merge message note notify
-    open order pay ping post print push refund reject remind remove rename reopen reply reset restart restore revert
-    save schedule send share ship show start stop tag tell text verify write"""
-    )
+VERBS = _set(
+    """add alert approve archive ask assign block book bring call cancel charge check clear close confirm contact
+    copy create delete drop email escalate export find forward get give inform let list lock log merge message
+    note notify open order pay ping post print push refund reject remind remove rename reopen reply reset restart
+    restore revert save schedule send share ship show start stop tag tell text verify write""",
+    LIGHT_VERBS,
+    GESTURES,
 )
 
 KNOWN = VERBS | FINDING | ASKING | LIGHT_WORDS | PEOPLE | QUALIFIERS | REASONS | STATES
