@@ -7,8 +7,8 @@ from typing import NamedTuple
 from trodden.matching import costs, english
 from trodden.matching.meaning import Term, units
 from trodden.matching.profile import MANY, RARE, USUAL, Phrasing, Profile
-from trodden.matching.sentence import Word
 from trodden.matching.thesaurus import alike, root_of
+from trodden.matching.words import Word
 
 Said = dict[str, Term]  # a request's words and values, by their keys
 
@@ -33,6 +33,8 @@ class Coverage:
         nearest = min(self._difference(said, phrasing) for phrasing in self.profile.phrasings)
         unusual = not self.on_page and not self.vouched and self.is_unusual(said)
         vague = [self.words[term.at].text for term in said.values() if self._points_at_a_value(term, said)]
+        if not self.on_page and not self.profile.most_orders:
+            vague += [self.words[term.at].text for term in said.values() if term.further and not term.remark]
         cost = nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * (self._is_reversed(said) or bool(vague))
         return Difference(cost, (*nearest.unplaced, *vague), nearest.lacking)
 

@@ -59,8 +59,8 @@ FILLERS = _set(
 )
 
 TIMES = _set(
-    """later soon eventually wait hold daily everyday weekly monthly yearly hourly weekend morning afternoon evening night
-    tonight noon midnight maybe perhaps might hypothetically pretend"""
+    """later soon eventually wait hold daily everyday weekly monthly yearly hourly weekend morning afternoon evening
+    night tonight noon midnight maybe perhaps might hypothetically pretend"""
 )
 # However ordinary, each of these changes what is asked for. None is ever dropped, added or taken for another.
 QUALIFIERS = _set(
@@ -114,7 +114,8 @@ CONTRACTIONS = {
 ENDINGS = {"n't": "not", "'d": "would", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am"}
 PAST = dict(
     pair.split(":")
-    for pair in """began:begin sent:send made:make wrote:write written:write paid:pay bought:buy sold:sell spent:spend met:meet
+    for pair in """began:begin sent:send made:make wrote:write written:write paid:pay bought:buy sold:sell
+    spent:spend met:meet
     gave:give given:give took:take taken:take went:go gone:go came:come brought:bring found:find held:hold ran:run
     spoke:speak spoken:speak told:tell grew:grow grown:grow fell:fall rose:rise froze:freeze frozen:freeze""".split()
 )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from trodden.matching import english
 from trodden.matching.profile import RARE, Profile
-from trodden.matching.sentence import Word
 from trodden.matching.thesaurus import alike
+from trodden.matching.words import Word
 from trodden.text.values import DAY
 
 

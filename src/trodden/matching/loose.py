@@ -94,6 +94,8 @@ class Reader:
         word, profile = self.words[term.at], self.profile
         if term.key in profile.vocabulary:
             return costs.NEVER if self._is_opposite(term) else costs.NEAR_WORD * (word.root in self.around.near)
+        if term.remark and term.key in profile.shares:
+            return costs.LIGHT_WORD
         if word.is_value or (word.capital and term.weight != "light" and not profile.knows(term.key)):
             return costs.NEVER
         if term.remark:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from trodden.matching import english
-from trodden.matching.sentence import Word, parsed
+from trodden.matching.sentence import parsed
 from trodden.matching.thesaurus import root_of
+from trodden.matching.words import Word
 
 # A firm word changes what is asked wherever it stands. A light one never does.
 Weight = Literal["firm", "plain", "light"]
@@ -98,16 +100,10 @@ def _goes_on(words: Sequence[Word], first: Word) -> bool:
     """Whether "find" or "get" is part of an order: "find it and pin it", "get it closed", "give it to Ann"."""
     later = [word for word in words if word.start > first.start and word.kind != "mark"]
     if first.text in ("get", "give", "pull"):
-        return not any(
-            a.is_past and b.kind == "word" and not b.is_filler for a, b in zip(later, later[1:], strict=False)
-        )
-    return any(
-        word.text in ("and", "then")
-        or word.text in english.VERBS
-        and role_at(words, words.index(word)) == "to"
-        or (word.clause != first.clause and not word.is_filler)
-        for word in later
-    )
+        return not any(a.is_past and b.kind == "word" and not b.is_filler for a, b in pairwise(later))
+    purpose = any(a.text == "to" and b.text in english.VERBS for a, b in pairwise(later))
+    joined = any(word.text in ("and", "then") for word in later)
+    return purpose or joined or any(word.clause != first.clause and not word.is_filler for word in later)
 
 
 def _begins_order(words: Sequence[Word], at: int) -> bool:

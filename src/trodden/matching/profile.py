@@ -10,8 +10,9 @@ from trodden.core.query import Query
 from trodden.core.workflow import Each, Parameter, Until, Workflow
 from trodden.matching import english
 from trodden.matching.meaning import QUESTION, Term, attitude, gist_of, role_at, terms_of, units
-from trodden.matching.sentence import Word, parsed
+from trodden.matching.sentence import parsed
 from trodden.matching.thesaurus import alike, root_of
+from trodden.matching.words import Word
 from trodden.text.wording import escaped, pieces
 from trodden.text.words import words as split
 
@@ -94,16 +95,28 @@ class Profile:
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        """With the app's own names for what it does and takes."""
+        """The words that ask for it, with the app's own names for what it does and takes. Those of remarks do not."""
+        asking = {key for each in self.phrasings for key, term in each.terms.items() if not term.remark}
         named = split(" ".join((*self.workflow.keywords, *self.parameters)))
-        return frozenset(self.shares) | {root_of(word) for word in named if word not in english.QUALIFIERS}
+        return (
+            frozenset(asking)
+            | set(self.usual)
+            | self.labels
+            | {root_of(word) for word in named if word not in english.QUALIFIERS}
+        )
 
     @cached_property
     def usual(self) -> list[str]:
         """The words with a meaning of their own that most wordings have."""
         terms = {key: term for phrasing in self.phrasings for key, term in phrasing.terms.items()}
         telling = (key for key, term in terms.items() if term.weight != "light" and not term.is_slot)
-        return [key for key in telling if self.shares[key] >= USUAL and key not in self.labels | units()]
+        return [
+            key
+            for key in telling
+            if self.shares[key] >= USUAL
+            and (self.phrasings[2:] or not terms[key].remark)
+            and key not in self.labels | units()
+        ]
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -111,6 +124,11 @@ class Profile:
         learned = zip(self._sentences, self.phrasings, strict=True)
         pairs = ((key, words[term.at]) for (words, _), phrasing in learned for key, term in phrasing.terms.items())
         return {key: word.text for key, word in pairs if word.kind == "word" and key == word.root}
+
+    @cached_property
+    def most_orders(self) -> int:
+        """The most further orders that a wording gives after its first."""
+        return max(sum(term.further for term in phrasing.terms.values()) for phrasing in self.phrasings)
 
     @cached_property
     def gists(self) -> frozenset[str]:

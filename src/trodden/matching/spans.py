@@ -10,9 +10,9 @@ from trodden.matching import costs, english
 from trodden.matching.exact import fit
 from trodden.matching.guesses import is_plausible
 from trodden.matching.profile import Cue, Profile, Slot, cues_around
-from trodden.matching.sentence import Word
 from trodden.matching.thesaurus import root_of
 from trodden.matching.values import bare, can_be, has_type, is_free
+from trodden.matching.words import Word
 from trodden.text.words import folded, words
 
 LONGEST_VALUE = 6  # words, unless it is quoted
@@ -135,7 +135,7 @@ class Finder:
 
 
 def _is_other_role(role: str, seen: Counter[Cue], parameter: Parameter) -> bool:
-    """ "From Ann" is not "to Ann", "by 5" is not "to 5", and "since May 3" is not "on May 3"."""
+    """As "from Ann" is of "to Ann", "by 5" of "to 5", and "since May 3" of "on May 3"."""
     roles = {word for side, word in seen if side == "role"}
     if role in roles:
         return False
