@@ -123,6 +123,7 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
     return Transferred(
         workflows={entry.workflow.behaviour: _claim(entry, shapes) for entry in entries},
         served=[entry.workflow.behaviour for entry in entries if is_served(entry)],
+        held_out=examined.held_out,
         period=period,
         outage=down[0].detail if down else "",
         files={"tested": tested, "trials": context.write("trials", rows), "samples": samples},

@@ -92,6 +92,7 @@ def test_a_backfill_from_its_dry_run_to_its_rollback(shop, cli, prefect_server):
     assert cli("diff", 1, 2, "--json").json["revoked"] == [shop["get_stock"]]
     assert "no longer count" in cli("ls", "--all").out and shop["get_stock"] not in cli("ls").out
     why = cli("why", shop["get_stock"]).out
+    assert "Near misses:\n  left alone  " in why
     assert "Revoked in snapshot 2 (backfill" in why and "reward 0.5 is below 1" in why
     assert [v["status"] for v in cli("why", "stock-1", "--json").json["recordings"][0]["verdicts"]].count("pass") == 1
 

@@ -69,8 +69,16 @@ def test_each_night_leaves_its_report_in_the_store(nights, page):
     text = opened(page, nights.blobs.get("reports/1.html").decode())
     assert text("#changes").count("added") == 2
     assert "Found 61 Readable 60 Kept by the filter 60 Verified as successes 60" in text("#recordings")
+    assert text("#held-out").count(f"post {MARKUP} 12 0 0") == 1
     assert "day.jsonl" in text(".loss")
-    for part in (MARKUP, "Call track_parcel with code", "Held-out recordings", "Track the parcel P-1", "pass reward"):
+    for part in (
+        MARKUP,
+        "Call track_parcel with code",
+        "Held-out recordings",
+        "Near misses",
+        "Track the parcel P-1",
+        "pass reward",
+    ):
         assert part in text("#workflows")
     assert "No verdict has changed" in text("#backfill")
 

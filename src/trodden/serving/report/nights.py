@@ -42,6 +42,19 @@ class Agreement(msgspec.Struct):
     fallen: bool = False
 
 
+class App(msgspec.Struct):
+    """How the memory as a whole did on an app's held-out requests."""
+
+    app: str
+    right: int = 0
+    stopped: int = 0
+    wrong: int = 0
+
+    @property
+    def tried(self) -> int:
+        return self.right + self.stopped + self.wrong
+
+
 class Night(msgspec.Struct):
     """A snapshot's summary. Every part has a default, so that one from any version can be shown."""
 
@@ -52,6 +65,7 @@ class Night(msgspec.Struct):
     workflows: Workflows = msgspec.field(default_factory=Workflows)
     stages: dict[str, Stage] = {}
     agreement: list[Agreement] = []
+    apps: list[App] = []
     flips: int = 0
     stale: list[dict[str, Any]] = []
     notes: list[str] = []
