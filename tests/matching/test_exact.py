@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from trodden.core.workflow import Parameter
 from trodden.matching import fit
+from trodden.matching.values import converted
 from trodden.text.wording import CODE, NAME
 
 PARAMETERS = {
@@ -83,3 +84,8 @@ def test_a_value_swallows_nothing_else(wording, asked):
 @given(st.text(st.characters(exclude_characters='"”'), min_size=1, max_size=30))
 def test_any_quoted_text_comes_back_whole(text):
     assert fit('Post "{body}" for {who}', PARAMETERS, f'Post "{text}" for Al') == {"body": text, "who": "Al"}
+
+
+def test_a_long_id_keeps_every_digit():
+    assert converted(Parameter(name="id", type="integer"), "9007199254740993") == 9007199254740993
+    assert fit("Pay {limit}", PARAMETERS, "Pay " + "9" * 400) is None

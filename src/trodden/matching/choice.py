@@ -22,6 +22,8 @@ from trodden.text.wording import LONGEST_INSTRUCTION
 
 NEAREST = 6  # workflows that a request in new words is read for: those that share most words with it
 SHORT = 2  # words with a meaning of their own, in a wording
+MOST_WORDS = 150  # of a request in new words; a quotation is one
+MOST_NAMED = 8  # words, in a reason
 UNKNOWN = "No workflow is known to do what this instruction asks."
 
 
@@ -99,6 +101,8 @@ class _Matcher:
 
     def by_words(self) -> list[Binding] | Unsure:
         """The best reading, and those too close to it."""
+        if len(parsed(self.request)) > MOST_WORDS:
+            return Unsure(f"{UNKNOWN} It has no recorded wording, and is too long to read: over {MOST_WORDS} words.")
         nearest = self._nearest()
         doubts = self._second_opinion(nearest)
         found = [(each.cost + doubts.get(own, 0), each, own.workflow) for own in nearest for each in self.readings(own)]
@@ -125,7 +129,7 @@ class _Matcher:
     def unexplained(self, reading: Reading, workflow: Workflow) -> Unsure:
         attitudes = [each for each in reading.unplaced if each in (QUESTION, STATEMENT)]
         unplaced = dict.fromkeys(self._quoted(each) for each in reading.unplaced if each not in attitudes)
-        faults = [f"it cannot place {', '.join(unplaced)}"] * bool(unplaced)
+        faults = [f"it cannot place {', '.join(list(unplaced)[:MOST_NAMED])}"] * bool(unplaced)
         faults += [f"this is {each[1:-1]} and no order" for each in attitudes]
         faults += [f"the instruction lacks {', '.join(reading.lacking)}"] * bool(reading.lacking)
         return Unsure(

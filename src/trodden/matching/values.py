@@ -36,7 +36,9 @@ def converted(parameter: Parameter, value: Any) -> Any:
         if not text:
             raise Unresolved(f"The {parameter.name} must be one of: {', '.join(parameter.choices)}.")
     if parameter.type in ("integer", "number"):
-        number = read_number(text) if re.fullmatch(r"[-−+]?[\d.,]+(st|nd|rd|th)?|[^\W\d]+", text) else None
+        if re.fullmatch(r"-?[0-9]{1,100}", text):
+            return int(text)  # a float would round a long id
+        number = read_number(text) if re.fullmatch(r"[-−+]?[\d.,]{1,19}(st|nd|rd|th)?|[^\W\d]+", text) else None
         if number is not None and (number == int(number) or parameter.type == "number"):
             return int(number) if number == int(number) else number
     elif parameter.type == "text":

@@ -44,7 +44,7 @@ class Word:
         """Equal for the forms of one word, and for the spellings of one value."""
         if self.kind in ("word", "mark"):
             return root_of(self.text)
-        return f"={(self.kind == 'typed' and read_duration(self.text)) or folded(self.text)}"
+        return f"={(self.kind == 'typed' and len(self.text) < 30 and read_duration(self.text)) or folded(self.text)}"
 
     @property
     def is_value(self) -> bool:
