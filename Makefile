@@ -4,13 +4,17 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 DEVELOPMENT := build django hypothesis import-linter markdown-it-py mcp-server-git mypy orjson psutil pytest pytest-xdist \
 	ruff "setuptools>=77" skills-ref types-jsonschema types-python-dateutil
 
-.PHONY: demo test lint format tools speed model constraints
+.PHONY: demo check test lint format tools speed model constraints
 
 demo: .venv/.product
 	$(BIN)/trodden demo build/demo
 
 test: .venv/.development tools
 	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile $(ARGS)
+
+# Before a commit: lint, and the tests that need no server or browser.
+check: lint
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

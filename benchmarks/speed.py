@@ -1,6 +1,6 @@
 """The speed of nights and backfills, as whole processes, without live tests.
 
-    python -m benchmarks.speed DEMONSTRATIONS [--only real scale nights] [--work FOLDER]
+    python -m benchmarks.speed DEMONSTRATIONS [--only real scale apps nights] [--work FOLDER]
 
 DEMONSTRATIONS is a folder of MiniWoB++ demonstrations (*.json.gz). What is prepared before timing stays in --work.
 """
@@ -20,7 +20,7 @@ from trodden import flows
 from trodden.core.settings import load_settings
 from trodden.example import recordings
 
-NIGHT = 5_000
+NIGHT, APP = 5_000, 50  # recordings
 REPEATS = 3  # of the runs that take seconds; the median counts
 DECODING = Path(__file__).with_name("speed_decoding.py")
 SETTINGS = '[[evaluators]]\nkind = "reward"\nat_least = {}\n[induction]\nreads = ["search_*", "open_*", "list_*"]\n'
@@ -123,6 +123,18 @@ def scale(_: Path, work: Path) -> Iterator[None]:
     )
 
 
+def apps(_: Path, work: Path) -> Iterator[None]:
+    files = [work / "apps" / f"{number:03}.jsonl" for number in range(200)]
+    for number, file in enumerate(files):
+        file.parent.mkdir(exist_ok=True)
+        made = (item | {"app": f"app-{number}"} for item in recordings.generate(APP, seed=number))
+        file.write_text("".join(json.dumps(item) + "\n" for item in made))
+    yield
+    few, many = (trodden(work, "run", *some, "--store", fresh(work)) for some in (files[:20], files))
+    show(f"20 apps of {APP} recordings", few)
+    show("200 apps", many, f"{many.seconds / few.seconds:.1f} x the time", f"{many.work / few.work:.1f} x the work")
+
+
 def nights(_: Path, work: Path) -> Iterator[None]:
     files, stores = [night(work, number) for number in range(30)], {1: work / "night-1", 29: work / "night-29"}
     if not stores[29].exists():
@@ -144,7 +156,7 @@ def nights(_: Path, work: Path) -> Iterator[None]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (real, scale, nights)}
+    parts = {part.__name__: part for part in (real, scale, apps, nights)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DEMONSTRATIONS")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -1,5 +1,6 @@
 """The pipeline as a Prefect flow: its tasks, their retries and timeouts, and what a run leaves to be seen."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
@@ -172,6 +173,8 @@ def run_flow(driver: Driver, workers: Workers | None, url: str | None, observed:
     runner = _task_runner(driver.settings, driver.workers)
     configured = trodden.with_options(flow_run_name=driver.request.kind, task_runner=runner)
     own: dict[Any, Any] = {PREFECT_API_URL: url} if observed else private_settings(url)
+    if workers:
+        logging.getLogger("prefect.task_runs").addFilter(_applies_here)
     try:
         with temporary_settings({} if nested else own):
             return configured(Local(driver), Local(workers), observed and driver.announces)
@@ -181,6 +184,13 @@ def run_flow(driver: Driver, workers: Workers | None, url: str | None, observed:
         if "Failed to reach API" not in str(error):
             raise
         raise TroddenError(f"No Prefect server answers at {url}. Start it, or unset PREFECT_API_URL.") from None
+    finally:
+        logging.getLogger("prefect.task_runs").removeFilter(_applies_here)
+
+
+def _applies_here(record: logging.LogRecord) -> bool:
+    """Prefect warns in every task that its timeout cannot end a blocking call. Ours wait in short steps, so it can."""
+    return not (getattr(record, "task_name", "") in STAGES and "running in a worker thread" in str(record.msg))
 
 
 def private_settings(url: str | None) -> dict[Any, Any]:

@@ -15,6 +15,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+SLOW = {"prefect_server", "s3_server", "browser", "shared_data"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        on_s3 = hasattr(item, "callspec") and item.callspec.params.get("location") == "s3"
+        if on_s3 or SLOW.intersection(item.fixturenames):
+            item.add_marker("slow")
 
 
 def lacking(what):

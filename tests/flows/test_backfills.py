@@ -135,6 +135,7 @@ def test_stricter_masking_rewrites_stored_rows_and_looser_needs_the_files(store,
     assert "source files" in preview.plan(Request(), Store.open(store), settings())["stale"][0]["why"]
 
 
+@pytest.mark.slow
 def test_check_finds_any_damaged_artifact_and_the_rerun_that_it_names_mends_it(store, inbox):
     write(inbox / "a.jsonl", [*some(count=12, reward=0.5), {"messages": 3}])
     using = settings(0.5, induction={"sample": 5})

@@ -84,6 +84,7 @@ def test_prefect_ends_a_task_that_takes_too_long(store, inbox, checks, prefect_s
     }
 
 
+@pytest.mark.slow
 def test_sigterm_ends_a_hanging_run_cleanly_and_a_proxy_is_no_obstacle(store, inbox, checks, tmp_path):
     write(inbox / "a.jsonl", some())
     checks("pathlib.Path('hanging').touch() or time.sleep(600)")
@@ -104,6 +105,7 @@ def test_sigterm_ends_a_hanging_run_cleanly_and_a_proxy_is_no_obstacle(store, in
     assert not list(Store.open(store).blobs.list("leases"))
 
 
+@pytest.mark.slow
 def test_where_the_private_server_does_not_start_prefects_own_does(inbox, tmp_path):
     """Also, the caller's own logging stays as it is."""
     script = (

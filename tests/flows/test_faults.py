@@ -67,6 +67,7 @@ def assert_recovers(place, nights, crashed):
     assert (redone, summary["errors"], check(store)[1]) == (set(), [], []), crashed
 
 
+@pytest.mark.slow
 def test_a_crash_before_or_after_any_write(location, nights, monkeypatch):
     kind = type(Store.open(location).blobs)
     stride = 1 if THOROUGH or not location.startswith("s3") else 23
@@ -122,6 +123,7 @@ def test_kill_9_in_the_midst_of_real_work(location, nights, prefect_server, tmp_
     print(f"{killed} of {kills} kills came before the run had ended")
 
 
+@pytest.mark.slow
 def test_a_killed_command_leaves_no_process_behind(store, nights, tmp_path):
     (tmp_path / "trodden.toml").write_text('[induction]\nreads = ["get_*", "list_*"]\n[pipeline]\nworkers = 2\n')
     place = after_first_night(store, 0, nights[0][0])

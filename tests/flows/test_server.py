@@ -17,6 +17,7 @@ from tests.conftest import ROOT, free_ports
 from tests.flows.shop import levels, some, write
 from trodden.flows.server import NO_TELEMETRY
 
+pytestmark = pytest.mark.slow
 PREFECT, TRODDEN = [sys.executable, "-m", "prefect"], [sys.executable, "-m", "trodden.cli"]
 SETTINGS = 'sources = ["inbox"]\n[induction]\nreads = ["get_*", "list_*"]\n[pipeline]\nworkers = {}\n[[evaluators]]\n'
 CHECKS = """
@@ -141,6 +142,7 @@ def test_the_graph_has_edges_names_logs_and_red_states(server, inbox, tmp_path):
 
     said = {(names.get(log["task_run_id"]), log["message"]) for log in server.of_run("logs", run["id"])}
     assert ("verify shop 2025-03-01", "2025-03-01: 8 pass (why: new recordings)") in said
+    assert not [message for _, message in said if "worker thread" in message]
     assert {name for name, message in said if " computed, " in message} >= tasks.keys()
     assert {artifact["type"] for artifact in server.of_run("artifacts", run["id"])} >= {"markdown", "table"}
 

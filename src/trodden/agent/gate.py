@@ -6,8 +6,8 @@ from pydantic import Field
 
 from trodden.agent.advice import Advice
 from trodden.agent.loop import Agent
-from trodden.agent.rivals import without_rivals
-from trodden.agent.veil import Veil
+from trodden.agent.overlaps import without_overlaps
+from trodden.agent.redaction import Redactor
 from trodden.core.evidence import Entry, TestResult
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
@@ -44,7 +44,7 @@ def examine_with_agent(
         )
         instruction = episode.instruction
         if model.settings.propose_tasks:
-            instruction = reworded(instruction, model, Veil(settings.privacy))
+            instruction = reworded(instruction, model, Redactor(settings.privacy))
         attempt = agent.do(instruction, episode.world, Advice(text))
         if attempt.postponed:
             raise attempt.postponed
@@ -52,12 +52,12 @@ def examine_with_agent(
 
     version = digest(VERSION, model.settings.for_transfer, period, settings.transfer.read_only)
     amended = PairedTests(app, settings, solve, model.settings.pairs, version, known or {}).amend(examined)
-    return Examined(without_rivals(amended.entries), amended.trials, examined.held_out)
+    return Examined(without_overlaps(amended.entries), amended.trials, examined.held_out)
 
 
-def reworded(instruction: str, model: Model, veil: Veil) -> str:
+def reworded(instruction: str, model: Model, redactor: Redactor) -> str:
     """A task that the model proposes. It keeps the values, so the environment's own evaluator can still judge it."""
-    covered = veil.cover(instruction)
+    covered = redactor.mask(instruction)
     values = [
         token.text for token in tokens(covered)[1:] if token.is_value or token.text.istitle() and token.text != "I"
     ]
@@ -67,8 +67,7 @@ def reworded(instruction: str, model: Model, veil: Veil) -> str:
             raise ValueError(f"it leaves out {lost[0]}")
 
     try:
-        return str(
-            veil.lift(model.ask(Prompt(_REWORD, [Section("request", covered)]), Request, keeps_the_values).request)
-        )
+        reworded = model.ask(Prompt(_REWORD, [Section("request", covered)]), Request, keeps_the_values)
+        return str(redactor.unmask(reworded.request))
     except NoAnswer:
         return instruction

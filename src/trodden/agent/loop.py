@@ -12,7 +12,7 @@ from trodden.agent import options
 from trodden.agent.advice import Advice
 from trodden.agent.deciding import decide
 from trodden.agent.journal import Journal
-from trodden.agent.veil import Veil
+from trodden.agent.redaction import Redactor
 from trodden.agent.watching import INPUTS, Watched
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Tool, Trajectory, Turn
@@ -73,12 +73,12 @@ class _End(Exception):
 class _Task:
     def __init__(self, agent: Agent, instruction: str, world: World, advice: Advice) -> None:
         self.agent, self.instruction, self.advice = agent, instruction, advice
-        self.world, self.veil, self.began = (
+        self.world, self.redactor, self.began = (
             Watched(world),
-            Veil(agent.settings.privacy),
+            Redactor(agent.settings.privacy),
             agent.now or datetime.now().astimezone(),
         )
-        self.journal = Journal(self.veil.cover(instruction))
+        self.journal = Journal(self.redactor.mask(instruction))
         self.turns = [Turn("user", instruction, 0)]
         self.actions: list[dict[str, Any]] = []
         self.not_again: list[tuple[str, Any]] = []  # writes that may already have taken effect
@@ -113,7 +113,7 @@ class _Task:
     def outcome(self, end: _End) -> Outcome:
         """A workflow that waits for an answer can still be resumed."""
         outcome = end.source or Outcome(end.status, ending="completed" if end.status == "done" else None)
-        outcome.reason, outcome.result = self.veil.cover(end.reason), end.result
+        outcome.reason, outcome.result = self.redactor.mask(end.reason), end.result
         outcome.actions, outcome.working_memory = self.actions, self.journal.memory
         return outcome
 
@@ -151,7 +151,7 @@ class _Task:
 
     def _turn(self) -> tuple[list[Choice], list[str], str]:
         page = drive(self.world.look())
-        if shown := self.veil.cover_page(page) if page else "":
+        if shown := self.redactor.mask_page(page) if page else "":
             self.journal.saw(shown)
         request = Section("request", self.journal.memory.goal, whole=True)
         clock = [Section("time", f"{self.began:%A, %Y-%m-%d %H:%M}", whole=True)] if self.agent.now else []
@@ -177,7 +177,7 @@ class _Task:
     # The moves. Each says whether the rest of its turn may go on.
 
     def _finish(self, arguments: dict[str, Any]) -> bool:
-        raise _End("done", result=self.veil.lift(arguments["result"]) or None)
+        raise _End("done", result=self.redactor.unmask(arguments["result"]) or None)
 
     def _stop(self, arguments: dict[str, Any]) -> bool:
         raise _End("stopped", arguments["reason"])
@@ -187,13 +187,13 @@ class _Task:
         return True
 
     def _ask(self, arguments: dict[str, Any]) -> bool:
-        answer = self._hear(self.veil.lift(arguments["question"]))
-        self.journal.worked("ask", f"ask: {arguments['question']}", self.veil.cover(answer), writes=False)
+        answer = self._hear(self.redactor.unmask(arguments["question"]))
+        self.journal.worked("ask", f"ask: {arguments['question']}", self.redactor.mask(answer), writes=False)
         return False
 
     def _call(self, name: str, arguments: dict[str, Any]) -> bool:
         writing = Writes((), self.agent.settings.induction, self.advice.readers)(name, arguments)
-        action = Action("call", name, self.veil.lift(arguments), writes=writing)
+        action = Action("call", name, self.redactor.unmask(arguments), writes=writing)
         return self._perform(action, f"{name}({value_text(arguments)})", {"arguments": arguments})
 
     def _touch(self, kind: str, arguments: dict[str, Any]) -> bool:
@@ -203,10 +203,10 @@ class _Task:
             here = page.attrs.get("url", "")
             if not _same_site(here, arguments["url"]):
                 return self._fail(kind, f"navigate {said}", "That address is not of this site.")
-            action = Action(kind, value=urljoin(here, self.veil.lift(said)))
+            action = Action(kind, value=urljoin(here, self.redactor.unmask(said)))
         elif node := page.find(arguments["element"]):
-            name = self.veil.cover(element_text(node, node.full_text[:60]))
-            action = Action(kind, name, target=node.ref, value=self.veil.lift(said), writes=kind != "hover")
+            name = self.redactor.mask(element_text(node, node.full_text[:60]))
+            action = Action(kind, name, target=node.ref, value=self.redactor.unmask(said), writes=kind != "hover")
         else:
             return self._fail(kind, kind, f"There is no element {arguments['element']} on the page.")
         worked = self._perform(action, " ".join(filter(None, [kind, said, action.name])), {"value": said})
@@ -214,7 +214,7 @@ class _Task:
         return worked
 
     def _run(self, workflow: Workflow, arguments: dict[str, Any]) -> bool:
-        outcome = self._execute(workflow, self.veil.lift(arguments))
+        outcome = self._execute(workflow, self.redactor.unmask(arguments))
         return self._follow(f"{workflow.name}({value_text(arguments)})", outcome).status == "done"
 
     def _execute(self, workflow: Workflow, arguments: dict[str, Any]) -> Outcome:
@@ -228,9 +228,9 @@ class _Task:
             while question := outcome.question:
                 outcome = outcome.resume(self._answer(question, outcome))
         finally:
-            actions, memory = self.veil.cover([outcome.actions, outcome.working_memory.model_dump()])
+            actions, memory = self.redactor.mask([outcome.actions, outcome.working_memory.model_dump()])
             self.actions += actions
-            told = self.veil.cover({"reason": outcome.reason, "result": outcome.result})
+            told = self.redactor.mask({"reason": outcome.reason, "result": outcome.result})
             self.journal.ran(action, replace(outcome, working_memory=WorkingMemory(**memory), **told))
             self.journal.begin_turn()
         self.replayed |= outcome.status == "done"  # work that had to be taken over is new evidence
@@ -249,9 +249,9 @@ class _Task:
                 raise _End("stopped", question.text, source=outcome)
             answer = self._hear(question.text)
         else:
-            cover, page = self.veil.cover, self.veil.cover_page(self.world.page) if self.world.page else ""
+            cover, page = self.redactor.mask, self.redactor.mask_page(self.world.page) if self.world.page else ""
             findings, asked = cover(outcome.working_memory.important), replace(question, text=cover(question.text))
-            answer = self.veil.lift(decide(self.agent.model, asked, self.journal.memory.goal, findings, page))
+            answer = self.redactor.unmask(decide(self.agent.model, asked, self.journal.memory.goal, findings, page))
             if answer is None:
                 raise _End("stopped", f"The agent could not decide: {question.text}", source=outcome)
         if not question.into and answer.strip(" .").casefold() not in ("yes", "y"):
@@ -265,7 +265,7 @@ class _Task:
         return answer
 
     def _permit(self, action: Action) -> bool:
-        if (action.name, self.veil.cover(action.arguments)) in self.not_again:
+        if (action.name, self.redactor.mask(action.arguments)) in self.not_again:
             raise Failed(f"{action.name} may already have taken effect, so it is not repeated.")
         if self.agent.confirm and not self.agent.confirm(action):
             self.refusal = f"The caller did not confirm this step: {action.kind} {action.name}."
@@ -283,13 +283,13 @@ class _Task:
                 self.not_again.append((action.name, shown["arguments"]))
             worked = self._fail(action.name, text, str(failure))
         else:
-            self.journal.worked(action.name, text, self.veil.cover(result), action.writes)
+            self.journal.worked(action.name, text, self.redactor.mask(result), action.writes)
             worked = True
         entry["working_memory"] = self.journal.memory.model_dump()
         return worked
 
     def _fail(self, name: str, action: str, error: str) -> bool:
-        self.journal.failed(name, action, self.veil.cover(error))
+        self.journal.failed(name, action, self.redactor.mask(error))
         return False
 
 

@@ -39,7 +39,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from trodden.agent import Agent
     from trodden.agent.advice import from_memory
-    from trodden.agent.veil import Veil
+    from trodden.agent.redaction import Redactor
     from trodden.llm import Model
     from trodden.serving.memory import Memory
 
@@ -58,7 +58,7 @@ def main(args: argparse.Namespace) -> int:
             memory = Memory.open(store) if store.log.newest() else Memory()
             advice = from_memory(memory, instruction, app, args.memory, args.min_level, not args.agent_first)
             attempt = agent.do(instruction, fresh_world(), advice)
-            reports.append(report := _report(Veil(settings.privacy).cover(instruction), attempt))
+            reports.append(report := _report(Redactor(settings.privacy).mask(instruction), attempt))
             if args.learn and not attempt.postponed:
                 from trodden.flows.online import learn
 

@@ -10,9 +10,11 @@ from trodden.readers.files.texts import files_under, is_clutter
 from trodden.readers.masking import mask
 from trodden.readers.problems import Unreadable
 from trodden.readers.reading import Reading
-from trodden.readers.source import Opener, Piece, Source, open_local
+from trodden.readers.source import Fragment, Opener, Source, open_local
 
-__all__ = ["VERSION", "Piece", "Source", "Unreadable", "files_under", "is_clutter", "mask", "read", "read_path"]
+Piece = Fragment  # its former name, which readers that users wrote import
+
+__all__ = ["VERSION", "Fragment", "Source", "Unreadable", "files_under", "is_clutter", "mask", "read", "read_path"]
 
 VERSION = 1  # raise it when the same file would be read differently
 

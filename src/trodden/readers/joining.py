@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
-from trodden.readers.pieces import LINKS, Links
+from trodden.readers.fragments import LINKS, Links
 from trodden.readers.reading import Reading
 from trodden.readers.source import Opener, Source
 
@@ -63,7 +63,7 @@ def join(
                 continue
             with stream:
                 for _ in reading.file(Source(name, settings.reading, opener), stream):
-                    pass  # only its pieces are wanted
+                    pass  # only its fragments are wanted
         for group in wanted:
             if gone.isdisjoint(group.files) and (whole := list(reading.joined(group.links))):
                 yield group, whole

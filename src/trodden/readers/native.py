@@ -7,7 +7,7 @@ import msgspec
 
 from trodden.core.trajectory import Trajectory, Turn
 from trodden.readers.problems import Unreadable
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, objects, outcome, string
 
 VERSION = 1
@@ -35,12 +35,12 @@ def recognises(record: Json) -> bool:
     return "trodden" in record and ("instruction" in record or "part" in record)
 
 
-def read(record: Json, source: Source) -> Iterator[Trajectory | Piece]:
+def read(record: Json, source: Source) -> Iterator[Trajectory | Fragment]:
     if string(record["trodden"]) != str(VERSION):
         raise Unreadable(f"It is not in version {VERSION} of Trodden's format. Upgrade Trodden.")
     if record.get("part"):
         began = source.notes.setdefault(f"began {record['id']}", record.get("time"))
-        yield Piece([f"{record['id']} {began or source.name}"], record)
+        yield Fragment([f"{record['id']} {began or source.name}"], record)
     else:
         yield _recording(record, source)
 

@@ -16,10 +16,10 @@ from trodden.readers.files.records import Record, records, run_together
 from trodden.readers.files.texts import texts
 from trodden.readers.files.unpacking import Chunks, Interrupted
 from trodden.readers.formats import miniwob, readers, workrecorder
+from trodden.readers.fragments import LINKS, Fragments
 from trodden.readers.masking import Masker, mask
-from trodden.readers.pieces import LINKS, Pieces
 from trodden.readers.problems import Unreadable, too_deep
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import first, loads, string
 
 Read = Trajectory | Rejection
@@ -31,12 +31,12 @@ class Reading(ExitStack):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.settings, self.pieces = settings, Pieces()
-        self.callback(self.pieces.close)
+        self.settings, self.fragments = settings, Fragments()
+        self.callback(self.fragments.close)
         self._formats: set[str] = set()  # met in the present file
 
     def file(self, source: Source, stream: BinaryIO) -> Iterator[Read]:
-        """The file's self-contained recordings. Its pieces wait for `joined`."""
+        """The file's self-contained recordings. Its fragments wait for `joined`."""
         try:
             for member, content in texts(source, stream, self):
                 yield from self._summed_up(member, self._text(member, content))
@@ -44,7 +44,7 @@ class Reading(ExitStack):
             raise interrupted.__cause__ or interrupted from None
 
     def joined(self, only: Iterable[str] | None = None) -> Iterator[Read]:
-        for format, source, links, data in self.pieces.gathered(only):
+        for format, source, links, data in self.fragments.gathered(only):
             join = partial(readers()[format].join, data, source)  # type: ignore[attr-defined]
             yield from self._finished(format, source, source.name, join, links)
 
@@ -123,8 +123,8 @@ class Reading(ExitStack):
         items: list[Any] = []
         try:
             for item in read():
-                if isinstance(item, Piece):
-                    self.pieces.add(format, source, item)
+                if isinstance(item, Fragment):
+                    self.fragments.add(format, source, item)
                 else:
                     items.append(item)
         except Exception as error:  # whatever one record does to its reader, the others go on

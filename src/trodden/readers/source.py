@@ -44,7 +44,7 @@ class Source:
 
     @property
     def here(self) -> str:
-        """A link for pieces that belong together only because they lie in one file or array."""
+        """A link for fragments that belong together only because they lie in one file or array."""
         return f"{LOCAL}{self.name} {self.array}"
 
     def time(self, value: Any) -> datetime | None:
@@ -72,16 +72,16 @@ class Source:
         return content if len(content) <= limit else None
 
 
-class Piece(NamedTuple):
-    """Part of a recording, such as a span. Pieces that share a link, in any file, are joined."""
+class Fragment(NamedTuple):
+    """Part of a recording, such as a span. Fragments that share a link, in any file, are joined."""
 
     links: list[str]
     data: Any  # JSON values
 
 
 class Reader(Protocol):
-    """Usually a module. One whose `read` gives pieces also has `join(data: list, source) -> Iterable[Trajectory]`."""
+    """Usually a module. If `read` gives fragments, it has `join(data: list, source) -> Iterable[Trajectory]`."""
 
     def recognises(self, record: Json) -> bool: ...
 
-    def read(self, record: Json, source: Source) -> Iterable[Trajectory | Piece | Unreadable]: ...
+    def read(self, record: Json, source: Source) -> Iterable[Trajectory | Fragment | Unreadable]: ...

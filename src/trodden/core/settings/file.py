@@ -1,7 +1,7 @@
 """Reads a settings file as people save it, and says what is wrong with it in their terms."""
 
-import codecs
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -14,12 +14,6 @@ from pydantic_core import ErrorDetails
 from trodden.core.errors import UsageError
 
 MAX_BYTES = 1 << 20
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 SLIPS = {
     r"[“”‘’«»]": 'write straight quotes (")',
     r'"[^"]*\\': "write / in a path, or put the path in single quotes",
@@ -68,9 +62,8 @@ def _text(file: Path) -> str:
         ) from None
     if len(data) > MAX_BYTES:
         raise UsageError(f"{file} is over 1 MB, too large for settings. Give --config a TOML file of settings.")
-    unmarked = "utf-16-be" if data[:1] == b"\0" else "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
     try:
-        return data.decode(next((name for mark, name in MARKS.items() if data.startswith(mark)), unmarked))
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{file}, line {line}: the text is neither UTF-8 nor UTF-16. Save it as UTF-8.") from None

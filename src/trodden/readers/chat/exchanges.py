@@ -7,7 +7,7 @@ from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import History, conversation, describe
 from trodden.readers.chat.messages import Event, text_of, tools_of, transcript
 from trodden.readers.chat.payloads import replied
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, decoded, first, mapping, objects, string
 
 _ISSUED_ID = 20  # a provider's ids are at least so long; "call_1" recurs in unrelated conversations
@@ -33,13 +33,13 @@ def messages_of(request: Json) -> object:
     return next((messages for messages in listed if any("role" in each for each in objects(messages))), None)
 
 
-def read(record: Json, source: Source) -> Iterator[Trajectory | Piece]:
+def read(record: Json, source: Source) -> Iterator[Trajectory | Fragment]:
     request, response = request_of(record), response_of(record)
     said = _said(record)
     is_logged = bool(response) or "model" in request
     stands_alone = request is record and (record.get("id") not in (None, response.get("id")) or "app" in record)
     if is_logged and not stands_alone and record.get("reward") is None and (links := _links(request, response, said)):
-        yield Piece(links, record)
+        yield Fragment(links, record)
     else:
         yield _recording(said, [record], source)
 

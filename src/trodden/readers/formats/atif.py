@@ -8,7 +8,7 @@ from dataclasses import replace
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import conversation, describe
 from trodden.readers.chat.messages import Event, call, result_of, text_of, tools_of
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, outcome, string
 
 
@@ -16,13 +16,13 @@ def recognises(record: Json) -> bool:
     return string(record.get("schema_version")).startswith("ATIF-v") and "steps" in record
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     """Session ids are not unique, so files are linked by the paths with which they name each other."""
     source.notes["atif"] = count = source.notes.get("atif", 0) + 1
     name = source.name if count == 1 else f"{source.name} {count}"
     paths = [record.get("continued_trajectory_ref"), *(ref.get("trajectory_path") for ref in _references(record))]
     named = [near for path in paths if path and (near := source.near(path))]
-    yield Piece([_link(each) for each in (name, *named)], [_link(name), record])
+    yield Fragment([_link(each) for each in (name, *named)], [_link(name), record])
 
 
 def _link(name: str) -> str:
@@ -35,11 +35,11 @@ def _references(record: Json) -> Iterator[Json]:
             yield from objects(result.get("subagent_trajectory_ref"))
 
 
-def join(pieces: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]:
-    files = dict(pieces)
+def join(fragments: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]:
+    files = dict(fragments)
     named = {
         _near(name, path)
-        for name, record in pieces
+        for name, record in fragments
         for path in (
             record.get("continued_trajectory_ref"),
             *(ref.get("trajectory_path") for ref in _references(record)),

@@ -7,7 +7,7 @@ from trodden.readers.chat.conversation import conversation, describe
 from trodden.readers.chat.messages import events, role_of
 from trodden.readers.chat.spans import conversation_id
 from trodden.readers.formats.codex import is_injected
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, first, string
 
 
@@ -24,9 +24,9 @@ def _is_head(record: Json) -> bool:
     return record.keys() >= {"id", "timestamp", "instructions"}
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     id = conversation_id(record)
-    yield Piece([f"conversation {id}" if id else source.here], record)
+    yield Fragment([f"conversation {id}" if id else source.here], record)
 
 
 def join(records: list[Json], source: Source) -> Iterator[Trajectory]:

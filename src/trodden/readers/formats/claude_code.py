@@ -8,7 +8,7 @@ from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import conversation, describe
 from trodden.readers.chat.messages import Event, events
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, first, mapping, string
 
 HAS_BOOKKEEPING = True
@@ -44,7 +44,7 @@ def recognises(record: Json) -> bool:
     return "session_id" in record and (isinstance(record.get("message"), dict) or "subtype" in record)
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     if not (session := string(first(record, "sessionId", "session_id"))) or not first(record, "uuid", "message"):
         return
     line = {key: record[key] for key in (*_KEPT, "cwd", "gitBranch", "app", "reward") if record.get(key) is not None}
@@ -57,13 +57,13 @@ def read(record: Json, source: Source) -> Iterator[Piece]:
     if earlier != session and last and last == line.get("parentUuid"):  # or goes on from it in the same file
         links.append(f"session {earlier}")
     source.notes["last line"] = (line.get("uuid"), session)
-    yield Piece(links, line | {"session": session})
+    yield Fragment(links, line | {"session": session})
 
 
-def join(pieces: list[Json], source: Source) -> Iterator[Trajectory]:
+def join(fragments: list[Json], source: Source) -> Iterator[Trajectory]:
     lines = list(
         {
-            (line.get("uuid"), digest(line.get("message"))) if "uuid" in line else id(line): line for line in pieces
+            (line.get("uuid"), digest(line.get("message"))) if "uuid" in line else id(line): line for line in fragments
         }.values()
     )
     if all("timestamp" in line for line in lines):

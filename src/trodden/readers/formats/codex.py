@@ -7,7 +7,7 @@ from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import conversation, describe
 from trodden.readers.chat.messages import Event, events, text_of
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, dig, first, mapping, string
 
 HAS_BOOKKEEPING = True
@@ -26,7 +26,7 @@ def is_injected(event: Event) -> bool:
     return event.kind == "user" and bool(_INJECTED.match(event.value))
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     """Only the first line names the session. Other events mirror the items, and `compacted` restates them."""
     kind, payload = record["type"], record["payload"]
     if kind == "session_meta" and (id := string(payload.get("id"))) != source.notes.get("forked from"):
@@ -36,7 +36,7 @@ def read(record: Json, source: Source) -> Iterator[Piece]:
     wanted = kind == "session_meta" or payload.get("type") == "user_message" or kind == "response_item"
     if wanted and payload.get("type") != "reasoning":
         links = [f"session {id}" for id in (session, parent) if id] or [source.here]
-        yield Piece(links, record | {"session": session, "parent": parent})
+        yield Fragment(links, record | {"session": session, "parent": parent})
 
 
 def join(lines: list[Json], source: Source) -> Iterator[Trajectory]:

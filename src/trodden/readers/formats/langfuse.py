@@ -7,7 +7,7 @@ from trodden.core.trajectory import Trajectory
 from trodden.readers.chat import spans
 from trodden.readers.chat.attributes import fields_in, interpret
 from trodden.readers.chat.payloads import unquoted
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, first, mapping, objects, outcome, string
 
 _KINDS = {"TOOL": "tool", "GENERATION": "llm"}
@@ -23,31 +23,33 @@ def recognises(record: Json) -> bool:
     return record.keys() >= {"id", "timestamp", "project_id", "input"}
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     record = _snake(record)
     if "trace_id" in record and "observations" not in record:
         kind = "observation" if "type" in record else "score"
-        yield Piece(spans.links(string(record["trace_id"]), record), [kind, record["trace_id"], record])
+        yield Fragment(spans.links(string(record["trace_id"]), record), [kind, record["trace_id"], record])
         return
     trace = _snake(mapping(record.get("trace"))) or record
     observations = objects(record.get("observations")) or objects(trace.get("observations"))
     id = trace.get("id") or first(observations[0], "traceId", "trace_id")
     links = spans.links(string(id), trace)
-    yield Piece(links, ["trace", id, {key: value for key, value in trace.items() if key != "observations"}])
-    yield from (Piece(links, ["observation", id, _snake(each)]) for each in observations)
-    yield from (Piece(links, ["score", id, each]) for each in objects(trace.get("scores") or record.get("scores")))
+    yield Fragment(links, ["trace", id, {key: value for key, value in trace.items() if key != "observations"}])
+    yield from (Fragment(links, ["observation", id, _snake(each)]) for each in observations)
+    yield from (Fragment(links, ["score", id, each]) for each in objects(trace.get("scores") or record.get("scores")))
 
 
-def join(pieces: list[tuple[str, str, Json]], source: Source) -> Iterator[Trajectory]:
-    found = [_span(kind, string(trace), record, source) for kind, trace, record in pieces if kind != "score"]
+def join(fragments: list[tuple[str, str, Json]], source: Source) -> Iterator[Trajectory]:
+    found = [_span(kind, string(trace), record, source) for kind, trace, record in fragments if kind != "score"]
     tools = {event.name for span in found for event in span.outputs if event.kind == "call"}
-    for number, (kind, trace, record) in enumerate(piece for piece in pieces if piece[0] != "score"):
+    for number, (kind, trace, record) in enumerate(fragment for fragment in fragments if fragment[0] != "score"):
         if record.get("type") == "SPAN" and record.get("name") in tools and found[number].kind != "tool":
             found[number] = _span(kind, string(trace), record | {"type": "TOOL"}, source)  # as older exports have it
     if not found:
         return
     recording = spans.recording_of(found, source)
-    scores = [record for kind, _, record in pieces if kind == "score" and record.get("name") == source.settings.score]
+    scores = [
+        record for kind, _, record in fragments if kind == "score" and record.get("name") == source.settings.score
+    ]
     for score in sorted(scores, key=lambda score: string(score.get("timestamp")))[-1:]:
         recording.reward = outcome(first(score, "value", "stringValue", "string_value"))
     yield recording

@@ -7,7 +7,7 @@ from trodden.core.trajectory import Trajectory
 from trodden.readers.chat import spans
 from trodden.readers.chat.messages import Event, tools_of
 from trodden.readers.chat.payloads import asked, replied, tool_input, tool_output
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 
 
@@ -15,20 +15,20 @@ def recognises(record: Json) -> bool:
     return "dotted_order" in record or ("run_type" in record and not record.keys().isdisjoint(("trace_id", "inputs")))
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     run = {key: value for key, value in record.items() if value is not None and key != "child_runs"}
     run["id"] = string(first(run, "id", "run_id"))
     root = string(run.get("dotted_order")).partition(".")[0].partition("Z")[2]
     run["trace_id"] = string(run.get("trace_id")) or root or string(run.get("parent_run_id")) or run["id"]
-    yield Piece(spans.links(run["trace_id"], _metadata(run)), run)  # a run's own `session_id` is its project
+    yield Fragment(spans.links(run["trace_id"], _metadata(run)), run)  # a run's own `session_id` is its project
     for child in objects(record.get("child_runs")):
         yield from read({"trace_id": run["trace_id"], "parent_run_id": run["id"]} | child, source)
 
 
-def join(pieces: list[Json], source: Source) -> Iterator[Trajectory]:
+def join(fragments: list[Json], source: Source) -> Iterator[Trajectory]:
     runs: defaultdict[tuple[str, str], Json] = defaultdict(dict)
-    for piece in sorted(pieces, key=lambda piece: "end_time" in piece):
-        runs[piece["trace_id"], piece["id"]] |= {key: value for key, value in piece.items() if value != {}}
+    for fragment in sorted(fragments, key=lambda fragment: "end_time" in fragment):
+        runs[fragment["trace_id"], fragment["id"]] |= {key: value for key, value in fragment.items() if value != {}}
     ordered = sorted(runs.values(), key=lambda run: string(run.get("dotted_order")))
     yield spans.recording_of((_span(run, source) for run in ordered), source)
 

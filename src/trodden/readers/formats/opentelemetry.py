@@ -8,7 +8,7 @@ from typing import Any
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat import spans
 from trodden.readers.chat.attributes import interpret
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, decoded, dig, first, mapping, objects, string
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches")
@@ -30,7 +30,7 @@ def recognises(record: Json) -> bool:
     return "messages" not in record and None not in (_own(record, _TRACE), _own(record, _SPAN))
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     for span, resource in _spans(record):
         attributes = _attributes(first(span, "attributes", "tags", "span_attributes"))
         attributes |= {key[11:]: value for key, value in span.items() if key.startswith("attributes.") and value}
@@ -49,15 +49,15 @@ def read(record: Json, source: Source) -> Iterator[Piece]:
             "error": _error(span, attributes),
             "ended": first(span, *_END) is not None,
         }
-        yield Piece(spans.links(data["trace"], attributes), data)
+        yield Fragment(spans.links(data["trace"], attributes), data)
 
 
-def join(pieces: list[Json], source: Source) -> Iterator[Trajectory]:
+def join(fragments: list[Json], source: Source) -> Iterator[Trajectory]:
     def span(data: Json) -> spans.Span:
         bare = spans.Span(data["trace"], data["id"], data["parent"], source.time(data["start"]))
         return interpret(bare, data["name"], data["attributes"], data["logged"], data["error"], data["ended"])
 
-    yield spans.recording_of(map(span, pieces), source)
+    yield spans.recording_of(map(span, fragments), source)
 
 
 def _spans(record: Json) -> Iterator[tuple[Json, Json]]:

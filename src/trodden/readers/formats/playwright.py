@@ -11,7 +11,7 @@ from trodden.core.tree import Node
 from trodden.readers.formats.playwright_pages import Snapshots
 from trodden.readers.screens.pages import Refs, aimed, demonstration
 from trodden.readers.screens.selectors import element_of
-from trodden.readers.source import LOCAL, Piece, Source
+from trodden.readers.source import LOCAL, Fragment, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 
 HAS_BOOKKEEPING = True
@@ -36,14 +36,14 @@ def recognises(record: Json) -> bool:
     return kind in ("context-options", "frame-snapshot", "screencast-frame")
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     """The members of one archive are one recording, and each has its own clock."""
-    yield Piece([LOCAL + (source.archive or source.name)], [source.name, record])
+    yield Fragment([LOCAL + (source.archive or source.name)], [source.name, record])
 
 
-def join(pieces: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]:
+def join(fragments: list[tuple[str, Json]], source: Source) -> Iterator[Trajectory]:
     members: defaultdict[str, list[Json]] = defaultdict(list)
-    for member, event in pieces:
+    for member, event in fragments:
         members[member].append(event)
     traces = [_Trace(events, source) for events in members.values()]
     steps = [step for trace in traces for step in trace.steps]

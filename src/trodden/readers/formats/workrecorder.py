@@ -10,7 +10,7 @@ from trodden.core.tree import Node
 from trodden.readers.chat.conversation import describe
 from trodden.readers.problems import Unreadable
 from trodden.readers.screens.pages import Refs, aimed, demonstration, node_of
-from trodden.readers.source import Piece, Source
+from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 
 _MODIFIERS = {"command": "Meta", "control": "Control", "option": "Alt"}
@@ -38,9 +38,9 @@ def _head(source: Source) -> Json:
     return mapping((source.beside("recording.json") or b"").decode("utf-8-sig", errors="replace"))
 
 
-def read(record: Json, source: Source) -> Iterator[Piece]:
+def read(record: Json, source: Source) -> Iterator[Fragment]:
     if "steps" in record:
-        yield Piece([string(record["session_id"])], [source.name, _head(source), record])
+        yield Fragment([string(record["session_id"])], [source.name, _head(source), record])
     elif source.beside("trajectory.json") is None:
         raise Unreadable("The WorkRecorder export has no trajectory.json beside it. Export it again.")
 

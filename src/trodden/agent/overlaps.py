@@ -7,7 +7,7 @@ from trodden.text.wording import literal_text
 from trodden.transfer.paired import BY_A_MODEL
 
 
-def without_rivals(entries: Sequence[Entry]) -> list[Entry]:
+def without_overlaps(entries: Sequence[Entry]) -> list[Entry]:
     """A wording goes to the higher level, then to the model-free workflow, then to the greater support."""
     owners: dict[str, Entry] = {}
     settled, called = list(entries), {behaviour for entry in entries for behaviour in entry.workflow.calls}

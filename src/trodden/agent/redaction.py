@@ -11,23 +11,23 @@ from trodden.text.words import PSEUDONYM
 _NAMING = ("type", "name", "id", "label", "placeholder")
 
 
-class Veil:
+class Redactor:
     def __init__(self, privacy: PrivacySettings) -> None:
         self._masker = Masker(privacy)
 
-    def cover(self, value: Any) -> Any:
+    def mask(self, value: Any) -> Any:
         return self._masker.value(value)
 
-    def cover_page(self, page: Node) -> str:
+    def mask_page(self, page: Node) -> str:
         fields = [node.attrs for node in page.walk() if "value" in node.attrs and node.attrs.get("type") != "submit"]
-        self.cover([{attrs[name]: attrs["value"] for name in _NAMING if name in attrs} for attrs in fields])
+        self.mask([{attrs[name]: attrs["value"] for name in _NAMING if name in attrs} for attrs in fields])
         return self._masker.text(page_text(page))
 
-    def lift(self, value: Any) -> Any:
+    def unmask(self, value: Any) -> Any:
         """The real values again, for an action that the model chose."""
         if isinstance(value, dict):
-            return {key: self.lift(item) for key, item in value.items()}
+            return {key: self.unmask(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.lift(item) for item in value]
+            return [self.unmask(item) for item in value]
         secrets = self._masker.secrets
         return PSEUDONYM.sub(lambda found: secrets.get(found[0], found[0]), value) if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""Gathers the pieces of recordings until their files have been read."""
+"""Gathers the fragments of recordings until their files have been read."""
 
 import sqlite3
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from trodden.core.hashing import digest
-from trodden.readers.source import LOCAL, Piece, Source
+from trodden.readers.source import LOCAL, Fragment, Source
 
 LINKS = "_links"  # the field of a recording that holds its links, hashed
 
@@ -39,32 +39,32 @@ class Links:
 
 class Gathered(NamedTuple):
     format: str
-    source: Source  # of the first piece
+    source: Source  # of the first fragment
     links: list[str]
     data: list[Any]
 
 
-class Pieces:
+class Fragments:
     """Held in a nameless temporary database, so that a file of any size is read in bounded memory."""
 
     def __init__(self) -> None:
         self._links = Links()
-        self._sets: dict[str, list[str]] = {}  # made once, when every piece is in
+        self._sets: dict[str, list[str]] = {}  # made once, when every fragment is in
         self._origins: dict[tuple[str, str], Source] = {}
         self._database: sqlite3.Connection | None = None
 
-    def add(self, format: str, source: Source, piece: Piece) -> None:
+    def add(self, format: str, source: Source, fragment: Fragment) -> None:
         if self._database is None:
             self._database = sqlite3.connect("", check_same_thread=False)
             self._database.executescript("create table p (link, format, file, data); create index links on p (link)")
-        links = [LOCAL * link.startswith(LOCAL) + digest(format, ascii(link))[:24] for link in piece.links]
-        row = (links[0], format, ascii(source.name), msgspec.json.encode(piece.data))
+        links = [LOCAL * link.startswith(LOCAL) + digest(format, ascii(link))[:24] for link in fragment.links]
+        row = (links[0], format, ascii(source.name), msgspec.json.encode(fragment.data))
         self._database.execute("insert into p values (?, ?, ?, ?)", row)
         self._links.tie(links)
         self._origins.setdefault(row[1:3], source)
 
     def gathered(self, only: Iterable[str] | None = None) -> Iterator[Gathered]:
-        """Each recording's pieces, in the order in which they were read."""
+        """Each recording's fragments, in the order in which they were read."""
         if self._database is None:
             return
         self._sets = sets = self._sets or self._links.sets()
@@ -81,11 +81,11 @@ class Pieces:
             self._database.close()
 
 
-def _once(pieces: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+def _once(fragments: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
     """Leaves out what one file repeats of another."""
     in_file: Counter[tuple[str, bytes]] = Counter()
     given: Counter[bytes] = Counter()
-    for file, content in pieces:
+    for file, content in fragments:
         in_file[file, content] += 1
         if in_file[file, content] > given[content]:
             given[content] += 1
