@@ -106,9 +106,11 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
         context.store.read_drafts(merged.files["merged"]),
         _known(trials, context),
     )
-    sample = {recording.ids.key: recording for _, recording in _sample(samples, context)} if drafts else {}
+    judged = _sample(samples, context) if drafts else []
+    sample = {recording.ids.key: recording for _, recording in judged}
+    failed = [recording.ids.key for status, recording in judged if status == "fail"]
     stamp = f"{period} {digest(_code())}"  # live trials of an earlier runtime or matcher are made again
-    examined = transfer.examine(app, drafts, sample, settings, known, stamp)
+    examined = transfer.examine(app, drafts, sample, settings, known, stamp, failed)
     if settings.model and settings.transfer.environment:
         from trodden.agent.gate import examine_with_agent
 
@@ -156,7 +158,7 @@ def compare(tested: Transferred, days: list[str], parts: list[str], context: Con
     served = [entry.workflow for entry in entries if is_served(entry)]
 
     def agreement(successes: Sequence[Trajectory]) -> dict[str, tuple[int, int]]:
-        return dict(transfer.agreement(served, successes, library))
+        return dict(transfer.agreement(served, successes, library, context.settings.induction))
 
     passed = ledgers.evidence(pa.concat_tables(map(context.artifacts.table, days)), "pass")
     later, picks = ledgers.having(passed, "part", parts), dict[str, Row]()

@@ -49,9 +49,16 @@ class Learned:
         settings = settings or Settings()
         good, bad = ([each for each in recordings if (each.reward == 1) == side] for side in (True, False))
         self.drafts = deduplicate(induce(recordings[0].app, good, bad, settings.induction))
-        self.examined = examine(recordings[0].app, self.drafts, {r.ids.key: r for r in recordings}, settings, **more)
+        self.examined = examine(
+            recordings[0].app,
+            self.drafts,
+            {r.ids.key: r for r in recordings},
+            settings,
+            failed=[r.ids.key for r in bad],
+            **more,
+        )
         self.entries = self.examined.entries
         self.served = [entry.workflow for entry in self.entries if entry.level in ("hint", "callable")]
 
-    def run(self, instruction, world):
-        return drive(attempt(instruction, self.served, world, {each.behaviour: each for each in self.served}))
+    def run(self, instruction, world, now=None):
+        return drive(attempt(instruction, self.served, world, {each.behaviour: each for each in self.served}, now=now))

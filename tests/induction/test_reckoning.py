@@ -35,7 +35,7 @@ def test_the_job_is_done_in_new_offices(job):
         by_hand, office = Office(seed), Office(seed)
         done = job(by_hand)[1](lambda tool, /, own=by_hand, **arguments: own.tools[tool](**arguments))
         outcome = learned.run(job(office)[0], Tools(office.tools))
-        assert (outcome.reason, office.written) == ("", by_hand.written)
+        assert (outcome.status, office.written) == ("done", by_hand.written), outcome.reason
         assert not done or outcome.result == done[1]
 
 

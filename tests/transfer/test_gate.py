@@ -44,14 +44,10 @@ def questions(count=8):
 def test_without_an_environment_nothing_rises_above_hint():
     (entry,) = Learned(questions()).entries
     assert entry.level == "hint"
-    assert {test.case for test in entry.tests} == set(entry.held_out)
-    assert not set(entry.held_out) & set(entry.sources)
-    assert {test.change for test in entry.tests if test.kind != "near_miss"} == {
-        "another task",
-        "new values",
-        "changed layout",
-        "denial",
-    }
+    assert {test.case for test in entry.tests} == set(entry.sources)
+    assert {test.result for test in entry.tests} == {"right"}
+    changes = {test.change for test in entry.tests if test.kind != "near_miss"}
+    assert changes == {"as recorded", "another task", "new values", "changed layout", "denial"}
 
 
 def test_a_counterexample_brings_on_the_next_explanation_and_fresh_trials_set_the_level(live):

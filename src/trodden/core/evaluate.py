@@ -16,7 +16,7 @@ from trodden.core.phrases import phrase
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
 from trodden.text.languages import render
-from trodden.text.values import magnitude, read_comparison, read_duration, read_moment, read_number
+from trodden.text.values import magnitude, read_comparison, read_date, read_duration, read_moment, read_number
 from trodden.text.words import folded, spelled
 
 AGGREGATES = ("sum", "mean", "growth")
@@ -170,8 +170,9 @@ class Scope:
             case q.Exists():
                 return bool(self.matches(condition.query)[1])
             case q.Compare():
-                left, right = (spelled(self.value(side)) for side in (condition.left, condition.right))
-                return satisfies(left, condition.op, right)
+                left, right = self.value(condition.left), self.value(condition.right)
+                options = right if isinstance(right, list) and not isinstance(left, list) else [right]
+                return any(satisfies(spelled(left), condition.op, spelled(option)) for option in options)
             case q.Relation():
                 return self._is_related(condition)
             case q.Given():
@@ -185,6 +186,8 @@ class Scope:
         """What the query picks: one node, or for `all` any number."""
         index, nodes = self.matches(query)
         found = list(members(nodes))
+        if found and read_date(index.nodes[found[0]].attrs.get("key", "")):  # numbers by day, in whatever order
+            found.sort(key=lambda at: magnitude(index.nodes[at].attrs.get("key", "")) or 0)
         if query.pick == "all":
             wanted = self._count(query.number) if query.number else len(found)
             if wanted > len(found):

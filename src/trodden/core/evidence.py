@@ -31,24 +31,13 @@ class Explanation(Data):
     saw_held_out: bool = False  # induced from the held-out cases too, so only live trials can test it
 
 
-class Draft(Data):
-    """One procedure as induction leaves it."""
-
-    explanations: tuple[Explanation, ...]  # best first
-    sources: tuple[Case, ...]
-    held_out: tuple[Case, ...] = ()
-    counterexamples: tuple[Case, ...] = ()  # failed recordings of the same request
-    merged: tuple[str, ...] = ()  # the behaviours that dedup folded into it
-    origin: str = "search"  # the inducer
-
-
 class TestResult(Data):
     """One transfer test."""
 
     __test__ = False  # not one of pytest's
 
     behaviour: str
-    kind: Literal["held_out", "perturbed", "near_miss", "live"]
+    kind: Literal["source", "held_out", "failure", "perturbed", "near_miss", "live"]
     change: str  # how the task differed from the sources: "new values", "look-alike", …
     case: str  # the recording's key, or the episode's seed
     result: Literal["right", "stopped", "wrong", "untested"]
@@ -56,6 +45,20 @@ class TestResult(Data):
     choosing: bool = False  # it served to choose among explanations, so it earns no level
     instruction: str = ""  # of a live episode
     key: str = ""  # a live trial with the same key need not run again
+
+
+class Draft(Data):
+    """One procedure as induction leaves it."""
+
+    explanations: tuple[Explanation, ...]  # best first
+    sources: tuple[Case, ...]
+    held_out: tuple[Case, ...] = ()
+    counterexamples: tuple[Case, ...] = ()  # failed recordings of the same request
+    # Where every task is a source: how a program that was induced without each of them did on it.
+    left_out: tuple[TestResult, ...] | None = None
+    detours: tuple[str, ...] = ()  # writes that some successes made, and that are no part of it
+    merged: tuple[str, ...] = ()  # the behaviours that dedup folded into it
+    origin: str = "search"  # the inducer
 
 
 class Entry(Data):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from trodden.core.colours import exact_names, hue_names
@@ -97,6 +98,12 @@ def _column(index: Index, at: int) -> list[str]:
     return [index.texts[headings[cells.index(cell)]]]
 
 
+@lru_cache(maxsize=4096)
+def step_of(key: str) -> str:
+    """A key as a path has it. An id or a date that is used as one is data."""
+    return "*" if sum(map(str.isdigit, key)) > 2 or "@" in key else key
+
+
 def _path(index: Index, at: int) -> list[str]:
     """Where it stands in a result, as in results[].id."""
     parent = index.parents[at]
@@ -105,8 +112,7 @@ def _path(index: Index, at: int) -> list[str]:
     above = "".join(index.fact("path", parent))
     if index.nodes[parent].tag == LIST:
         return [f"{above}[]"]
-    key = index.nodes[at].attrs.get("key", "")
-    key = "*" if sum(map(str.isdigit, key)) > 2 or "@" in key else key  # an id or a date used as a key is data
+    key = step_of(index.nodes[at].attrs.get("key", ""))
     return [f"{above}.{key}" if above else key]
 
 

@@ -12,13 +12,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cached_property
 from itertools import pairwise
 from operator import ge, gt, le, lt
+from typing import Any
 
 from trodden.core.facts import FACTS, FIELDS
 from trodden.core.tree import LIST, LITERAL, OBJECT, STRING, Node
 from trodden.text.values import magnitude
 from trodden.text.words import folded, whole_words
 
-ORDERS: dict[str, Callable[[float, float], bool]] = {"above": gt, "below": lt, "at_least": ge, "at_most": le}
+ORDERS: dict[str, Callable[[Any, float], Any]] = {"above": gt, "below": lt, "at_least": ge, "at_most": le}
 LARGEST_ROW = 120  # nodes
 LONGEST_TEXT = 2000  # a container with more text than this has none to compare
 _FEW = 16  # nodes, which are quicker to handle one by one
@@ -72,12 +73,14 @@ def satisfies(found: str, op: str, wanted: str) -> bool:
             return folded(found) != folded(wanted)
         case "has":
             return bool(wanted) and wanted in found and bool(whole_words(wanted).search(found))
+        case "includes":
+            return satisfies(folded(found), "has", folded(wanted))
         case "starts":
             return folded(found).startswith(folded(wanted))
         case "ends":
             return folded(found).endswith(folded(wanted))
     left, right = magnitude(found), magnitude(wanted)
-    return left is not None and right is not None and ORDERS[op](left, right)
+    return left is not None and right is not None and bool(ORDERS[op](left, right))
 
 
 class Index:

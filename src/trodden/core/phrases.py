@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from trodden.core import query as q
+from trodden.text.words import stems
 
 _VERBS = {"is": "is", "like": "is", "has": "includes", "starts": "starts with", "ends": "ends with"}
 _VERBS |= {
@@ -17,6 +18,7 @@ _VERBS |= {
     "at_least": "is at least",
     "at_most": "is at most",
 }
+_VERBS |= {"includes": "includes"}
 _IN_TIME = {"above": "is after", "below": "is before", "at_least": "is not before", "at_most": "is not after"}
 _IN_TIME |= {"starts": "is on"}
 _WEEKDAYS = {"past": "the last such day", "coming": "the next such day", "next week": "that day of next week"}
@@ -37,7 +39,6 @@ _TRANSFORMS |= {
     "lines": "{}",
     "start": "the start of the {1} of {0}",
 }
-_TRANSFORMS |= {"spaced": "{} with spaces between its words"}
 
 
 def phrase(part: q.Value | q.Query | q.Condition, known: Mapping[str, Any] | None = None) -> str:
@@ -63,9 +64,15 @@ class _Phrases:
                 return ("" if part.take == "value" else f"the {part.take} of ") + self.query(part.query)
             case q.Transform():
                 return _TRANSFORMS.get(part.name, "{}").format(self.of(part.of), part.option.rpartition(": ")[2])
+            case q.Lookup() if all(stems(key) & stems(str(value)) for key, value in part.pairs.items()):
+                spellings = " or ".join(dict.fromkeys(map(_quoted, part.pairs.values())))
+                return f"{self.of(part.of)}, spelled {spellings}"
             case q.Lookup():
                 pairs = ", ".join(f"{key} → {_quoted(value)}" for key, value in part.pairs.items())
                 return f"what goes with {self.of(part.of)} ({pairs})"
+            case q.Join() if all(isinstance(piece, q.Constant) for piece in part.pieces[1:]) and any(part.parts(q.Day)):
+                time = "".join(str(piece.value) for piece in part.pieces[1:] if isinstance(piece, q.Constant))
+                return f"{self.of(part.pieces[0])} at {time.lstrip(' T')}"
             case q.Join():
                 return " + ".join(map(self.of, part.pieces))
             case q.Statement():
@@ -103,6 +110,8 @@ class _Phrases:
                 return f"{self.of(part.left)} {_VERBS[part.op]} {self.of(part.right)}"
             case q.Given():
                 return f"{{{part.name}}} is given"
+            case q.Not(condition=q.Not(condition=inner)):
+                return self.of(inner)
             case q.Not(condition=q.Exists() as exists):
                 return f"there is {self.query(exists.query, 'no')}"
             case q.Not(condition=q.Compare(op="is" | "like") as compare):
@@ -161,7 +170,9 @@ class _Phrases:
                     if fact in ("role", "tag"):
                         return _NOUNS.get(name, name), rest
                     last = name.replace(".*", "[]").split(".")[-1].replace("_", " ")
-                    return f"item of {last.rstrip('[]') or 'the list'}" if last.endswith("[]") else last, rest
+                    if last in ("[]", "*"):
+                        return {"[]": "entry", "*": "number"}[last], rest
+                    return f"item of {last.rstrip('[]')}" if last.endswith("[]") else last, rest
         return "element" if query.source == q.PAGE else "value", list(query.where)
 
     def _demand(self, match: q.Match) -> str:

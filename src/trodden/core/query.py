@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import is_
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -12,6 +13,7 @@ from trodden.text.values import Weekdays
 PAGE = "page"  # the name under which the current page is queried
 NOW = "@now"  # and the one under which a run keeps its time; no parameter can have it
 
+_PLAIN = {str, int, float, bool, list, type(None)}  # hold no parts
 D = TypeVar("D", bound="Data")
 
 
@@ -27,7 +29,8 @@ class Data(BaseModel):
         """Every part of the given type, however deep, this one included."""
         pending: list[Any] = [self]
         while pending:
-            part = pending.pop()
+            if type(part := pending.pop()) in _PLAIN:
+                continue
             if isinstance(part, kind):
                 yield part
             if isinstance(part, Data | dict):
@@ -39,11 +42,17 @@ class Data(BaseModel):
         """A copy in which `change` has been applied to every part, innermost first."""
 
         def visit(part: Any) -> Any:
-            if isinstance(part, Data):
-                return change(part.but(**{name: visit(value) for name, value in vars(part).items()}))
+            if isinstance(part, tuple):
+                items = tuple(map(visit, part))
+                return part if all(map(is_, items, part)) else items
+            if not isinstance(part, dict | Data):
+                return part
+            own = part if isinstance(part, dict) else vars(part)
+            nested = (name for name, value in own.items() if type(value) not in _PLAIN)
+            changes = {name: new for name in nested if (new := visit(own[name])) is not own[name]}
             if isinstance(part, dict):
-                return {name: visit(value) for name, value in part.items()}
-            return tuple(map(visit, part)) if isinstance(part, tuple) else part
+                return part | changes if changes else part
+            return change(part.but(**changes) if changes else part)
 
         return visit(self)  # type: ignore[no-any-return]
 
@@ -180,14 +189,15 @@ Value = Annotated[
     Field(discriminator="kind"),
 ]
 
-Operator = Literal["is", "like", "has", "starts", "ends", "not", "above", "below", "at_least", "at_most"]
+Operator = Literal["is", "like", "has", "includes", "starts", "ends", "not", "above", "below", "at_least", "at_most"]
 Pick = Literal["one", "any", "first", "last", "nth", "least", "greatest", "commonest", "rarest", "all"]
 
 
 class Match(Data):
     """A demand on one of a node's facts (see `trodden.core.facts`).
 
-    `like` ignores case and outer punctuation, and `has` looks for whole words. A list of values is met by any of them.
+    `like` ignores case and outer punctuation, and `has` looks for whole words, as `includes` does in any case.
+    A list of values is met by any of them.
     A demand on an optional parameter that was not given is left out.
     """
 

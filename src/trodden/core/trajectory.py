@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime
 from typing import Any, Literal
 
@@ -9,8 +10,10 @@ import msgspec
 
 from trodden.core.hashing import digest
 from trodden.core.tree import Node
+from trodden.text.values import DATE, read_date
 
 UNDATED = "undated"
+_TODAY = re.compile(rf"(?i:today|current (?:date|time))\b[^\d\n]{{0,30}}?({DATE})")
 
 StepKind = Literal["call", "click", "type", "select", "press", "navigate", "reload", "hover", "scroll", "unknown"]
 
@@ -87,6 +90,16 @@ class Trajectory(msgspec.Struct, omit_defaults=True):
         if self.identity is None:
             self.identity = _identify(self)
         return self.identity
+
+    @property
+    def clock(self) -> datetime | None:
+        """The time as the agent had it. The system message knows the user's own day, which UTC may not be."""
+        stated = _TODAY.search(self.system)
+        day = stated and read_date(stated[1])
+        if self.time is None:
+            return datetime.combine(day, datetime.min.time()) if day else None
+        moment = self.time.replace(tzinfo=None)
+        return datetime.combine(day, moment.time()) if day else moment
 
     @property
     def day(self) -> str:

@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import Any
 
 from trodden.text.values import MONTHS, WEEKDAYS, magnitude, read_date, read_duration, read_number, read_time
-from trodden.text.words import words
 
 DAY_FIRST, MONTH_FIRST = "day first: ", "month first: "
 FIRST_WORKING_HOUR = 8
@@ -95,7 +94,6 @@ TRANSFORMS: dict[str, Callable[[str, str], Any]] = {
     "start": _start,
     "minutes": _minutes,
     "lines": lambda text, _: text.replace("\\n", "\n"),
-    "spaced": lambda text, _: " ".join(words(text)),
     "number": _number,
     "plus": _on_number(lambda number, step: number + step),
     "times": _on_number(lambda number, factor: number * factor),

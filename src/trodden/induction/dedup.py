@@ -9,6 +9,7 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Case, Draft
 from trodden.induction.sharing import SHARED
+from trodden.induction.synthesis.assembly import naming_fields, renamed
 from trodden.text.wording import escaped, pieces
 
 Names = dict[str, str]
@@ -48,27 +49,19 @@ def _canonical_names(workflow: w.Workflow) -> Names:
     """Variables numbered in the order in which they first appear."""
     seen: dict[str, None] = {}
     for part in workflow.but(parameters=()).parts(q.Data):
-        seen |= dict.fromkeys(getattr(part, field) for field in _naming_fields(part))
+        seen |= dict.fromkeys(getattr(part, field) for field in naming_fields(part))
     seen |= dict.fromkeys(parameter.name for parameter in workflow.parameters)
     return {name: f"v{number}" for number, name in enumerate(seen)}
 
 
-def _naming_fields(part: q.Data) -> list[str]:
-    fields = ["name"] if isinstance(part, q.Variable | q.Given | w.Parameter) else ["source", "into", "item"]
-    return [field for field in fields if getattr(part, field, None) not in (None, q.PAGE)]
-
-
 def _renamed(workflow: w.Workflow, names: Names) -> w.Workflow:
-    def rename(part: Any) -> Any:
-        return part.but(**{f: names.get(getattr(part, f), getattr(part, f)) for f in _naming_fields(part)})
-
     wordings = tuple(
         "".join(
             escaped(literal) + (f"{{{names.get(name, name)}}}" if name else "") for literal, name in pieces(wording)
         )
         for wording in workflow.wordings
     )
-    return workflow.rewritten(rename).but(wordings=wordings)
+    return workflow.rewritten(lambda part: renamed(part, names)).but(wordings=wordings)
 
 
 def _form(workflow: w.Workflow, names: Names) -> str:
@@ -85,7 +78,8 @@ def _special_cases(workflow: w.Workflow) -> list[w.Workflow]:
         def without(part: Any, name: str = parameter.name) -> Any:
             if not isinstance(part, q.Query):
                 return part
-            return part.but(beside=tuple(a for a in part.beside if q.Variable(name=name) not in a.parts(q.Variable)))
+            kept = (a for a in part.beside if q.Variable(name=name) not in a.parts(q.Variable) or any(a.parts(q.Read)))
+            return part.but(beside=tuple(kept))
 
         variant = workflow.rewritten(without)
         keeps_a_key = all(
@@ -115,8 +109,8 @@ def _merged(general: Draft, other: Draft, names: Names, called: set[str]) -> Dra
         )
 
     def cases(side: str) -> tuple[Case, ...]:
-        renamed = [c.but(arguments={names.get(n, n): v for n, v in c.arguments.items()}) for c in getattr(other, side)]
-        return tuple({(c.recording, c.span): c for c in (*renamed, *getattr(general, side))}.values())
+        own = [c.but(arguments={names.get(n, n): v for n, v in c.arguments.items()}) for c in getattr(other, side)]
+        return tuple({(c.recording, c.span): c for c in (*own, *getattr(general, side))}.values())
 
     explanations = tuple(each.but(workflow=widened(each.workflow)) for each in general.explanations)
     merged = {*general.merged, *other.merged, _best(other).behaviour, _best(general).behaviour}
@@ -128,5 +122,7 @@ def _merged(general: Draft, other: Draft, names: Names, called: set[str]) -> Dra
         sources=tuple(case for case in cases("sources") if case.task not in held),
         held_out=held_out,
         counterexamples=cases("counterexamples"),
+        left_out=None if general.left_out is None else (*general.left_out, *(other.left_out or ())),
+        detours=tuple(sorted({*general.detours, *other.detours})),
         merged=tuple(sorted(merged - {explanations[0].workflow.behaviour})),
     )

@@ -10,8 +10,9 @@ from typing import Any
 from trodden.core.evidence import Case
 from trodden.core.index import Index
 from trodden.core.trajectory import Trajectory
-from trodden.induction.moves import Move
-from trodden.induction.noise import moves_of
+from trodden.induction.pages.moves import Move
+from trodden.induction.pages.noise import moves_of
+from trodden.induction.synthesis.idioms import Idioms
 from trodden.text.values import read_date, read_number
 from trodden.text.wording import tokens
 from trodden.text.words import folded, spelled, whole_words
@@ -25,6 +26,7 @@ class Demonstration:
     moves: list[Move]
     arguments: dict[str, Any] = field(default_factory=dict)
     keys: frozenset[str] = frozenset()  # the fields by which the app's requests name a record
+    idioms: Idioms = field(default_factory=lambda: Idioms({}))  # that may explain its values
 
     @classmethod
     def of(cls, recording: Trajectory, case: Case | None = None) -> Demonstration:
@@ -78,6 +80,20 @@ class Demonstration:
         if day := read_date(text[:10] if text[10:11] in ("T", " ") and text[4] == "-" else text):
             return day in days
         return text.lstrip("-").replace(".", "", 1).isdecimal() and float(text) in numbers
+
+    @cached_property
+    def numbers(self) -> set[float]:
+        """Those that the answer gives, in figures or in words, and the request does not."""
+
+        def said(text: str) -> set[float]:
+            amounts = (
+                token.text
+                for token in tokens(text)
+                if token.kind == "word" and (token.text.isalpha() or not token.text[0].isalpha())
+            )
+            return {number for amount in amounts if (number := read_number(amount)) is not None}
+
+        return said(self.recording.answer or "") - said(self.request)
 
     @cached_property
     def _quantities(self) -> tuple[set[Any], set[Any]]:

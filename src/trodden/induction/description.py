@@ -6,9 +6,9 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.phrases import phrase
-from trodden.induction.addresses import common_start, home_of
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.synthesis.calls import reads
+from trodden.induction.pages.addresses import common_start, home_of
+from trodden.induction.synthesis.terms import variables_in
 from trodden.text.wording import literal_text
 from trodden.text.words import COMMON_WORDS, folded, spelled, words
 
@@ -16,27 +16,27 @@ LONGEST_NAME = 5  # words
 
 
 def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> w.Workflow:
-    goal = max(workflow.wordings[:8], key=lambda wording: _typicality(wording, workflow.wordings))
-    used = set().union(*map(reads, (*workflow.steps, *workflow.done_when, *filter(None, [workflow.returns]))))
+    goal = max(workflow.wordings[:8], key=lambda wording: typicality(wording, workflow.wordings))
+    used = set().union(*map(variables_in, (*workflow.steps, *workflow.done_when, *filter(None, [workflow.returns]))))
     parameters = tuple(p if p.name in used else _unused(p, demonstrations) for p in workflow.parameters)
-    parameters = tuple(p.but(required=False) if _only_narrows(p.name, workflow) else p for p in parameters)
+    parameters = tuple(p.but(required=False) if only_narrows(p.name, workflow) else p for p in parameters)
     return workflow.but(
-        name=_name(workflow),
+        name=name_by_wording(workflow),
         goal=goal,
         keywords=_keywords(workflow),
         parameters=parameters,
         start=_start(workflow, demonstrations),
-        steps=_explained(workflow),
-        does_not_apply=tuple(dict.fromkeys(_limits(workflow))),
+        steps=explained(workflow),
+        does_not_apply=tuple(dict.fromkeys(limits_of(workflow))),
     )
 
 
-def _name(workflow: w.Workflow) -> str:
+def name_by_wording(workflow: w.Workflow) -> str:
     """From the typical wording among those without optional clauses; one that names the result is best."""
     fewest = min(wording.count("{") for wording in workflow.wordings)
     plain = [wording for wording in workflow.wordings if wording.count("{") == fewest][:8]
     given = set(words(phrase(workflow.returns).partition(" in ")[0])) - COMMON_WORDS if workflow.returns else set()
-    said = words(literal_text(max(plain, key=lambda each: (bool(given & set(words(each))), _typicality(each, plain)))))
+    said = words(literal_text(max(plain, key=lambda each: (bool(given & set(words(each))), typicality(each, plain)))))
     telling = [word for word in said if word not in COMMON_WORDS and word != "click"] or said or ["task"]
     telling = ["count", *telling[1:]] if telling[0] == "many" else telling
     asks = workflow.returns and said[:1] != telling[:1]  # an order begins with its own verb
@@ -57,7 +57,7 @@ def _keywords(workflow: w.Workflow) -> tuple[str, ...]:
     return tuple(word for value in named if isinstance(value, q.Constant) for word in words(spelled(value.value)))
 
 
-def _typicality(wording: str, wordings: Sequence[str]) -> tuple[int, bool, float]:
+def typicality(wording: str, wordings: Sequence[str]) -> tuple[int, bool, float]:
     """The goal names every parameter, is an order and not a question, and shares its words with the other wordings."""
     own = set(words(literal_text(wording)))
     shared = sum(len(own & set(words(other))) for other in wordings[:40]) / (len(own) or 1) ** 0.5
@@ -74,7 +74,7 @@ def _unused(parameter: w.Parameter, demonstrations: Sequence[Demonstration]) -> 
     )
 
 
-def _only_narrows(name: str, workflow: w.Workflow) -> bool:
+def only_narrows(name: str, workflow: w.Workflow) -> bool:
     """It tells apart records that a tool has found by another value. Without it, two matches make the run ask."""
 
     def names(part: q.Data) -> list[str]:
@@ -94,7 +94,7 @@ def _start(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> str
     return common_start(["".join(page.fact("url", 0)) for page in pages if page])
 
 
-def _explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:
+def explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:
     """Says what each read is for, and makes it expect that."""
     steps = list(workflow.steps)
     for place, step in enumerate(steps):
@@ -124,7 +124,7 @@ def _explained(workflow: w.Workflow) -> tuple[w.WorkflowStep, ...]:
     return tuple(steps)
 
 
-def _limits(workflow: w.Workflow) -> list[str]:
+def limits_of(workflow: w.Workflow) -> list[str]:
     optional = [parameter.name for parameter in workflow.parameters if not parameter.required]
     limits = []
     for query in workflow.parts(q.Query):

@@ -1,41 +1,93 @@
 """From one app's recordings to its drafts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
+from dataclasses import replace
 
 from trodden.core.evidence import Draft, Explanation
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import UseTool
-from trodden.induction import holdout
+from trodden.induction import holdout, thresholds
+from trodden.induction.app_model import AppModel
+from trodden.induction.calls import call_drafts
 from trodden.induction.conversations import induce_conversations, is_conversation
 from trodden.induction.dedup import deduplicate
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
+from trodden.induction.idioms import idioms_without
+from trodden.induction.pages.procedures import SLACK, Procedure, procedures_of
+from trodden.induction.pages.templates import templates_of
 from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failures
-from trodden.induction.procedures import SLACK, Procedure, procedures_of
 from trodden.induction.sharing import with_shared_parts
-from trodden.induction.templates import templates_of
+from trodden.induction.synthesis.idioms import Idioms
 from trodden.safety.writes import writers_in
 from trodden.text.wording import LONGEST_INSTRUCTION
 
-MOST_EXPLANATIONS = 6
-THIN = 12  # with fewer recordings than this, those that are held out would have taught something
-LONGEST_RECORDING = 400  # steps
+THIN = 12  # with fewer recordings of pages than this, those that are held out would have taught something
 
 
 def induce(
-    app: str, successes: Sequence[Trajectory], failures: Sequence[Trajectory], settings: InductionSettings
+    app: str,
+    successes: Sequence[Trajectory],
+    failures: Sequence[Trajectory],
+    settings: InductionSettings,
+    known: MutableMapping[str, str] | None = None,
+    on_error: Callable[[str], None] | None = None,
 ) -> list[Draft]:
-    """The same recordings give the same drafts, in whatever order they come."""
+    """The same recordings give the same drafts, in whatever order they come.
+
+    `known` has the results of earlier searches, and gets the new ones. A procedure that crashes is told to `on_error`,
+    and the others go on; without one, the error is raised.
+    """
+
+    def crashed(what: str, error: Exception) -> None:
+        if on_error is None:
+            raise error
+        on_error(
+            f"Induction of {what} in {app} failed with {type(error).__name__}. The app's other procedures went on."
+        )
+
+    idioms = idioms_without(settings.without)
     successes, failures = (
         sorted(side, key=lambda each: (each.ids.task, each.ids.key)) for side in (successes, failures)
     )
+    model = model_of(successes, failures, settings)
+    drafts = list(call_drafts(app, model, idioms, {} if known is None else known, crashed))
+    good, bad = (_demonstrations(side, idioms) for side in (successes, failures))
+    for procedure in procedures_of(
+        app, templates_of(good), writers_in([each.recording for each in (*good, *bad)], settings)
+    ):
+        try:
+            drafts.append(_draft(procedure, bad))
+        except Exception as error:
+            crashed(f"the procedure of the recording {procedure.demonstrations[0].recording.id}", error)
     talks = [[each for each in side if is_conversation(each)] for side in (successes, failures)]
-    writers = writers_in([*successes, *failures], settings)
-    good, bad = (_demonstrations(side) for side in (successes, failures))
-    drafts = [_draft(procedure, bad) for procedure in procedures_of(app, templates_of(good), writers)]
     parts = induce_conversations(app, talks[0], talks[1], settings) if talks[0] else []
     return with_shared_parts(deduplicate(drafts)) + _not_covered(parts, drafts)
+
+
+def model_of(
+    successes: Sequence[Trajectory],
+    failures: Sequence[Trajectory],
+    settings: InductionSettings,
+    readers: Iterable[str] = (),
+) -> AppModel:
+    """Of those recordings that are one request, answered with tools alone."""
+    good, bad = (
+        [each for each in side if _is_a_request(each) and not _has_pages(each)] for side in (successes, failures)
+    )
+    return AppModel(good, bad, settings, readers)
+
+
+def _is_a_request(recording: Trajectory) -> bool:
+    is_short = (
+        len(recording.steps) <= thresholds.LONGEST_RECORDING and len(recording.instruction) <= LONGEST_INSTRUCTION
+    )
+    return is_short and bool(recording.instruction.strip()) and not is_conversation(recording)
+
+
+def _has_pages(recording: Trajectory) -> bool:
+    return any(step.kind != "call" for step in recording.steps)
 
 
 def _not_covered(parts: list[Draft], drafts: list[Draft]) -> list[Draft]:
@@ -55,10 +107,9 @@ def _not_covered(parts: list[Draft], drafts: list[Draft]) -> list[Draft]:
     return kept
 
 
-def _demonstrations(recordings: Sequence[Trajectory]) -> list[Demonstration]:
-    single = [each for each in recordings if not is_conversation(each) and len(each.steps) <= LONGEST_RECORDING]
-    found = [Demonstration.of(each) for each in single if 0 < len(each.instruction.strip()) <= LONGEST_INSTRUCTION]
-    return [each for each in found if each.moves]
+def _demonstrations(recordings: Sequence[Trajectory], idioms: Idioms) -> list[Demonstration]:
+    found = [Demonstration.of(each) for each in recordings if _is_a_request(each) and _has_pages(each)]
+    return [replace(each, idioms=idioms) for each in found if each.moves]
 
 
 def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
@@ -79,7 +130,7 @@ def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
     for workflow, fit, saw_held_out in ranked:
         workflow = described(workflow, everything).but(pitfalls=pitfalls_of(workflow, failures))
         explanations.setdefault(workflow.behaviour, Explanation(workflow=workflow, fit=fit, saw_held_out=saw_held_out))
-    best = list(explanations.values())[:MOST_EXPLANATIONS]
+    best = list(explanations.values())[: thresholds.MOST_EXPLANATIONS]
     if all(each.saw_held_out for each in best):
         best.append(next(each for each in explanations.values() if not each.saw_held_out))
     sources, held_out = holdout.split([each.case for each in everything])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from trodden.core.index import members
 from trodden.core.query import Constant, Match, Query
 from trodden.core.workflow import Parameter
+from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.text.values import NUMBER_WORDS, read_date, read_time
 from trodden.text.wording import CODE, NAME, WORD
@@ -21,9 +22,7 @@ def parameter_of(name: str, demonstrations: Sequence[Demonstration], quoted: boo
     parameter = Parameter(name=name, required=len(given) == len(demonstrations))
     if any(PSEUDONYM.fullmatch(text) for text in texts):
         return parameter.but(secret=True, pattern=WORD)
-    pattern = next((form for form in (CODE, NAME, WORD, _PLAIN_WORDS) if _all(form, texts)), "")
-    if pattern == CODE and (len(set(texts)) < 3 and not _all(r"\S*[-_/\d]\d+\S*", texts)):
-        pattern = WORD  # too few to tell a code from a name that has a digit in it
+    pattern = form_of(texts) or _PLAIN_WORDS * _all(_PLAIN_WORDS, texts)
     if any(isinstance(value, list) for value in given):
         return parameter.but(type="list", pattern=NAME if pattern == CODE else pattern)
     if all(map(read_date, texts)):
@@ -33,6 +32,13 @@ def parameter_of(name: str, demonstrations: Sequence[Demonstration], quoted: boo
     if not quoted and _all(rf"-?(?:0|[1-9]\d{{0,3}})(?:st|nd|rd|th)?|{'|'.join(NUMBER_WORDS)}", texts):
         return parameter.but(type="integer" if not _all(r"-?\d+", texts) else "text", pattern=CODE)
     return parameter.but(pattern=pattern, shown_at=_shown_at(name, demonstrations))
+
+
+def form_of(texts: list[str]) -> str:
+    """A pattern for what these values have in common: a code, a name, one word, or nothing."""
+    pattern = next((form for form in (CODE, NAME, WORD) if _all(form, texts)), "")
+    is_thin = len(set(texts)) < thresholds.WITNESSES and not _all(r"\S*[-_/\d]\d+\S*", texts)
+    return WORD if pattern == CODE and is_thin else pattern  # too few to tell a code from a name with a digit in it
 
 
 def _all(pattern: str, texts: list[str]) -> bool:

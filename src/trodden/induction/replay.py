@@ -10,7 +10,7 @@ from trodden.core.query import Read
 from trodden.core.tree import decoded
 from trodden.core.workflow import Workflow
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.moves import INPUTS, Move
+from trodden.induction.pages.moves import INPUTS, Move
 from trodden.runtime import Action, Failed, Flow, Outcome, World, drive, execute
 from trodden.runtime.flow import finished
 from trodden.text.words import folded, spelled
@@ -96,7 +96,7 @@ def replay(
     world = world or Recorded(demonstration)
     names = {parameter.name for parameter in workflow.parameters}
     arguments = {name: value for name, value in demonstration.arguments.items() if name in names}
-    outcome = drive(execute(workflow, arguments, world, library))
+    outcome = drive(execute(workflow, arguments, world, library, now=demonstration.recording.clock))
     while (question := outcome.question) and (not question.into or question.into in demonstration.arguments):
         outcome = outcome.resume(demonstration.arguments[question.into] if question.into else True)
     if outcome.status == "stopped":

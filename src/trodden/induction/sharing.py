@@ -11,7 +11,7 @@ from trodden.core import workflow as w
 from trodden.core.evidence import Draft
 from trodden.core.phrases import phrase
 from trodden.induction.holdout import FEWEST_TASKS
-from trodden.induction.synthesis.calls import reads
+from trodden.induction.synthesis.terms import variables_in
 from trodden.text.words import words
 
 SHARED = "shared"
@@ -63,8 +63,10 @@ def _runs(workflow: w.Workflow) -> Iterator[tuple[int, int, w.Workflow]]:
                 break
             made = {tool.into for tool in whole.parts(w.UseTool)} | {note.into for note in whole.parts(w.Note)}
             local = made | {each.item for each in whole.parts(w.Each)}
-            needed = set().union(*(reads(step.but(expect=None)) for step in run)) - local
-            after = set().union(*map(reads, (*steps[end:], *workflow.done_when, *filter(None, [workflow.returns]))))
+            needed = set().union(*(variables_in(step.but(expect=None)) for step in run)) - local
+            after = set().union(
+                *map(variables_in, (*steps[end:], *workflow.done_when, *filter(None, [workflow.returns])))
+            )
             result = last.into if isinstance(last, w.UseTool) else None
             opens = isinstance(last, w.Act) and last.action == "click" and first == 0 and end < len(steps)
             if (

@@ -106,7 +106,8 @@ class _Run:
         return (yield from self._value(workflow.returns)) if workflow.returns else None
 
     def _why_nothing(self) -> str:
-        if not (self.passed_over and self.workflow.writes) or any(action["writes"] for action in self.hands.actions):
+        is_a_job = self.workflow.writes or not (self.workflow.returns or self.scope.page)
+        if not (self.passed_over and is_a_job) or any(action["writes"] for action in self.hands.actions):
             return ""
         return f"Nothing needed doing: {phrase(self.passed_over, self.scope.shown)}."
 

@@ -28,12 +28,12 @@ def whole(
     for _ in range(MOST_PAGES):
         asked = pending.pop()
         result = structured((yield from call(asked)))
-        page = _at(result, paging.rows)
+        page = rows_at(result, paging.rows)
         page = page if isinstance(page, list) else []
         known = len(rows)
         rows |= {spelled(row): row for row in page}
         first = first if known else result
-        found = _with_rows(first, paging.rows, list(rows.values())) if rows else result
+        found = with_rows(first, paging.rows, list(rows.values())) if rows else result
         if not pending and paging.enough and enough(found):
             return found
         pending += _following(tool, paging, asked, result, page, len(rows) > known)
@@ -47,13 +47,13 @@ def _following(
 ) -> list[Arguments]:
     """The calls that show what this one left out."""
     if paging.by == "cursor":
-        cursor = _at(result, paging.field)
+        cursor = rows_at(result, paging.field)
         return [asked | {paging.argument: cursor}] if cursor else []
     if not page or len(page) != paging.size:
         return []
     if paging.by == "number" and has_news:
         return [asked | {paging.argument: asked.get(paging.argument, paging.first) + paging.step}]
-    if paging.by == "order" and (last := _at(page[-1], paging.field)) is not None:
+    if paging.by == "order" and (last := rows_at(page[-1], paging.field)) is not None:
         bound = spelled(last)[: paging.width] if paging.width else last
         if magnitude(spelled(bound)) != magnitude(spelled(asked.get(paging.argument))):
             return [asked | {paging.argument: bound}]
@@ -63,12 +63,12 @@ def _following(
     raise Unresolved(f"{tool} shows only {len(page)} rows at a time, and there is no way to see the rest.")
 
 
-def _at(value: Any, path: str) -> Any:
+def rows_at(value: Any, path: str) -> Any:
     for key in filter(None, path.split(".")):
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _with_rows(result: Any, path: str, rows: list[Any]) -> Any:
+def with_rows(result: Any, path: str, rows: list[Any]) -> Any:
     key, _, rest = path.partition(".")
-    return result | {key: _with_rows(result[key], rest, rows)} if key else rows
+    return result | {key: with_rows(result[key], rest, rows)} if key else rows

@@ -45,7 +45,10 @@ def is_private(value: Any, subjects: int, published: str = "", key: str = "") ->
     if value in (0, 1) or (isinstance(value, str) and published and mentions(published, value)):
         return False
     is_term = isinstance(value, str) and _TERM.fullmatch(value)
-    return is_identifier(value) or subjects < (FEWEST_FOR_A_TERM if is_term else FEWEST_SUBJECTS)
+    is_code = (
+        is_identifier(value) and not str(value).isalpha()
+    )  # a word in capitals, such as PATCH, goes by its subjects
+    return is_code or subjects < (FEWEST_FOR_A_TERM if is_term else FEWEST_SUBJECTS)
 
 
 @lru_cache(maxsize=65536, typed=True)

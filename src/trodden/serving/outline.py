@@ -75,7 +75,8 @@ class _Outliner:
             case w.Act():
                 return Line(_act(step), "write" if step.writes else "read")
             case w.UseTool():
-                return self._call(f"Call {step.tool}", step, "write" if step.writes else "read")
+                line = self._call(f"Call {step.tool}", step, "write" if step.writes else "read")
+                return replace(line, remarks=(*line.remarks, ("Pages", _pages(step.paging) if step.paging else "")))
             case w.Call():
                 callee = self.library.get(step.workflow)
                 return self._call(f"Follow {callee.name if callee else 'a withdrawn workflow'}", step, "call")
@@ -98,7 +99,8 @@ class _Outliner:
                     if over.startswith("every ")
                     else f"For each {{{step.item}}} of {over}"
                 )
-                return Line(f"{each}{until}:", "loop", inner=self.lines(step.steps))
+                kept = f", keeping each with its result in {{{step.into}}}" if step.into else ""
+                return Line(f"{each}{until}{kept}:", "loop", inner=self.lines(step.steps))
             case w.Until():
                 verb = "Wait and repeat" if step.waits else "Repeat"
                 text = f"{verb} until {phrase(step.condition)}, at most {step.limit} times:"
@@ -119,6 +121,17 @@ class _Outliner:
         taking = f" with {' and '.join(filter(None, [', '.join(listed[:-1]), listed[-1]]))}" if listed else ""
         kept = f" Keep the result as {{{step.into}}}." if step.into in self.used else ""
         return Line(f"{start}{taking}.{kept}", kind, tuple(explained.items()))
+
+
+def _pages(paging: w.Paging) -> str:
+    again = {
+        "cursor": f"while the result has a {paging.field}, call it again with that as {paging.argument}",
+        "number": f"after a full page of {paging.size}, call it again with {paging.argument} higher by {paging.step}",
+        "order": f"after a full page of {paging.size}, call it again with the last {paging.field} as {paging.argument}",
+        "nothing": f"{paging.size} rows may not be all; then ",
+    }[paging.by]
+    splits = f"call it for each {' or '.join(paging.splits)} in turn" if paging.splits else "stop"
+    return again + splits * (paging.by == "nothing") + ", until a row fits" * bool(paging.enough)
 
 
 def _act(step: w.Act) -> str:

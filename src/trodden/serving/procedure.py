@@ -14,7 +14,9 @@ from trodden.serving.outline import Library, Line, outline, sentence
 EXAMPLES = 3  # wordings shown
 STEPS, OTHERWISE = "Steps", "Otherwise:"
 TESTS = {
+    "source": "Its own tasks",
     "held_out": "Held-out recordings",
+    "failure": "Tasks that only failed",
     "perturbed": "Perturbed copies",
     "near_miss": "Near misses",
     "live": "Live trials",

@@ -37,7 +37,8 @@ _SHORT_UNITS = {"s": "second", "sec": "second", "m": "minute", "min": "minute", 
 _UNIT = "|".join((*_SECONDS, "month", "year", "sec", "min", "hr"))
 _AMOUNT = rf"\d+(?:\.\d+)?|(?:an? )?half(?: an?)?|an?|{'|'.join(_COUNTS.split())}"
 _SPAN = re.compile(rf"({_AMOUNT})[ -]?({_UNIT})s?\b|(\d+) ?([dhms])(?![a-z])|(fortnight)", re.IGNORECASE)
-DURATION = rf"(?i:(?:{_AMOUNT})[ -](?:{_UNIT})s?(?: (?:and )?\d+ (?:{_UNIT})s?)?|(?:\d+(?:h|mins?|hrs?))+|fortnight)"
+_AND_MINUTES = r"(?:(?:(?<=hour)|(?<=hours)) (?:and )?\d+ min(?:ute)?s?)?"
+DURATION = rf"(?i:(?:{_AMOUNT})[ -](?:{_UNIT})s?{_AND_MINUTES}|(?:\d+(?:h|mins?|hrs?))+|fortnight)"
 _EPOCH = datetime(2001, 1, 1)  # months differ in length, so a duration is measured from a fixed day
 
 _RELATIONS = {

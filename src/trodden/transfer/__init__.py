@@ -1,9 +1,9 @@
 """Tests workflows on changed tasks, and gives each its level."""
 
+from trodden.transfer.agreement import agreement
 from trodden.transfer.environments import environment_version
 from trodden.transfer.episode import Episode
 from trodden.transfer.gate import Examined, examine
-from trodden.transfer.recorded import agreement
 
 VERSION = 2
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from trodden.core.evidence import Case, Entry, TestResult, at_least
 from trodden.core.settings import Settings
@@ -14,9 +14,9 @@ from trodden.core.workflow import UseTool, Workflow
 from trodden.induction.demonstration import request_of
 from trodden.induction.holdout import split
 from trodden.matching import Binding, choose, embeddings, fit
+from trodden.transfer.modelled import Result
 from trodden.transfer.near_misses import near_misses
 
-Result = Literal["right", "stopped", "wrong"]
 Judge = Callable[[Workflow, Mapping[str, Any], Trajectory], Result]  # runs it against what the recording shows
 
 CHANGED = 2  # requests of each workflow that near misses are made from
@@ -39,6 +39,12 @@ class ChoiceTests:
         """How the memory as a whole does on the held-out successes, with none of their wordings known."""
         unexplained = [Case(recording=key, task=self.recordings[key].ids.task) for key in self._unexplained(entries)]
         held = {key for entry in entries if entry.workflow.wordings for key in entry.held_out}
+        held |= {
+            test.case
+            for entry in entries
+            for test in entry.tests
+            if test.kind == "held_out" and not entry.held_out and _is_fifth(test.case)
+        }
         held |= {case.recording for case in split(unexplained)[1]}
         blind = [entry.but(workflow=self._without_wordings_of(held, entry)) for entry in entries]
         tested = {
@@ -50,7 +56,10 @@ class ChoiceTests:
                 counts["stopped"] += 1
             else:
                 known = tested.get((chosen.workflow.behaviour, key)) if chosen.exact else None
-                counts[known or self.judge(chosen.workflow, chosen.arguments, self.recordings[key])] += 1
+                counts[
+                    (known != "untested" and known)
+                    or self.judge(chosen.workflow, chosen.arguments, self.recordings[key])
+                ] += 1
         return {result: counts[result] for result in ("right", "stopped", "wrong")}
 
     def _on_near_misses(self, entry: Entry) -> Entry:
@@ -123,6 +132,11 @@ def _with_lessons(entry: Entry, taken: list[tuple[str, Binding]]) -> Entry:
     if wrong * SLIPS > entry.support:
         return _demoted(entry, f"Its wordings fit {wrong} of the app's recorded requests for something else.")
     return entry
+
+
+def _is_fifth(key: str) -> bool:
+    """Where each task was left out in turn, some must stay to show the wordings."""
+    return int(key, 16) % 5 == 0
 
 
 def _test(workflow: Workflow, change: str, key: str, taken: bool, wording: str = "") -> TestResult:

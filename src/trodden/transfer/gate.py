@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 from trodden.core.evidence import LEVELS, Draft, Entry, Explanation, Level, TestResult
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
-from trodden.induction.demonstration import Demonstration
 from trodden.induction.holdout import FEWEST_TASKS
-from trodden.induction.replay import replay
 from trodden.induction.sharing import SHARED
-from trodden.safety.writes import writers_in
-from trodden.transfer.choice import ChoiceTests, Result
+from trodden.transfer.choice import ChoiceTests
 from trodden.transfer.live import Contest, Trials, faults
+from trodden.transfer.modelled import Modelled, level_of
 from trodden.transfer.recorded import held_out_tests, with_callees
 
 WORTH_A_TRIAL = 0.3  # the least fit
@@ -37,16 +35,17 @@ def examine(
     settings: Settings,
     known: Mapping[str, TestResult] | None = None,
     period: str = "",
+    failed: Sequence[str] = (),
 ) -> Examined:
-    """`period` is any text that changes when a retest is due."""
+    """`period` changes when a retest is due. `failed` has the keys of the failures among the recordings."""
     library = {each.workflow.behaviour: each.workflow for draft in drafts for each in draft.explanations}
     contests = [Contest(draft, 0 if draft.explanations[0].fit >= WORTH_A_TRIAL else None) for draft in drafts]
     trials = Trials(app, settings, library, period)
     if settings.transfer.environment:
         trials.run(contests, {key: test for key, test in (known or {}).items() if test.result != "untested"})
-    grader = _Grader(recordings, library, writers_in(recordings.values(), settings.induction), trials.outage)
+    grader = _Grader(recordings, library, Modelled(recordings, failed, settings.induction), trials.outage)
     entries = [grader.entry(contest) for contest in contests if contest.draft.origin != SHARED]
-    choice = ChoiceTests(recordings, grader.judged)
+    choice = ChoiceTests(recordings, partial(grader.modelled.judged, library=library))
     entries = choice.applied(entries, settings)
     entries += [part for draft in drafts if draft.origin == SHARED and (part := _part(draft, entries, library))]
     live = [test for entry in entries if entry.origin != SHARED for test in entry.tests if test.kind == "live"]
@@ -58,11 +57,8 @@ def examine(
 class _Grader:
     recordings: Mapping[str, Trajectory]
     library: Mapping[str, Workflow]
-    writers: frozenset[str]
+    modelled: Modelled
     outage: str
-
-    def judged(self, workflow: Workflow, arguments: Mapping[str, Any], recording: Trajectory) -> Result:
-        return replay(workflow, Demonstration.of(recording).given(dict(arguments)), self.writers, self.library).result
 
     def entry(self, contest: Contest) -> Entry:
         draft = contest.draft
@@ -71,7 +67,10 @@ class _Grader:
             chosen = next(each for each in draft.explanations if not each.saw_held_out)
         workflow = chosen.workflow
         cases = () if chosen.saw_held_out else draft.held_out
-        recorded = list(held_out_tests(workflow, cases, self.recordings, self.library, self.writers))
+        if draft.left_out is None:
+            recorded = list(held_out_tests(workflow, cases, self.recordings, self.library, self.modelled.writers))
+        else:
+            recorded = list(self.modelled.tests(draft, workflow, self.library))
         tests = [*recorded, *contest.tests]
         if self.outage and not contest.passed and workflow.wordings:
             untested = {"kind": "live", "change": "new values", "case": "", "result": "untested", "detail": self.outage}
@@ -108,6 +107,8 @@ class _Grader:
             )
         if faults(live) >= 2 and not any(test.result == "right" for test in live):
             return "candidate", "It stopped in every live trial."
+        if contest.draft.left_out is not None:
+            return level_of(recorded)
         held = [test for test in recorded if test.kind == "held_out"]
         if not held:
             return "candidate", f"Too few tasks to hold one out for a test: it takes {FEWEST_TASKS}. Add recordings."

@@ -64,9 +64,15 @@ def _is_free(parameter: Parameter, value: Any, workflows: list[Workflow]) -> boo
 
 
 def _picks_by(query: q.Query, name: str) -> bool:
-    demands = [match for part in (query, *query.beside) for match in part.where if match.value == q.Variable(name=name)]
+    variable = q.Variable(name=name)
+    demands = [
+        match for part in (query, *query.beside) for match in part.where if variable in match.value.parts(q.Variable)
+    ]
     sure = query.pick == "one" or (query.pick in ("first", "last") and query.source != q.PAGE)
-    return sure and any(match.op in ("is", "like", "has") for match in demands)
+    return sure and any(
+        match.op in ("is", "like", "has", "includes") or (match.op == "starts" and query.source != q.PAGE)
+        for match in demands
+    )
 
 
 def _changed(recording: Trajectory, page: Callable[[Node], Node], result: Callable[[Any], Any]) -> Trajectory:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from trodden.core.evidence import Case, TestResult
 from trodden.core.trajectory import Trajectory
-from trodden.core.workflow import UseTool, Workflow
-from trodden.induction.demonstration import Demonstration, request_of
+from trodden.core.workflow import Workflow
+from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import Recorded, replay
-from trodden.runtime.binding import Binding, choose
 from trodden.transfer.perturb import perturbed
 
 MOST_PERTURBED = 3  # held-out cases of each workflow
@@ -29,36 +28,33 @@ def held_out_tests(
             behaviour=behaviour, kind="held_out", change="another task", case=case.recording, result="right"
         )
         yield test.but(result=replayed.result, detail=replayed.detail)
-        if replayed.result != "right" or (copied := copied + 1) > MOST_PERTURBED:
-            continue
-        used = [move.number for move in world.used if move.kind == "call" or move.at is not None]
-        for copy in perturbed(recording, case, with_callees(workflow, library), used):
-            changed = replay(workflow, Demonstration.of(copy.recording, copy.case), writers, library, case.steps)
-            result, detail = changed.result, changed.detail
-            if copy.must_stop:
-                stopped = changed.outcome.status == "stopped"
-                result, detail = ("right", changed.outcome.reason) if stopped else ("wrong", "It went on regardless.")
-            yield test.but(kind="perturbed", change=copy.change, result=result, detail=detail)
+        if replayed.result == "right" and (copied := copied + 1) <= MOST_PERTURBED:
+            yield from perturbed_tests(workflow, recording, case, library, writers)
+
+
+def perturbed_tests(
+    workflow: Workflow, recording: Trajectory, case: Case, library: Mapping[str, Workflow], writers: frozenset[str]
+) -> Iterator[TestResult]:
+    """On changed copies of a recording that the workflow reproduces."""
+    world = Recorded(Demonstration.of(recording, case))
+    replay(workflow, world.demonstration, writers, library, case.steps, world)
+    used = [move.number for move in world.used if move.kind == "call" or move.at is not None]
+    for copy in perturbed(recording, case, with_callees(workflow, library), used):
+        changed = replay(workflow, Demonstration.of(copy.recording, copy.case), writers, library, case.steps)
+        result, detail = changed.result, changed.detail
+        if copy.must_stop:
+            stopped = changed.outcome.status == "stopped"
+            result, detail = ("right", changed.outcome.reason) if stopped else ("wrong", "It went on regardless.")
+        yield TestResult(
+            behaviour=workflow.behaviour,
+            kind="perturbed",
+            change=copy.change,
+            case=case.recording,
+            result=result,
+            detail=detail,
+        )
 
 
 def with_callees(workflow: Workflow, library: Mapping[str, Workflow]) -> list[Workflow]:
     called = [library[behaviour] for behaviour in sorted(workflow.calls) if behaviour in library]
     return [workflow, *(each for callee in called for each in with_callees(callee, library))]
-
-
-def agreement(
-    workflows: Sequence[Workflow], recordings: Sequence[Trajectory], library: Mapping[str, Workflow]
-) -> dict[str, tuple[int, int]]:
-    """For each behaviour: of the successful recordings that ask for it, how many it reproduces, and how many ask."""
-    counts = {workflow.behaviour: (0, 0) for workflow in workflows}
-    behaviours = {
-        id(workflow): behaviour for workflow, behaviour in zip(workflows, (w.behaviour for w in workflows), strict=True)
-    }
-    writers = frozenset(tool.tool for workflow in library.values() for tool in workflow.parts(UseTool) if tool.writes)
-    for recording in recordings:
-        chosen = choose(request_of(recording), workflows, recording.first_page)
-        if isinstance(chosen, Binding) and chosen.exact and recording.steps:
-            replayed = replay(chosen.workflow, Demonstration.of(recording).given(chosen.arguments), writers, library)
-            agreeing, asking = counts[behaviours[id(chosen.workflow)]]
-            counts[behaviours[id(chosen.workflow)]] = agreeing + (replayed.result == "right"), asking + 1
-    return counts

@@ -9,6 +9,7 @@ class InductionSettings(Data):
     sample: int = Field(48, ge=1)  # tasks read per app, kind of request and verdict
     reads: tuple[str, ...] = ()  # names or patterns of tools that change nothing
     writes: tuple[str, ...] = ()
+    without: tuple[str, ...] = Field((), exclude_if=lambda names: not names)  # idioms to switch off, to see their worth
 
 
 class MatchingSettings(Data):

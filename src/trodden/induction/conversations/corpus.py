@@ -13,6 +13,7 @@ from trodden.induction.conversations.dialogue import Conversation
 from trodden.induction.conversations.parts import hands_over, is_aside, uses_by_tool
 from trodden.induction.conversations.policy import Policy
 from trodden.induction.conversations.vocabulary import Vocabulary
+from trodden.induction.idioms import idioms_without
 from trodden.safety.writes import writers_in
 from trodden.text.results import leaves
 from trodden.text.verbs import topic
@@ -25,7 +26,7 @@ class Corpus:
     ) -> None:
         self.app, self.settings = app, settings
         self.successes, self.failures = _conversations(successes), _conversations(failures)
-        self.vocabulary = Vocabulary([*self.successes, *self.failures])
+        self.vocabulary = Vocabulary([*self.successes, *self.failures], idioms_without(settings.without))
         self.uses = {tool: uses for tool, uses in uses_by_tool(self.successes).items() if not is_aside(uses)}
         self.failed_uses = uses_by_tool(self.failures)
         self.handovers = {tool for tool, uses in self.uses.items() if hands_over(uses, self.schema(tool).description)}

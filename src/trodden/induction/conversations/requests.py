@@ -10,7 +10,7 @@ from typing import Any
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use
-from trodden.induction.synthesis.results import cited
+from trodden.induction.pages.results import cited
 from trodden.safety.consent import Exchange
 from trodden.text.mentions import occurrences, spelling
 from trodden.text.words import COMMON_WORDS, sentences, stem, stems, words

@@ -5,9 +5,9 @@ from __future__ import annotations
 from trodden.core import query as q
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.sources import is_nobodys, without_echoes
-from trodden.induction.synthesis.plan import Trace
-from trodden.induction.synthesis.results import returned
-from trodden.induction.synthesis.signs import signs_in_result
+from trodden.induction.pages.plan import Trace
+from trodden.induction.pages.results import returned
+from trodden.induction.pages.signs import signs_in_result
 from trodden.induction.synthesis.terms import terms_for
 
 _EXAMPLES = 30

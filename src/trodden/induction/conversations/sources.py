@@ -44,7 +44,10 @@ def candidates(
     examples: Sequence[tuple[Any, dict[str, Any]]], vocabulary: Vocabulary, alike: Alike = equal
 ) -> list[q.Value]:
     """Expressions that give some of the values from the variables that were known with each, best first."""
-    needs = [Need(case, value, known, str(case)) for case, (value, known) in enumerate(examples[:_EXAMPLES])]
+    needs = [
+        Need(case, value, known, str(case), vocabulary.idioms)
+        for case, (value, known) in enumerate(examples[:_EXAMPLES])
+    ]
     results = {name: held for need in needs for name, held in need.variables.items() if isinstance(held, Located)}
     found: list[q.Value] = [q.Variable(name=name) for name in results]
     if any(isinstance(need.value, list) and any(isinstance(item, dict) for item in need.value) for need in needs):

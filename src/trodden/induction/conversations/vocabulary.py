@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from trodden.induction.conversations.dialogue import Conversation
+from trodden.induction.synthesis.idioms import Idioms
 from trodden.safety.private import FEWEST_SUBJECTS, is_identifier, is_private
 from trodden.text.mentions import mentions
 from trodden.text.results import leaves
@@ -18,7 +19,8 @@ _TOKEN = re.compile(r"\{\w+\}|[\w@]+")
 
 
 class Vocabulary:
-    def __init__(self, conversations: Sequence[Conversation]) -> None:
+    def __init__(self, conversations: Sequence[Conversation], idioms: Idioms) -> None:
+        self.idioms = idioms
         self.tools = {tool.name: tool for each in conversations for tool in each.recording.tools}
         self._speakers: dict[str, set[str]] = defaultdict(set)
         self._values: set[str] = set()  # identifiers and proper names in the tools' data

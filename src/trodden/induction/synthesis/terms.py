@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from trodden.core.evaluate import Scope, Unresolved
-from trodden.core.query import Data, Transform, Value, Variable
+from trodden.core.evaluate import Scope, Unresolved, plain
+from trodden.core.index import Index
+from trodden.core.query import NOW, PAGE, Data, Given, Query, Transform, Value, Variable
 from trodden.core.transforms import DAY_FIRST, MONTH_FIRST, TRANSFORMS
 from trodden.text.values import NUMBER_WORDS, read_date, read_time
 from trodden.text.words import PSEUDONYM, spelled
 
-_WHOLE_DATES = ("YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "M/D/YYYY", "Month D, YYYY", "Mon D, YYYY")
-_DATES = (*_WHOLE_DATES, "D Month YYYY", "YYYYMMDD", "Month YYYY", "YYYY-MM")
+DATES = ("YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "M/D/YYYY", "Month D, YYYY", "Mon D, YYYY")
+_DATES = (*DATES, "D Month YYYY", "YYYYMMDD", "Month YYYY", "YYYY-MM")
 _DATE_PARTS = ("D", "Month", "Mon", "YYYY", "M", "DD", "MM")
-_TIMES = ("HH:mm", "HH:mm:ss", "h:mm AM", "hh:mm AM", "H:mm")
+TIMES = ("HH:mm", "HH:mm:ss", "h:mm AM", "hh:mm AM", "H:mm")
 _TIME_PARTS = ("HH", "h", "mm", "AM")
 _PAGE_SIZES = (10, 5, 3, 4, 20, 25, 50, 100, 2)
 
@@ -27,21 +28,53 @@ class Term:
     value: Value
     cost: float = 0.0  # how much less likely it is than a plain parameter
     fresh: bool = True  # no other step is known to use it
+    kind: str = ""  # text, choice, number, duration, time, day or moment, where filters and idioms can use it
+    is_read: bool = False  # it comes from a result
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(variable.name for variable in self.value.parts(Variable))
 
-    def on(self, variables: Mapping[str, Any]) -> Any:
+    def on(self, variables: Mapping[str, Any], page: Index | None = None) -> Any:
+        """None where it has no value."""
+        if isinstance(self.value, Variable):
+            return plain(variables.get(self.value.name))
+        if self._inputs is None:
+            return self._worked_out(variables, page)
+        key = tuple(map(variables.get, self._inputs))
         try:
-            return Scope(variables).value(self.value)
+            return self._known[key] if key in self._known else self._known.setdefault(key, self._worked_out(variables))
+        except TypeError:  # a list or an object
+            return self._worked_out(variables)
+
+    def _worked_out(self, variables: Mapping[str, Any], page: Index | None = None) -> Any:
+        try:
+            return Scope(variables, page).value(self.value)
         except Unresolved:
             return None
+
+    @cached_property
+    def _inputs(self) -> tuple[str, ...] | None:
+        """The variables that alone decide its value; None if it has a query."""
+        parts = list(self.value.parts(Data))
+        is_plain = not any(isinstance(part, Query) for part in parts)
+        return (NOW, *(part.name for part in parts if isinstance(part, Variable))) if is_plain else None
+
+    @cached_property
+    def _known(self) -> dict[tuple[Any, ...], Any]:
+        return {}
+
+
+def variables_in(part: Data) -> set[str]:
+    """Those that an expression or a step depends on."""
+    parts = list(part.parts(Data))
+    named = {each.name for each in parts if isinstance(each, Variable | Given)}
+    return named | {each.source for each in parts if isinstance(each, Query)} - {PAGE}
 
 
 def respellings(text: str) -> list[str]:
     """Other ways to write the same date, time or number."""
-    options = [("date", layout) for layout in _DATES[:-2]] + [("time", layout) for layout in _TIMES]
+    options = [("date", layout) for layout in _DATES[:-2]] + [("time", layout) for layout in TIMES]
     options += [("number", "")] if is_amount(text) else []
     return [spelled(other) for name, option in options if (other := TRANSFORMS[name](text, option)) is not None]
 
@@ -81,7 +114,7 @@ def _fitting(texts: list[str]) -> Iterator[tuple[str, str, float]]:
             yield from (("date", order + layout, 0.02 + doubt * 0.02) for layout in _DATES)
             yield from (("date", order + part, 0.05 + doubt * 0.02) for part in _DATE_PARTS)
     elif all(map(read_time, texts)):
-        yield from (("time", layout, 0.02) for layout in _TIMES)
+        yield from (("time", layout, 0.02) for layout in TIMES)
         yield from (("time", part, 0.05) for part in _TIME_PARTS)
     elif all(map(is_amount, texts)):
         yield from (("number", "", 0.01), ("text", "", 0.01), ("times", "100", 0.2))

@@ -1,0 +1,122 @@
+"""From requests that were answered with tool calls to drafts: one for each program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from itertools import zip_longest
+
+from pydantic import TypeAdapter
+
+from trodden.core.evidence import Case, Draft, Explanation, TestResult
+from trodden.core.hashing import digest
+from trodden.induction import thresholds
+from trodden.induction.app_model import AppModel
+from trodden.induction.grouping import procedures_of
+from trodden.induction.heads import Head
+from trodden.induction.rehearsal import rehearse
+from trodden.induction.synthesis.idioms import Idioms
+from trodden.induction.synthesis.lesson import Lesson, choices_of
+from trodden.induction.synthesis.search import Synthesis, synthesise
+from trodden.induction.tasks import Task, tasks_of
+from trodden.induction.wordings import Procedure, wordings_of
+
+_STORED: TypeAdapter[Synthesis | None] = TypeAdapter(Synthesis | None)
+OnError = Callable[[str, Exception], None]
+
+
+def call_drafts(
+    app: str, model: AppModel, idioms: Idioms, known: MutableMapping[str, str], on_error: OnError
+) -> Iterator[Draft]:
+    synthesiser = _Synthesiser(model, idioms, known, on_error)
+    wordings = wordings_of(model, tasks_of(model, "idle writes" in idioms))
+    for procedure in procedures_of(wordings, synthesiser.run, idioms):
+        try:
+            if found := synthesiser.run(procedure):
+                yield _draft(app, procedure, found, synthesiser)
+        except Exception as error:
+            on_error(_described(procedure), error)
+
+
+class _Synthesiser:
+    """A search whose tasks, and whose tools' part of the app model, are as they were is not made again."""
+
+    def __init__(self, model: AppModel, idioms: Idioms, known: MutableMapping[str, str], on_error: OnError) -> None:
+        self.model, self.idioms, self.known, self.on_error = model, idioms, known, on_error
+        self._found: dict[str, Synthesis | None] = {}
+
+    def run(self, procedure: Procedure, without: Task | None = None) -> Synthesis | None:
+        tasks = [task for task in _sample(procedure) if task is not without]
+        key = self._fingerprint(procedure, tasks)
+        if key not in self._found:
+            self._found[key] = None
+            try:
+                if (stored := self.known.get(key)) is not None:
+                    self._found[key] = _STORED.validate_json(stored)
+                else:
+                    self._found[key] = synthesise(Lesson(procedure, tasks, self.model, self.idioms))
+                self.known[key] = stored or _STORED.dump_json(self._found[key]).decode()
+            except Exception as error:
+                self.on_error(_described(procedure), error)
+        return self._found[key]
+
+    def _fingerprint(self, procedure: Procedure, tasks: Sequence[Task]) -> str:
+        operations = {call.operation for task in tasks for each in task.episodes for call in each.calls}
+        wordings = [
+            (each.literals, names, [task.fingerprint for task in each.values], list(each.values.values()))
+            for each, names in procedure.members
+        ]
+        choices = choices_of(procedure, self.model.vocabulary)
+        return digest(
+            wordings,
+            [task.fingerprint for task in tasks],
+            choices,
+            self.model.fingerprint(operations),
+            self.idioms.names,
+        )
+
+
+def _sample(procedure: Procedure) -> list[Task]:
+    """Some of each wording's, the newest wording first, and successes before failures."""
+    own = [sorted(wording.values, key=lambda task: not task.successes) for wording, _ in reversed(procedure.members)]
+    tasks = [task for row in zip_longest(*own) for task in row if task][: thresholds.MOST_INSTANCES]
+    return sorted(tasks, key=lambda task: task.id)
+
+
+def _described(procedure: Procedure) -> str:
+    """Without its words, which may be a subject's."""
+    return f"the procedure of the recording {next(iter(procedure.arguments)).episodes[0].recording.id}"
+
+
+def _draft(app: str, procedure: Procedure, found: Synthesis, synthesiser: _Synthesiser) -> Draft:
+    model, tasks = synthesiser.model, sorted(procedure.arguments, key=lambda task: task.id)
+    head = Head(app, procedure, found.workflows, model)
+    workflows = list({each.behaviour: each for each in map(head.finished, found.workflows)}.values())
+    proven, left_out = [task for task in tasks if task.successes], []
+    for task in proven[: thresholds.MOST_LEFT_OUT] if len(proven) > 1 else ():
+        test = TestResult(
+            behaviour="",
+            kind="held_out",
+            change="another task",
+            case=task.episodes[0].recording.ids.key,
+            result="stopped",
+        )
+        if other := synthesiser.run(procedure, without=task):
+            rehearsed = rehearse(head.runnable(other.workflows[0]), task, head.given(task), model, other.detours)
+            left_out.append(test.but(result=rehearsed.result, detail=rehearsed.detail))
+        else:
+            left_out.append(test.but(detail="The other tasks give no program."))
+
+    def cases(chosen: Sequence[Task]) -> tuple[Case, ...]:
+        episodes = ((task, each) for task in chosen for each in task.successes or task.failures)
+        return tuple(
+            Case(recording=each.recording.ids.key, task=task.id, arguments=head.arguments(task))
+            for task, each in episodes
+        )
+
+    return Draft(
+        explanations=tuple(Explanation(workflow=each, fit=found.fit) for each in workflows),
+        sources=cases(proven),
+        counterexamples=cases([task for task in tasks if not task.successes]),
+        left_out=tuple(left_out),
+        detours=found.detours,
+    )

@@ -1,0 +1,81 @@
+"""What ordinary words of a request say about its program: which rows, which way in time, and on what condition."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from trodden.matching.english import VERBS
+
+CONDITIONS = {"if", "unless", "whether", "если"}
+ELSE = {"otherwise", "else"}
+PICKS = {
+    "all": {"all", "every", "each", "any", "both", "everything", "whatever", "which", "list"},
+    "least": {
+        "first",
+        "earliest",
+        "next",
+        "oldest",
+        "soonest",
+        "lowest",
+        "least",
+        "smallest",
+        "cheapest",
+        "shortest",
+        "fewest",
+    },
+    "greatest": {
+        "last",
+        "latest",
+        "recent",
+        "newest",
+        "highest",
+        "most",
+        "largest",
+        "biggest",
+        "longest",
+        "greatest",
+        "top",
+    },
+}
+IN_TIME = {"first", "last", "next", "latest", "earliest", "recent", "oldest", "newest", "soonest"}
+_WAYS = {"back": {"last", "past", "previous", "<comparison>", "for"}, "ahead": {"next", "coming", "within", "in"}}
+_BACK_REFERENCES = {"so", "not", "yes"}
+_POLITE = {"possible", "you"}
+
+
+def picks(said: Sequence[str]) -> frozenset[str]:
+    """`said` has a wording's words, with the kind of each value in its place. "The last 3 days" picks nothing."""
+    own = {word for word, after in pairwise([*said, ""]) if after not in ("<duration>", "time", "week", "month")}
+    return frozenset(pick for pick, cues in PICKS.items() if own & cues)
+
+
+def ways(said: Sequence[str]) -> frozenset[str]:
+    """Whether its durations reach back from today, or ahead."""
+    before = {word for word, after in pairwise(said) if after == "<duration>"}
+    found = {way for way, cues in _WAYS.items() if before & cues}
+    return frozenset(found | {"back" for word, after in pairwise(said) if (word, after) == ("<duration>", "ago")})
+
+
+def conflict(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether one asks for all where the other asks for the first, or looks back where the other looks ahead."""
+    return any(
+        ours and theirs and not ours & theirs for ours, theirs in ((cue(one), cue(other)) for cue in (picks, ways))
+    )
+
+
+def condition(said: Sequence[str]) -> list[int]:
+    """The places of the words that state its condition; none if it has none."""
+    found: list[int] = []
+    for at, (word, after) in enumerate(pairwise([*said, ""])):
+        if word in CONDITIONS and after in _BACK_REFERENCES:  # "Is it late? If so, …"
+            return found or list(range(at + 1))
+        if word in CONDITIONS and (after not in _POLITE or "<" in "".join(said[at : at + 6])):
+            ends = (end for end in range(at + 2, len(said)) if said[end] in VERBS and said[end - 1] not in _NOT_ORDERS)
+            found += range(0 if after in ("it", "they") and not _orders(said[:at]) else at, next(ends, len(said)))
+    return found
+
+
+def _orders(said: Sequence[str]) -> bool:
+    return bool(VERBS.intersection(said[:3]) - {"check"})
+
+
+_NOT_ORDERS = {"i", "we", "they", "t", "any", "a", "an", "the", "no", "has", "have", "is", "are", "not", "to", "of"}

@@ -1,0 +1,253 @@
+"""Gives a program for tool calls its head: parameters with telling names, wordings, a name and a goal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.induction import thresholds
+from trodden.induction.app_model import AppModel
+from trodden.induction.app_model.rows import name_of
+from trodden.induction.app_model.vocabulary import stems_of
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.description import explained, limits_of, name_by_wording, only_narrows, typicality
+from trodden.induction.parameters import form_of
+from trodden.induction.pitfalls import pitfalls_of
+from trodden.induction.synthesis.assembly import renamed, unused_name
+from trodden.induction.synthesis.lesson import choices_of, fixed_values
+from trodden.induction.synthesis.steps import open_name
+from trodden.induction.synthesis.terms import variables_in
+from trodden.induction.tasks import Task
+from trodden.induction.wordings import Procedure, Wording
+from trodden.safety.private import has_a_code, is_private
+from trodden.text.wording import escaped, literal_text
+from trodden.text.words import PSEUDONYM, words
+
+LONGEST_NAME = 8  # words
+MOST_FAILURES = 12  # that pitfalls are drawn from
+_VAGUE = {"query", "q", "search", "text", "term", "keyword", "value", "input", ""}
+_PICKS = {"least": "first", "greatest": "last"}
+
+
+class Head:
+    def __init__(self, app: str, procedure: Procedure, programs: Sequence[w.Workflow], model: AppModel) -> None:
+        self.app, self.procedure, self.best, self.model = app, procedure, programs[0], model
+        self.choices, self.fixed = choices_of(procedure, model.vocabulary), fixed_values(procedure, model.vocabulary)
+        self.used = {name for program in programs for name in variables_in(program)}
+        taken = {q.PAGE, *(each.name for program in programs for each in program.parameters)}
+        taken |= {
+            name
+            for program in programs
+            for step in program.parts(w.BaseStep)
+            for name in (getattr(step, "into", ""), getattr(step, "item", ""))
+            if name
+        }
+        self.names: dict[str, str] = {}
+        for role in filter(self._is_parameter, procedure.holes):
+            self.names[role] = unused_name(self._name_of(role), taken)
+            taken.add(self.names[role])
+
+    def _is_parameter(self, role: str) -> bool:
+        """A value that no step uses is a word of its wording, unless it was seen to vary."""
+        varies = any(
+            len(wording.distinct(names.index(role))) > 1 for wording, names in self.procedure.members if role in names
+        )
+        return role not in self.fixed and (role in self.used or varies or self._is_for_another(role))
+
+    def _is_for_another(self, role: str) -> bool:
+        """It may belong to the branch that no success shows."""
+        return any(not step.into for step in self.best.parts(w.Open)) and role not in self.choices
+
+    def runnable(self, program: w.Workflow) -> w.Workflow:
+        """With its parameters as the search named them."""
+        own = (self._parameter(role).but(name=role, required=False) for role in self.procedure.holes)
+        return program.but(parameters=(*own, *program.parameters))
+
+    def given(self, task: Task) -> dict[str, Any]:
+        written = {open_name(name): value for call in task.effect for name, value in call.arguments.items()}
+        return written | self.procedure.arguments[task]
+
+    def arguments(self, task: Task) -> dict[str, Any]:
+        names = self.names | {each.name: each.name for each in self.best.parameters}
+        return {names[name]: value for name, value in self.given(task).items() if name in names}
+
+    def finished(self, program: w.Workflow) -> w.Workflow:
+        workflow = program.rewritten(lambda part: renamed(part, self.names))
+        used = variables_in(workflow)
+        own = (self._parameter(role).but(name=name) for role, name in self.names.items())
+        parameters = tuple(
+            each if each.name in used and not only_narrows(each.name, workflow) else each.but(required=False)
+            for each in own
+        )
+        workflow = workflow.but(app=self.app, parameters=(*parameters, *workflow.parameters), wordings=self.wordings)
+        effect = self._effect(workflow)
+        return workflow.but(
+            name="-".join(effect[:LONGEST_NAME]) if effect else name_by_wording(workflow) if self.wordings else "task",
+            goal=self._goal(effect),
+            keywords=tuple(dict.fromkeys(word for name in sorted(self.procedure.effect) for word in words(name))),
+            steps=explained(workflow),
+            does_not_apply=tuple(dict.fromkeys(limits_of(workflow.but(parameters=parameters)))),
+            pitfalls=pitfalls_of(workflow, self.failures),
+        )
+
+    def _parameter(self, role: str) -> w.Parameter:
+        holes, texts = self.procedure.holes[role], self.procedure.texts(role)
+        parameter = w.Parameter(name=role, type=holes[0].kind, required=len(holes) == len(self.procedure.members))
+        if role in self.choices:
+            return parameter.but(choices=self.choices[role])
+        if parameter.type != "text":
+            return parameter
+        if any(PSEUDONYM.fullmatch(text) for text in texts):
+            return parameter.but(
+                secret=not all(text.startswith(("[email", "[phone")) for text in texts), pattern=r"\S+"
+            )
+        return parameter.but(pattern="" if all(hole.is_quoted for hole in holes) else form_of(texts))
+
+    @cached_property
+    def wordings(self) -> tuple[str, ...]:
+        members = sorted(self.procedure.members, key=lambda member: -len(member[0].values))
+        return tuple(dict.fromkeys(text for wording, names in members if (text := self._wording(wording, names))))
+
+    def _wording(self, wording: Wording, names: Sequence[str]) -> str | None:
+        """None if it would give a subject's value away."""
+        fillings, first = [], next(iter(wording.values.values()))
+        for hole, role, text in zip(wording.holes, names, first, strict=True):
+            is_anyones = (
+                hole.terms
+                or hole.kind in ("comparison", "duration")
+                or (hole.kind == "date" and not has_a_code(text) and not re.search(r"\d", text))
+            )
+            if (
+                role not in self.names
+                and not is_anyones
+                and is_private(text, len(self.procedure.texts(role)) if hole.kind == "text" else thresholds.WITNESSES)
+            ):
+                return None
+            fillings.append(f"{{{self.names[role]}}}" if role in self.names else escaped(text))
+        return " ".join(wording.text(fillings).split())
+
+    @cached_property
+    def failures(self) -> list[Demonstration]:
+        failed = [(task, each) for task in self.procedure.arguments for each in task.failures][:MOST_FAILURES]
+        return [
+            Demonstration.of(each.recording).given(self.arguments(task) | {q.NOW: task.now and str(task.now)})
+            for task, each in failed
+        ]
+
+    def _goal(self, effect: Sequence[str]) -> str:
+        """The wording that best says what it does."""
+        said = stems_of(" ".join(effect))
+        ranked = (
+            (len(said & stems_of(literal_text(each))), typicality(each, self.wordings), each) for each in self.wordings
+        )
+        best = max(ranked, key=lambda each: (each[1][:2], each[0], each[1][2]), default=None)
+        return best[2] if best and (best[0] or not effect) else " ".join(effect).capitalize() or "Do the task"
+
+    def _effect(self, workflow: w.Workflow) -> list[str]:
+        """In words, as in "delete first event by day"."""
+        writes = [step for step in workflow.parts(w.UseTool) if step.writes]
+        names = [name for name in sorted(self.procedure.effect) if any(self._is_of(name, step) for step in writes)]
+        if not names:
+            return []
+        verb, *rest = words(" and ".join(names))
+        queries = [each for each in writes[0].parts(q.Query) if each.beside or each.by]
+        loops = [
+            step.over.query
+            for step in workflow.parts(w.Each)
+            if isinstance(step.over, q.Read) and writes[0] in step.steps
+        ]
+        which = ["each"] if loops else [_PICKS[each.pick] for each in queries[:1] if each.pick in _PICKS]
+        values = [
+            *writes[0].arguments.values(),
+            *(hole for each in writes[0].parts(q.Statement) for hole in each.holes),
+        ]
+        fixed = [
+            word
+            for each in values
+            if isinstance(each, q.Constant) and isinstance(each.value, str)
+            for word in words(each.value)[:2]
+        ]
+        by = [
+            self.names[role]
+            for role in self.names
+            if any(role in self._roles_of(each) for each in (loops or queries)[:1])
+        ]
+        tested = [
+            step.condition
+            for step in workflow.steps
+            if isinstance(step, w.If) and any(each.writes for each in step.parts(w.UseTool))
+        ]
+        when = (
+            [
+                "if",
+                *["no"] * isinstance(tested[0], q.Not),
+                *words(next(iter(sorted(variables_in(tested[0]) - set(self.names.values()))), "")),
+            ]
+            if tested
+            else []
+        )
+        return list(
+            dict.fromkeys([verb, *which, *rest, *fixed[:2], *(when or ["by", *words(by[0])] if by or when else [])])
+        )
+
+    def _is_of(self, name: str, step: w.UseTool) -> bool:
+        return any(each.name == name and each.tool == step.tool for each in self.model.calls)
+
+    def _roles_of(self, part: q.Data) -> set[str]:
+        """The values of the request that it has, or has looked up."""
+        roles = {name: role for role, name in self.names.items()}
+        named = {roles.get(name, name) for name in variables_in(part)}
+        notes = (note.value for note in self.best.parts(w.Note) if note.into in named)
+        listed = named.union(*map(variables_in, notes))
+        lookups = (
+            q.Record(fields=step.arguments) for step in self.best.parts(w.UseTool) if step.into in listed - named
+        )
+        return listed.union(*map(variables_in, lookups))
+
+    def _name_of(self, role: str) -> str:
+        kind = self.procedure.holes[role][0].kind
+        if kind not in ("text", "number", "list"):
+            return {"date": "day"}.get(kind, kind)
+        if role in self.choices and not any(self._uses(role)):
+            return (
+                "measure"
+                if any(not place[0] for hole in self.procedure.holes[role] for place in hole.terms)
+                else "kind"
+            )
+        places = [place[1] for place, _ in self.procedure.places(role).most_common()]
+        for name in (*self._uses(role), *places):
+            name = (
+                re.sub(r"_(?:email|address)$", "", "_".join(words(name.rpartition(".")[2])))
+                if kind == "text" and not any("@" in text for text in self.procedure.texts(role))
+                else "_".join(words(name.rpartition(".")[2]))
+            )
+            if name not in _VAGUE and name.isidentifier():
+                return name
+        return "limit" if any(role in variables_in(each) for each in self.best.parts(q.Relation)) else "value"
+
+    def _uses(self, role: str) -> Iterator[str]:
+        """The app's names for it: the argument of a write, else the column that it filters."""
+        for step in (step for step in self.best.parts(w.UseTool) if step.writes):
+            fields = [
+                each.value
+                for each in step.arguments.values()
+                if isinstance(each, q.Constant) and isinstance(each.value, str)
+            ]
+            for name, value in step.arguments.items():
+                if (
+                    role in self._roles_of(value)
+                    and not isinstance(value, q.Statement)
+                    and not any(each.beside or each.by for each in value.parts(q.Query))
+                ):
+                    yield (
+                        f"new_{fields[0]}"
+                        if "value" in words(name) and len(fields) == 1 and "plot" not in name
+                        else name
+                    )
+        for anchor in (anchor for query in self.best.parts(q.Query) for anchor in query.beside):
+            if role in self._roles_of(anchor) and isinstance(path := anchor.where[0].value, q.Constant):
+                yield name_of(str(path.value))

@@ -1,0 +1,57 @@
+"""The ways in which a program can explain recordings. `induction.without` switches any of them off by its name."""
+
+from collections.abc import Collection
+
+from trodden.core.errors import UsageError
+from trodden.induction.idioms import (
+    arithmetic,
+    comparisons,
+    days,
+    directories,
+    existence,
+    free_slot,
+    parts,
+    request,
+    searches,
+    series,
+    shown,
+    tables,
+    texts,
+)
+from trodden.induction.synthesis.idioms import Idiom, Idioms
+
+# Those that explain values are tried in this order.
+IDIOMS = {
+    "values of the request": Idiom(terms=request.terms, sources=request.lists),
+    "terms of the app": Idiom(terms=request.choices),
+    "days": Idiom(terms=days.terms, values=days.values),
+    "directories": Idiom(terms=directories.terms),
+    "shown values": Idiom(values=shown.values),
+    "parts": Idiom(values=parts.values),
+    "texts": Idiom(values=texts.values),
+    "arithmetic": Idiom(values=arithmetic.values),
+    "tables": Idiom(values=tables.values),
+    "searches": Idiom(sources=searches.sources),
+    "free slot": Idiom(findings=free_slot.findings),
+    "comparisons": Idiom(guards=comparisons.guards),
+    "series": Idiom(guards=series.guards),
+    "existence": Idiom(guards=existence.guards),
+    "reads for each": Idiom(),
+    "paging": Idiom(),
+    "waiting": Idiom(),
+    "conditions": Idiom(),  # an "if" in the request forces one
+    "half programs": Idiom(),
+    "selector words": Idiom(),
+    "merging": Idiom(),
+    "attaching": Idiom(),  # of wordings that have no success that writes
+    "failures": Idiom(),  # repeating one has a cost
+    "empty successes": Idiom(),  # count as evidence
+    "idle writes": Idiom(),  # an update that changes nothing is no effect
+    "cannot tell": Idiom(),
+}
+
+
+def idioms_without(names: Collection[str] = ()) -> Idioms:
+    if unknown := sorted(set(names) - IDIOMS.keys()):
+        raise UsageError(f'induction.without has "{unknown[0]}", which is no idiom. They are: {", ".join(IDIOMS)}.')
+    return Idioms({name: idiom for name, idiom in IDIOMS.items() if name not in names})

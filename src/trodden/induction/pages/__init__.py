@@ -1,0 +1,1 @@
+"""Recordings of pages: their moves, and the steps that explain them."""

@@ -1,0 +1,204 @@
+"""Which words of an instruction are values, judged by their form and by what the recording did with them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trodden.core.facts import role_of
+from trodden.core.index import Index, members
+from trodden.core.tree import LITERAL, STRING
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.pages.addresses import parts_of
+from trodden.induction.pages.moves import INPUTS, Move, is_control
+from trodden.induction.synthesis.terms import respellings
+from trodden.text.values import NUMBER_WORDS
+from trodden.text.wording import Token, tokens
+from trodden.text.words import folded, spelled, words
+
+LONGEST_VALUE = 40  # tokens
+_CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
+_VAGUE = ("text", "input", "search", "searchbar", "search_text", "query", "q", "term", "keyword")
+_NAME_PARTS = (["of"], ["and"], ["de"], ["of", "the"], ["and", "the"])
+_JOINERS = ("and", "и", "&")
+
+# From the surest to the least: it was entered; it names the record acted on; it is the text of a control.
+SUPPLIED, SHOWN, CONTROL, UNSEEN = "supplied", "shown", "control", ""
+
+
+@dataclass(frozen=True)
+class Mention:
+    first: int  # tokens
+    last: int
+    use: str = UNSEEN
+    name: str = ""  # what the app calls it
+    several: bool = False  # a list
+    weak: bool = False  # ordinary words, which are a value only if other instructions have others in their place
+
+
+def mentions_in(demonstration: Demonstration) -> tuple[list[Token], list[Mention]]:
+    text = demonstration.request
+    found = tokens(text)
+    evidence = _evidence(demonstration)
+    taken: list[Mention] = []
+    for first, last in _spans(found):
+        span = found[first].text if first == last else text[found[first].start : found[last].end]
+        if not any(other.first <= last and first <= other.last for other in taken):
+            taken += _mention(found, first, last, span, evidence)
+    return found, _joined(sorted(taken, key=lambda mention: mention.first), found)
+
+
+def _spans(found: list[Token]) -> Iterator[tuple[int, int]]:
+    for length in range(min(LONGEST_VALUE, len(found)), 0, -1):
+        for first in range(len(found) - length + 1):
+            ends = found[first], found[first + length - 1]
+            if ends[0].kind != "mark" and (
+                ends[1].kind != "mark"
+                or (ends[1].text == ")" and any(t.text == "(" for t in found[first : first + length]))
+            ):
+                yield first, first + length - 1
+
+
+def _mention(
+    found: list[Token], first: int, last: int, span: str, evidence: dict[str, tuple[str, str]]
+) -> list[Mention]:
+    token, single = found[first], first == last
+    opens_clause = first == 0 or found[first - 1].text.lower() in _CLAUSE_OPENERS
+    opens_sentence = first == 0 or found[first - 1].text in (".", "!", "?")
+    capital = token.text[:1].isupper() and token.text.partition("'")[0] != "I"
+    formed = token.is_value or (capital and not opens_sentence)
+    spellings = [span, *(respellings(span) if single and (token.is_value or span in NUMBER_WORDS) else ())]
+    if not single and any(each.kind == "quoted" for each in found[first : last + 1]):
+        return []
+    use, name = next((evidence[folded(each)] for each in spellings if folded(each) in evidence), (UNSEEN, ""))
+    if opens_sentence and single and _is_command(span, found[first + 1 : first + 2]) and use != SUPPLIED:
+        return []
+    if use == SUPPLIED or (use == SHOWN and (formed or (capital and span in evidence))):
+        return [Mention(first, last, use, name)]
+    if formed and (single or use):
+        return [Mention(first, last, use, name)]
+    if (use or span in NUMBER_WORDS) and not opens_clause and last - first < 4:
+        return [Mention(first, last, use, name, weak=True)]
+    return []
+
+
+def _is_command(word: str, following: list[Token]) -> bool:
+    """A sentence opens with its verb, even where a link says the same, or with a name: "Ada wants…"."""
+    return word.isalpha() and not any(
+        token.text.endswith("s") and token.text.islower() and token.text != "this" for token in following
+    )
+
+
+def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
+    """Neighbours are one value, unless the recording used them apart. Used alike, they are a list."""
+    joined: list[Mention] = []
+    for mention in mentions:
+        before = joined[-1] if joined else None
+        between = [token.text.lower() for token in found[before.last + 1 : mention.first]] if before else ["…"]
+        if before and not (before.weak or mention.weak):
+            alike = bool(before.use) and (before.use, before.name) == (mention.use, mention.name)
+            plain = found[before.last].kind == found[mention.first].kind == "word"
+            loose = not (before.use and mention.use) and plain
+            unseen = not (before.use or mention.use)
+            if alike and 0 < len(between) <= 2 and all(part in (",", *_JOINERS) for part in between):
+                joined[-1] = replace(before, last=mention.last, several=before.use != CONTROL or "," in between)
+                if joined[-1].several:
+                    continue
+                joined[-1] = before
+            elif (loose or (alike and plain)) and (between in ([], [","]) or (unseen and between in _NAME_PARTS)):
+                joined[-1] = replace(before if before.use else mention, first=before.first, last=mention.last)
+                continue
+        joined.append(mention)
+    return joined
+
+
+def _evidence(demonstration: Demonstration) -> dict[str, tuple[str, str]]:
+    """Each text that the recording used or saw near its targets, with how, and with the app's name for it."""
+    found: dict[str, dict[str, str]] = {CONTROL: {}, SHOWN: {}, SUPPLIED: {}}
+    for move in sorted(demonstration.moves, key=lambda move: (not move.failed, -move.number)):  # the last counts
+        for use, name, text in _call_evidence(move) if move.kind == "call" else _page_evidence(move):
+            if len(text) <= 500:
+                found[use] |= {text: name, folded(text): name}
+    for use, name, text in _answer_evidence(demonstration):
+        found[use].setdefault(folded(text), name)
+    return {text: (use, name) for use, texts in found.items() for text, name in texts.items() if text}
+
+
+def _call_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
+    def leaves(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
+        if isinstance(value, dict | list):
+            for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+                yield from leaves(key, item)
+        elif value is not None and not isinstance(value, bool):
+            yield SUPPLIED, name, spelled(value)
+
+    shown = [node for node in reversed(move.result.index.nodes) if node.tag in (STRING, LITERAL)]
+    keys = {node.text: key for node in shown if (key := node.attrs.get("key")) and key not in _VAGUE}
+    for use, name, text in leaves("", move.step.arguments):
+        yield use, keys.get(text, name) if name in _VAGUE else name, text
+    yield from ((SHOWN, node.attrs.get("key", ""), node.text) for node in shown)
+
+
+def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
+    page, at = move.page, move.at
+    if move.kind == "navigate":
+        for part in parts_of(str(move.value)):
+            yield CONTROL, "", part
+    if page is None or at is None:
+        return
+    for below in around(page, at):
+        if page.nodes[below].text and not is_control(page.nodes[below]) and not (below == at and page.is_row(at)):
+            yield SHOWN, _name(page, below, "column", "class"), page.texts[below]
+    for target in move.targets:
+        in_table = any(page.nodes[up].tag in ("td", "th") for up in page.ancestors(target)[:3])
+        listed = move.kind == "check" or (in_table and role_of(page.nodes[target]) == "link")
+        for fact in ("called", "sort", "id"):
+            for text in page.fact(fact, target):
+                if listed and fact == "called":
+                    yield SUPPLIED if move.kind == "check" else SHOWN, _name(page, target, "column"), text
+                elif move.kind not in INPUTS or fact == "sort":
+                    yield CONTROL, "button" * (role_of(page.nodes[target]) == "button" and fact == "called"), text
+        for text in (*page.fact("colour", target), *page.fact("hue", target)):
+            if not page.texts[target] and not is_control(page.nodes[target]):
+                yield SUPPLIED, "colour", text
+    if move.kind == "type" and move.value:
+        for copied in members(page.innermost(page.matching("text", "is", spelled(move.value)))):
+            yield from ((SHOWN, "", page.texts[below]) for below in around(page, copied) if page.nodes[below].text)
+    if move.kind in ("type", "select") and move.value:
+        searches = "search" in (*page.fact("name", at), *page.fact("type", at))  # and so takes values of any kind
+        name = "" if searches else _name(page, at, "label", "placeholder", "name", "type", "id", "class")
+        yield SUPPLIED, name, spelled(move.value)
+
+
+def _answer_evidence(demonstration: Demonstration) -> Iterator[tuple[str, str, str]]:
+    """A value that was only read still names its record."""
+    page = demonstration.last_page
+    for at, node in enumerate(page.nodes if page and demonstration.recording.answer else ()):
+        if page and node.text:
+            yield SHOWN, _name(page, at, "column"), node.text
+
+
+def around(page: Index, at: int) -> range:
+    """The nodes of the row that the target is in."""
+    return range(row, page.ends[row]) if (row := page.row_of(at)) else range(0)
+
+
+def _name(page: Index, at: int, *facts: str) -> str:
+    return next(
+        (
+            name
+            for fact in facts
+            for value in page.fact(fact, at)
+            if len(name := identifier(value)) > 2 - (fact == "label")
+            and name not in _VAGUE
+            and not re.search(r"^(?:search|filter|form)_|\d", name)
+        ),
+        "",
+    )
+
+
+def identifier(text: str) -> str:
+    parts = [word for word in words(text) if not word.isdigit() and word not in ("id", "the", "field")][:3]
+    return name if (name := "_".join(parts) or "_".join(words(text)[:1])).isidentifier() else ""

@@ -1,0 +1,203 @@
+"""Finds which templates are one procedure: those that one program reproduces."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core.workflow import Act, UseTool, Workflow
+from trodden.induction import holdout
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.pages.mentions import SHOWN, SUPPLIED
+from trodden.induction.pages.moves import INPUTS
+from trodden.induction.pages.picks import SUPERLATIVE
+from trodden.induction.pages.program import MOST_DEMONSTRATIONS, programs
+from trodden.induction.pages.results import cited
+from trodden.induction.pages.templates import Template
+from trodden.induction.parameters import parameter_of
+from trodden.induction.replay import replay
+from trodden.matching.terms import terms
+from trodden.text.wording import escaped, literal_text, pieces
+
+SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program
+MOST_STRAYS = 16  # drafts from one or two tasks each, of requests that have nothing in common
+CHANCE = 6  # recordings
+_Key = tuple[frozenset[str], frozenset[str]]
+
+
+@dataclass(eq=False)
+class Procedure:
+    app: str
+    templates: list[Template]  # with the same name for a parameter in all of them
+    writers: frozenset[str]
+
+    @cached_property
+    def demonstrations(self) -> list[Demonstration]:
+        found = [each for template in self.templates for each in template.demonstrations]
+        return sorted(found, key=lambda each: (each.task, each.recording.ids.key))
+
+    @cached_property
+    def sources(self) -> list[Demonstration]:
+        kept = {case.recording for case in holdout.split([each.case for each in self.demonstrations])[0]}
+        return [each for each in self.demonstrations if each.recording.ids.key in kept]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        return {name: role for template in self.templates for name, role in template.roles.items()}
+
+    @cached_property
+    def head(self) -> Workflow:
+        quoted = {name for template in self.templates for name in template.quoted}
+        parameters = tuple(parameter_of(name, self.demonstrations, name in quoted) for name in self.roles)
+        wordings = tuple(template.wording for template in self.templates)
+        return Workflow(name="", app=self.app, goal=wordings[0], wordings=wordings, parameters=parameters, steps=())
+
+    @cached_property
+    def ranked(self) -> list[tuple[Workflow, float]]:
+        return self.induced_from(self.sources)
+
+    def induced_from(self, demonstrations: Sequence[Demonstration]) -> list[tuple[Workflow, float]]:
+        """Programs with the share of these demonstrations that each reproduces, best first."""
+        found = programs(self.head, demonstrations, self.writers)
+        fits = [(each, self.merit(each, demonstrations)) for each in found]
+        best = max((fit for _, fit in fits), default=0)
+        return sorted(fits, key=lambda pair: min(best - SLACK, pair[1]), reverse=True)
+
+    def merit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
+        return self.fit(workflow, demonstrations[:MOST_DEMONSTRATIONS]) * _credit(workflow, len(demonstrations))
+
+    def fit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
+        return sum(replay(workflow, each, self.writers).result == "right" for each in demonstrations) / len(
+            demonstrations
+        )
+
+
+def _credit(workflow: Workflow, recordings: int) -> float:
+    """A last click by a number or a position that the request does not give may have fitted by chance."""
+    last = workflow.steps[-1]
+    if not isinstance(last, Act) or not last.target or any(last.parts(q.Variable)) or workflow.returns:
+        return 1
+    numbered = any(str(constant.value).isdigit() for constant in last.parts(q.Constant))
+    positional = last.target.pick != "one" and len(workflow.steps) == 1
+    deaf = bool(workflow.parameters) and not any(workflow.parts(q.Variable))
+    return 0.45 if (numbered or positional) and (recordings < CHANCE or deaf) else 1
+
+
+def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) -> list[Procedure]:
+    pools: dict[_Key, list[Template]] = defaultdict(list)
+    keys = frozenset(
+        name for template in templates for name, role in template.roles.items() if role.startswith((SHOWN, SUPPLIED))
+    )
+    for template in templates:
+        for demonstration in template.demonstrations:
+            demonstration.keys = keys
+        pools[frozenset(template.roles.values()), _effects(template, writers)].append(template)
+    found = {key: _divided(app, pool, writers) for key, pool in pools.items()}
+    for key in sorted(found, key=lambda key: -len(key[0])):
+        narrower = [others for (roles, effects), others in found.items() if roles < key[0] and effects == key[1]]
+        for place in range(len(found[key])):
+            for others in narrower:
+                for special in list(others):
+                    if general := _generalised(found[key][place], special):
+                        found[key][place] = general
+                        others.remove(special)
+    return [procedure for procedures in found.values() for procedure in procedures if procedure.ranked]
+
+
+def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
+    """What most of its recordings changed, what their answers cite, and which extreme it asks for."""
+    seen: Counter[str] = Counter()
+    for each in template.demonstrations:
+        calls = [move for move in each.moves if move.kind == "call" and not move.failed]
+        effects = {move.step.name for move in calls if move.step.name in writers}
+        if not effects:
+            effects = {
+                path for m in calls for at in cited(each, m.result.index) for path in m.result.index.fact("key", at)
+            }
+        effects = effects or {move.step.name for move in calls[-1:]}
+        if page := each.last_page:
+            effects |= {
+                name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)
+            }
+        seen.update(effects | {move.kind for move in each.moves if move.kind in INPUTS})
+    usual = {effect for effect, count in seen.items() if count > 0.75 * len(template.demonstrations)}
+    extremes = " ".join(word for word in literal_text(template.wording).split() if SUPERLATIVE.match(word))
+    return frozenset(usual | set(terms(extremes)))
+
+
+def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Procedure]:
+    """Induces from the whole pool, keeps the templates that the result reproduces, and goes on with the rest."""
+    pool = [_renamed(template, pool[0].roles) for template in pool]
+    procedures: list[Procedure] = []
+    together = True
+    while pool and (pool[0].tasks >= holdout.FEWEST_TASKS or len(procedures) < MOST_STRAYS):
+        procedure = Procedure(app, pool if together else pool[:1], writers)
+        kept = _reproduced(procedure, pool) if pool[1:] and (together or pool[0].roles) else pool[:1]
+        enough = 1 / 3 if pool[0].roles else 0.9  # without values, requests may agree by chance
+        if together and pool[1:] and sum(each.tasks for each in kept) < enough * sum(each.tasks for each in pool):
+            together = False  # they have too little in common, so each leads in turn
+            continue
+        kept = kept if together or pool[0] in kept else pool[:1]
+        procedures.append(procedure if kept == procedure.templates else Procedure(app, kept, writers))
+        pool = [template for template in pool if template not in kept]
+    return procedures
+
+
+def _reproduced(procedure: Procedure, templates: list[Template]) -> list[Template]:
+    if not procedure.ranked:
+        return []
+    workflow = procedure.ranked[0][0]
+    return [template for template in templates if procedure.fit(workflow, template.demonstrations[:12]) > 0.5]
+
+
+def _generalised(general: Procedure, special: Procedure) -> Procedure | None:
+    """One procedure in which the parameters that the special case lacks are optional, if that does both."""
+    if not general.ranked or not special.ranked or len(general.demonstrations) < 2:
+        return None
+    extra = {name for name, role in general.roles.items() if role not in special.roles.values()}
+    lacking = [_renamed(template, general.roles) for template in special.templates]
+    if not _can_do_without(general.ranked[0][0], extra):
+        return None
+    both = Procedure(general.app, [*general.templates, *lacking], general.writers)
+    fits = len(_reproduced(both, both.templates)) == len(both.templates)
+    return both if fits and both.ranked[0][1] >= min(general.ranked[0][1], special.ranked[0][1]) else None
+
+
+def _can_do_without(workflow: Workflow, names: set[str]) -> bool:
+    """Whether these only narrow a query down, or are passed to a tool as they are."""
+
+    def stripped(part: Any) -> Any:
+        if isinstance(part, q.Query):
+            return part.but(beside=tuple(a for a in part.beside if not names & {v.name for v in a.parts(q.Variable)}))
+        if isinstance(part, UseTool):
+            passed = {
+                key for key, value in part.arguments.items() if isinstance(value, q.Variable) and value.name in names
+            }
+            return part.but(arguments={key: value for key, value in part.arguments.items() if key not in passed})
+        return part
+
+    bare = workflow.rewritten(stripped)
+    return bare != workflow and not names & {variable.name for variable in bare.parts(q.Variable)}
+
+
+def _renamed(template: Template, roles: dict[str, str]) -> Template:
+    by_role = {role: name for name, role in roles.items()}
+    names = {name: by_role.get(role, name) for name, role in template.roles.items()}
+    if all(old == new for old, new in names.items()):
+        return template
+    return Template(
+        "".join(
+            escaped(literal) + (f"{{{names[name]}}}" if name else "") for literal, name in pieces(template.wording)
+        ),
+        {names[name]: role for name, role in template.roles.items()},
+        frozenset(names[name] for name in template.lists),
+        frozenset(names[name] for name in template.quoted),
+        [
+            each.given({names[name]: value for name, value in each.arguments.items()})
+            for each in template.demonstrations
+        ],
+    )

@@ -1,0 +1,106 @@
+"""Puts the slots together into whole programs, and ranks those."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from trodden.core import query as q
+from trodden.core import workflow as w
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.pages.calls import call_slots
+from trodden.induction.pages.moves import Move
+from trodden.induction.pages.plan import Option, Slot, Trace, in_order
+from trodden.induction.pages.results import returned
+from trodden.induction.pages.signs import signs_in_result, signs_on_page
+from trodden.induction.pages.steps import page_slots
+from trodden.induction.pages.untargeted import untargeted_slots
+from trodden.induction.synthesis.terms import after, terms_for, variables_in
+
+MOST_DEMONSTRATIONS = 40
+MOST_PROGRAMS = 12
+
+
+def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers: frozenset[str]) -> list[w.Workflow]:
+    """`head` with steps: first the likeliest program, then those that differ from it in one place."""
+    names = [parameter.name for parameter in head.parameters]
+    traces = [Trace.of(case, each, names) for case, each in enumerate(demonstrations[:MOST_DEMONSTRATIONS])]
+    terms = terms_for([trace.demonstration.arguments for trace in traces])
+    calls = call_slots(traces, terms, writers)
+    results = returned(traces, after([step for slot in calls for step in slot.options[0].steps], terms))
+    writes = any(tool.writes for slot in calls for step in slot.options[0].steps for tool in step.parts(w.UseTool))
+    asked = not writes and all(trace.demonstration.is_question for trace in traces)
+    kinds = [calls, page_slots(traces, terms, bool(results) or asked), untargeted_slots(traces, terms)]
+    slots = [slot for kind in kinds for slot in kind]
+    slots = in_order(slots) if sum(map(bool, kinds)) > 1 else slots
+    if not slots:
+        return []
+    signs = _signs(slots, traces, terms)
+    slots = _branched(slots, len(traces))
+    if not results and asked:  # ending with no answer would be a false "done"
+        slots.append(Slot([Option((w.Open(question="What is the answer, by what was found?", into="answer"),))]))
+        results = [q.Variable(name="answer")]
+    best = [slot.options[0] for slot in slots]
+    choices: list[tuple[list[Option], Any]] = [(best, result) for result in results] or [(best, None)]
+    for rank in range(1, max(len(slot.options) for slot in slots)):
+        others = [(place, slot.options[rank]) for place, slot in enumerate(slots) if rank < len(slot.options)]
+        choices += [([*best[:place], option, *best[place + 1 :]], choices[0][1]) for place, option in others]
+    choices.insert(1, ([slot.options[-1] if _is_lean(slot) else slot.options[0] for slot in slots], choices[0][1]))
+    built = {}
+    for options, result in choices:
+        steps = tuple(step for option in options for step in option.steps)
+        interruptions = tuple(step for option in options for step in option.interruptions)
+        workflow = head.but(
+            steps=_without_idle_reads(steps, result), interruptions=interruptions, returns=result, done_when=signs
+        )
+        built[workflow.behaviour] = workflow
+    return [workflow for workflow in built.values() if workflow.steps][:MOST_PROGRAMS]
+
+
+def _branched(slots: list[Slot], cases: int) -> list[Slot]:
+    """Conditional steps of which every recording took just one are branches. With none to take, the run stops."""
+    for first in range(len(slots)):
+        taken: dict[int, list[Move]] = {}
+        branches: list[w.If] = []
+        for slot in slots[first:]:
+            step, *others = slot.options[0].steps or [None]
+            if not isinstance(step, w.If) or others or step.otherwise or taken.keys() & slot.hits.keys():
+                break
+            branches.append(step)
+            taken |= slot.hits
+        if len(branches) > 1 and len(taken) >= 0.9 * cases:
+            last = branches.pop()
+            steps = (last.then[0].but(when=last.condition), *last.then[1:])
+            for branch in reversed(branches):
+                steps = (branch.but(otherwise=steps),)
+            return [*slots[:first], Slot([Option(steps)], taken), *_branched(slots[first + len(branches) + 1 :], cases)]
+    return slots
+
+
+def _is_lean(slot: Slot) -> bool:
+    return [step.do for step in slot.options[-1].steps] == [step.do for step in slot.options[0].steps]
+
+
+def _signs(slots: list[Slot], traces: Sequence[Trace], terms: Sequence[Any]) -> tuple[q.Condition, ...]:
+    for slot in reversed(slots):
+        last = slot.options[0].steps[-1] if slot.options[0].steps else None
+        if isinstance(last, w.UseTool) and last.writes:
+            return tuple(signs_in_result(traces, last.into))
+        if last and any(act.writes for act in last.parts(w.Act)):
+            return tuple(signs_on_page(traces, {case: moves[-1] for case, moves in slot.hits.items()}, terms))
+    return ()
+
+
+def _without_idle_reads(steps: tuple[w.WorkflowStep, ...], result: q.Value | None) -> tuple[w.WorkflowStep, ...]:
+    """A read that nothing uses is a detour, unless a write follows it: then it may be a check."""
+    if result is None:
+        return steps
+    kept: list[w.WorkflowStep] = []
+    needed, guarding = variables_in(result), False
+    for step in reversed(steps):
+        tools = list(step.parts(w.UseTool))
+        guarding |= any(tool.writes for tool in tools) or any(step.parts(w.Act))
+        if guarding or not tools or any(tool.into in needed for tool in tools):
+            kept.append(step)
+            needed |= variables_in(step)
+    return tuple(reversed(kept))

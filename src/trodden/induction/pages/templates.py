@@ -1,0 +1,164 @@
+"""Groups instructions that differ only in their values."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+from trodden.core.query import PAGE
+from trodden.core.transforms import split_list
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.pages.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.safety.private import has_a_code
+from trodden.text.wording import Token, escaped, fill, unquoted
+from trodden.text.words import COMMON_WORDS, folded, words
+
+_NO_NAMES = ("'s", "enter", "type", "select", "choose", "click", "press", "find", "many", "called", "labeled")
+_Reading = tuple[Demonstration, list[Token], list[Mention]]
+
+
+@dataclass(eq=False)
+class Template:
+    wording: str
+    roles: dict[str, str]  # for each parameter, what it does; equal in templates that ask for the same thing
+    lists: frozenset[str]
+    quoted: frozenset[str]
+    demonstrations: list[Demonstration]  # each with its arguments
+
+    @property
+    def tasks(self) -> int:
+        return len({demonstration.task for demonstration in self.demonstrations})
+
+
+def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
+    readings = [(demonstration, *mentions_in(demonstration)) for demonstration in demonstrations]
+    groups = _grouped(readings)
+    varied = {
+        (slot.use, slot.name) for group in groups for _, _, slots in group for slot in slots if slot.weak and slot.name
+    }
+    if varied:  # what is a value in one wording is one in the others, though it never varied there
+        readings = [
+            (each, found, [replace(m, weak=False) if (m.use, m.name) in varied else m for m in mentions])
+            for each, found, mentions in readings
+        ]
+        groups = _grouped(readings)
+    templates: dict[str, Template] = {}
+    for template in map(_template, groups):
+        if (same := templates.setdefault(template.wording, template)) is not template:
+            same.demonstrations += template.demonstrations
+    ordered = sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
+    return [template for template in ordered if not any(_absorbs(usual, template) for usual in ordered)]
+
+
+def _grouped(readings: list[_Reading]) -> list[list[_Reading]]:
+    """Each instruction takes the skeleton that most others share."""
+    forms = [_forms(found, mentions) for _, found, mentions in readings]
+    counts = Counter(skeleton for options in forms for skeleton in options)
+    groups: dict[tuple[str, ...], list[_Reading]] = defaultdict(list)
+    for (demonstration, found, _), options in zip(readings, forms, strict=True):
+        skeleton = max(options, key=lambda skeleton: (counts[skeleton], -len(options[skeleton])))
+        groups[skeleton].append((demonstration, found, options[skeleton]))
+    return list(groups.values())
+
+
+def _absorbs(usual: Template, rare: Template) -> bool:
+    """A rare template that a usual one fits is a recording in which a value went astray, not another request."""
+    if usual.tasks < 8 or rare.tasks > 2 or usual.lists or len(rare.roles) == len(usual.roles):
+        return False
+    found = [fill(usual.wording, each.request) for each in rare.demonstrations]
+    longest = max(len(str(value).split()) for each in usual.demonstrations for value in each.arguments.values())
+    if not all(values and all(len(value.split()) <= longest for value in values.values()) for values in found):
+        return False
+    if len(rare.roles) > len(usual.roles) and not all(map(_used_whole, rare.demonstrations, found)):
+        return False  # its further value is a demand of its own
+    for each, values in zip(rare.demonstrations, found, strict=True):
+        usual.demonstrations.append(each.given({name: unquoted(value) for name, value in (values or {}).items()}))
+    return True
+
+
+def _used_whole(demonstration: Demonstration, values: dict[str, str] | None) -> bool:
+    used = [f"{move.value or ''} {move.node.full_text if move.node else ''}" for move in demonstration.moves]
+    return all(len(value.split()) == 1 or any(value in text for text in used) for value in (values or {}).values())
+
+
+def _forms(found: list[Token], mentions: list[Mention]) -> dict[tuple[str, ...], list[Mention]]:
+    """The instruction's skeletons, with each choice of its weak mentions taken as values."""
+    weak = [mention for mention in mentions if mention.weak][:6]
+    forms = {}
+    for size in range(min(len(weak), 3) + 1):
+        for chosen in combinations(weak, size):
+            slots = [mention for mention in mentions if not mention.weak or mention in chosen]
+            skeleton = [token.text.casefold() for token in found]
+            for slot in reversed(slots):
+                counted = skeleton[slot.last + 1 : slot.last + 2] * skeleton[slot.last].isdigit()
+                skeleton[slot.first : slot.last + 1 + len(counted)] = [
+                    "\0",
+                    *(noun.removesuffix("s") for noun in counted),
+                ]
+            while skeleton and skeleton[-1] in (".", "!", "?"):
+                skeleton.pop()
+            forms[tuple(skeleton)] = slots
+    return forms
+
+
+def _template(group: list[_Reading]) -> Template:
+    first, found, slots = group[0]
+    texts = [[_text(each.request, tokens, slot) for slot in own] for each, tokens, own in group]
+    subjects = len({tuple(row) for row in texts})
+    arguments: list[dict[str, Any]] = [{} for _ in group]
+    roles: dict[str, str] = {}
+    lists, quoted = set(), set()
+    wording, done = "", 0
+    for place, slot in enumerate(slots):
+        column = [own[place] for _, _, own in group]
+        values = [row[place] for row in texts]
+        used = Counter((mention.use, mention.name) for mention in column if mention.use)
+        use, called = used.most_common(1)[0][0] if used else (UNSEEN, "")
+        button = use == CONTROL and called and found[slot.first].kind != "quoted"
+        called = "" if use == CONTROL else called
+        if len(set(map(folded, values))) == 1 and (button or _is_fixed(values[0], use, len(group), subjects)):
+            continue
+        kind = found[slot.first].kind
+        quoting = {word for row in texts for value in row for word in words(value) if not value.islower()}
+        if first.moves[0].page and quoting & set(words(called)):
+            called = ""  # the page's name for it quotes a value
+        role = called or (kind if kind in ("date", "time") else _neighbour(found, slot)) or "value"
+        name = next(n for n in (role, *(f"{role}_{k}" for k in range(2, 99))) if n not in (*roles, PAGE))
+        roles[name] = f"{use} {name if called else len([r for r in roles.values() if r.startswith(f'{use} ')])}"
+        several = any(mention.several for mention in column)
+        for own, value in zip(arguments, values, strict=True):
+            own[name] = split_list(value) if several else value
+        in_quotes = slot.first == slot.last and found[slot.first].kind == "quoted" and not several
+        lists |= {name} if several else set()
+        quoted |= {name} if in_quotes else set()
+        wording += escaped(first.request[done : found[slot.first].start])
+        wording += f'"{{{name}}}"' if in_quotes else f"{{{name}}}"
+        done = found[slot.last].end
+    members = [demonstration.given(own) for (demonstration, _, _), own in zip(group, arguments, strict=True)]
+    return Template(wording + escaped(first.request[done:]), roles, frozenset(lists), frozenset(quoted), members)
+
+
+def _text(request: str, found: list[Token], slot: Mention) -> str:
+    return (
+        found[slot.first].text if slot.first == slot.last else request[found[slot.first].start : found[slot.last].end]
+    )
+
+
+def _is_fixed(value: str, use: str, recordings: int, subjects: int) -> bool:
+    """A value that never varied is part of the wording, unless it may be some customer's."""
+    if use in (SUPPLIED, SHOWN):
+        return subjects >= 3 and value.isalpha() and value.islower()
+    if use == CONTROL:
+        return recordings > 1
+    return subjects >= 3 or (recordings > 2 and not has_a_code(value) and subjects == 1)
+
+
+def _neighbour(found: list[Token], slot: Mention) -> str:
+    """A name from the wording: "user" in "for the user X", and "button" in "the X button"."""
+    before, after = found[max(slot.first - 1, 0) : slot.first], found[slot.last + 1 : slot.last + 2]
+    nouns = [
+        token.text for token in (*before * (slot.first > 1), *after) if token.kind == "word" and not token.is_value
+    ]
+    return next((identifier(noun) for noun in nouns if noun.lower() not in (*COMMON_WORDS, *_NO_NAMES)), "")
