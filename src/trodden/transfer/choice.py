@@ -11,6 +11,7 @@ from trodden.core.evidence import Case, Entry, TestResult, at_least
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import UseTool, Workflow
+from trodden.induction.conversations import is_conversation
 from trodden.induction.demonstration import request_of
 from trodden.induction.holdout import split
 from trodden.matching import Binding, choose, embeddings, fit
@@ -88,6 +89,8 @@ class ChoiceTests:
 
     def _is_mistaken(self, chosen: Binding, key: str, owner: Entry | None) -> bool:
         recording, workflow = self.recordings[key], chosen.workflow
+        if is_conversation(recording):  # its first turn need not say what came of it
+            return False
         if owner and (owner.workflow is workflow or not owner.is_rival or (recording.first_page and not chosen.gist)):
             return False
         if not chosen.gist:  # it was asked in its own words, so another route or a poor recording is no fault

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from trodden.matching import Binding
 from trodden.matching.profile import profile_of
 from trodden.safety.secrets import masked
-from trodden.text.words import whole_words
+from trodden.text.words import sentences, whole_words
 
 _OTHER_VALUES = {"date": "2031-02-03", "time": "04:05", "duration": "7 weeks", "integer": "7319", "number": "7319"}
-_GREETING = re.compile(r"(?i)^(?:(?:please|kindly|(?:can|could|would|will) you)\W+)+")
+_GREETING = re.compile(
+    r"(?i)^(?:(?:hi|hello|hey|please|kindly|(?:can|could|would|will) you"
+    r"|I(?:['’]d like| would like| need| want) to)\W+)+"
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
         order = order[:1].lower() + order[1:]
     yield "negated", f"Do not {order}"
     yield "a further condition", f"Only if it was approved last week, {order}"
-    if not profile_of(bound.workflow).reads:
+    is_one_order = len(sentences(order)) == 1 and not re.match(r"(?:i|we|my)\b", order)  # else it would still ask
+    if is_one_order and not profile_of(bound.workflow).reads:
         yield "asked as a question", f"Did you {order.rstrip('.!?')}?"
     for parameter in bound.workflow.parameters:
         value = bound.arguments.get(parameter.name, "")
