@@ -22,7 +22,6 @@ from trodden.storage.log import Conflict
 from trodden.storage.sources import Sources
 from trodden.tasks.transfer import call_for_retests
 from trodden.tasks.work import Judge, Report, Request, Work
-from trodden.transfer import environment_version
 
 RACES = 20  # lost to other runs, before giving up
 MOST_WORKERS = 8  # unless the settings ask for more
@@ -131,6 +130,10 @@ class Driver:
 
     @cached_property
     def _environment(self) -> str:
+        if not self.settings.transfer.environment:
+            return ""
+        from trodden.transfer import environment_version
+
         return environment_version(self.settings)
 
     def _check_request(self, head: Snapshot | None, catalogue: Catalogue) -> None:

@@ -123,6 +123,7 @@ def watch(parent: int | None = None) -> None:
 
 def _warm_up() -> None:
     """Loads the stages while Prefect starts."""
-    import trodden.flows.pipeline  # noqa: F401
+    import trodden.flows.pipeline
+    import trodden.transfer  # noqa: F401
 
     gc.freeze()

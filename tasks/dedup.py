@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from trodden import induction
 from trodden.core.hashing import digest
 from trodden.core.receipts import Induced, Merged
+from trodden.core.versions import version_of
 from trodden.publishing import novelty
 from trodden.storage.artifacts import checksum_of
 from trodden.tasks.work import VERSION, Context, Unit, Units, Work
@@ -16,12 +16,14 @@ def plan(work: Work) -> Units:
     for app in work.apps:
         if induced := work.catalogue.get(Induced, app):
             # The memory is no part of the fingerprint: it bears on the verdicts, and nothing depends on those.
-            fingerprint = digest("dedup", app, VERSION, induction.VERSION, induced.digest)
+            fingerprint = digest("dedup", app, VERSION, version_of("induction"), induced.digest)
             compute, again = partial(dedup, app, induced, work.memories), work.reruns("dedup", app)
             yield Unit(Merged, (app,), fingerprint, compute, "its drafts have changed", app, again=again)
 
 
 def dedup(app: str, induced: Induced, memories: Sequence[str], context: Context) -> Merged:
+    from trodden import induction
+
     drafts = context.store.read_drafts(induced.files["drafts"])
     kept = induction.deduplicate(drafts)
     verdicts = list(novelty.verdicts(drafts, kept, context.store.first_readable(memories, app)))

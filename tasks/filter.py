@@ -3,16 +3,16 @@
 from collections import Counter
 from functools import partial
 
-from trodden import filtering, induction
+from trodden import filtering
 from trodden.core.hashing import digest
 from trodden.core.receipts import Filtered
-from trodden.induction.sampling import shape_of, wording_of
+from trodden.core.versions import version_of
 from trodden.storage import recordings
 from trodden.tasks.work import VERSION, Context, Unit, Units, Work
 
 
 def plan(work: Work) -> Units:
-    code = digest(VERSION, filtering.VERSION, induction.VERSION, work.settings.filter)
+    code = digest(VERSION, filtering.VERSION, version_of("induction"), work.settings.filter)
     for part in work.parts:
         why = "the filter has changed" if work.catalogue.get(Filtered, part.file) else "new recordings"
         fingerprint, compute = digest("filter", code, part.file), partial(filter_part, part.file)
@@ -20,6 +20,8 @@ def plan(work: Work) -> Units:
 
 
 def filter_part(file: str, context: Context) -> Filtered:
+    from trodden.induction.sampling import shape_of, wording_of
+
     rows = []
     for stored in context.artifacts.stream(file, recordings.columns()):
         recording = recordings.from_row(stored)

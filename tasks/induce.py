@@ -4,9 +4,9 @@ from functools import partial
 
 import pyarrow as pa
 
-from trodden import induction
 from trodden.core.hashing import digest
 from trodden.core.receipts import Induced, Ledger, Sampled
+from trodden.core.versions import version_of
 from trodden.filtering.sampling import sample
 from trodden.publishing.composing import is_served
 from trodden.storage import ledgers, recordings
@@ -17,7 +17,7 @@ from trodden.tasks.work import VERSION, Context, Unit, Units, Work, prompts_vers
 
 def plan(work: Work) -> Units:
     model, windows = work.settings.model, work.windows()
-    code = induction.VERSION, work.settings.induction, model and (prompts_version(), model.for_induction)
+    code = version_of("induction"), work.settings.induction, model and (prompts_version(), model.for_induction)
     for app in work.apps:
         days, again = windows[app].values(), work.reruns("induce", app)
         fingerprint, compute = (
@@ -49,6 +49,8 @@ def pick(days: list[Ledger], context: Context) -> Sampled:
 
 
 def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
+    from trodden import induction
+
     settings, model = context.settings, context.settings.model
     columns = [name for name in SCHEMAS["recordings"].names if name != "media" or (model and model.inducers)]
     stored = ledgers.fetch(context.artifacts, context.artifacts.rows(sampled.files["picks"]), columns)

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from trodden import induction
 from trodden.core.catalogue import Earned
 from trodden.core.evidence import Entry
 from trodden.core.hashing import digest
 from trodden.core.receipts import Compared, Ledger, Published, Sampled, Supported, Totalled, Transferred, Unmatched
 from trodden.core.settings.pipeline import PublishSettings
+from trodden.core.versions import version_of
 from trodden.publishing import composing
 from trodden.publishing.composing import is_served
 from trodden.publishing.naming import key_of
@@ -30,7 +30,7 @@ def plan_support(work: Work) -> Units:
             continue
         requests, days = sorted({claim.request for claim in tested.workflows.values()}), []
         for day, ledger in windows[app].items():
-            basis, before = digest(induction.VERSION, ledger.digest), catalogue.get(Supported, app, day)
+            basis, before = digest(version_of("induction"), ledger.digest), catalogue.get(Supported, app, day)
             again = work.reruns("publish") and work.request.covers(app, day)
             earlier = before if before and before.basis == basis and not again else None
             compute = partial(support, tested, ledger, basis, earlier)
@@ -90,6 +90,8 @@ def unmatched(judge: Judge, work: Work, context: Context) -> Unmatched:
 
 def support(tested: Transferred, ledger: Ledger, basis: str, earlier: Supported | None, context: Context) -> Supported:
     """Finds which of a day's successes have the request of a workflow, and the shape of one of its sources."""
+    from trodden import induction
+
     columns, tables = ["content", "instruction", "shape", "status", "replayed"], {}
     passed = ledgers.evidence(context.artifacts.table(ledger.files["ledger"], columns), "pass")
     if earlier:  # most of its requests are still wanted

@@ -8,14 +8,13 @@ from itertools import islice
 
 import pyarrow as pa
 
-from trodden import matching, runtime, transfer
 from trodden.core.batches import Part
 from trodden.core.catalogue import Tested
 from trodden.core.evidence import Entry, TestResult
 from trodden.core.hashing import digest
 from trodden.core.receipts import Agreement, Claim, Compared, Induced, Ledger, Merged, Sampled, Transferred
 from trodden.core.trajectory import Trajectory
-from trodden.induction import shape_of
+from trodden.core.versions import version_of
 from trodden.publishing.composing import is_served
 from trodden.storage import ledgers, recordings
 from trodden.storage.artifacts import Row, checksum_of
@@ -60,7 +59,7 @@ def call_for_retests(work: Work, failures: Mapping[str, int]) -> None:
 
 def _code() -> tuple[object, ...]:
     """A test's result depends on how a request is matched and how a workflow is run, too."""
-    return transfer.VERSION, runtime.VERSION, matching.VERSION
+    return tuple(map(version_of, ("transfer", "runtime", "matching")))
 
 
 def _tests(work: Work, app: str, merged: Merged, tested: Tested) -> Units:
@@ -101,6 +100,9 @@ def _comparison(
 
 
 def examine(app: str, merged: Merged, samples: str, trials: str, period: str, context: Context) -> Transferred:
+    from trodden import transfer
+    from trodden.induction import shape_of
+
     settings, drafts, known = (
         context.settings,
         context.store.read_drafts(merged.files["merged"]),
@@ -153,6 +155,8 @@ def _sample(file: str, context: Context) -> Iterator[tuple[str, Trajectory]]:
 
 def compare(tested: Transferred, days: list[str], parts: list[str], context: Context) -> Compared:
     """How well the served workflows agree with the successes in these parts."""
+    from trodden import transfer
+
     entries = context.store.read_entries(tested.files["tested"])
     library = {entry.workflow.behaviour: entry.workflow for entry in entries}
     served = [entry.workflow for entry in entries if is_served(entry)]

@@ -41,7 +41,8 @@ def test_run_prints_one_json_value_and_its_progress_apart(cli, prefect_server):
 
 
 def test_a_run_with_nothing_to_compute_does_not_even_import_prefect(shop):
-    script = "import sys; from trodden.cli import main; main(['run']); sys.exit('prefect' in sys.modules)"
+    script = "import sys; from trodden.cli import main; main(['run']); sys.exit(len(sys.modules.keys() & HEAVY))"
+    script = "HEAVY = {'prefect', 'trodden.induction', 'trodden.runtime'}; " + script
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0 and "nothing to compute" in done.stdout and "trodden backfill" in done.stdout
 
