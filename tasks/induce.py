@@ -1,5 +1,8 @@
 """Induce: an app's sample becomes drafts."""
 
+from collections import UserDict
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 import pyarrow as pa
@@ -11,6 +14,7 @@ from trodden.filtering.sampling import sample
 from trodden.publishing.composing import is_served
 from trodden.storage import ledgers, recordings
 from trodden.storage.artifacts import checksum_of
+from trodden.storage.blobs import Damaged
 from trodden.storage.schemas import SCHEMAS
 from trodden.tasks.work import VERSION, Context, Unit, Units, Work, prompts_version
 
@@ -60,7 +64,12 @@ def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
     evidence = digest([(row["key"], row["body"], row["status"]) for row in rows])
     del rows
 
-    drafts = induction.induce(app, successes, failures, settings.induction) if successes else []
+    known, errors, code = _Known(), list[str](), digest(version_of("induction"), settings.induction)
+    if (before := work.catalogue.get(Induced, app)) and before.code == code and work.request.kind != "rerun":
+        with suppress(Damaged):  # they can be searched for again
+            known.earlier = {row["key"]: row["result"] for row in context.artifacts.stream(before.files["known"])}
+    drafts = induction.induce(app, successes, failures, settings.induction, known, errors.append) if successes else []
+    files["known"] = context.write("known", [{"key": key, "result": known[key]} for key in sorted(known)])
     if model and model.inducers and successes:
         from trodden.induction.models import propose
 
@@ -68,4 +77,16 @@ def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
         served = [entry.workflow for entry in memory if is_served(entry)]
         drafts = [*drafts, *propose(app, successes, failures, drafts, settings, context.model, served)]
     files["drafts"] = context.store.write_drafts("drafts", context.fingerprint, drafts)
-    return Induced(len(drafts), evidence, files=files, digest=checksum_of(files["drafts"]))
+    return Induced(len(drafts), evidence, code, files=files, digest=checksum_of(files["drafts"]), errors=errors)
+
+
+class _Known(UserDict[str, str]):
+    """The results of induction's searches. Of an earlier night's, it keeps only those that are asked for again."""
+
+    earlier: Mapping[str, str] = {}
+
+    def __missing__(self, key: str) -> str:
+        return self.data.setdefault(key, self.earlier[key])
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.data or key in self.earlier

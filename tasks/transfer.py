@@ -108,7 +108,7 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
         context.store.read_drafts(merged.files["merged"]),
         _known(trials, context),
     )
-    judged = _sample(samples, context) if drafts else []
+    judged = list(_sample(samples, context)) if drafts else []
     sample = {recording.ids.key: recording for _, recording in judged}
     failed = [recording.ids.key for status, recording in judged if status == "fail"]
     stamp = f"{period} {digest(_code())}"  # live trials of an earlier runtime or matcher are made again

@@ -7,7 +7,7 @@ import os
 import pytest
 
 from tests.flows.shop import STAGES, by_tool, computed, drive, levels, recording, settings, some, write
-from trodden import induction, readers
+from trodden import induction, readers, transfer
 from trodden.storage import Store, appended
 
 
@@ -228,6 +228,37 @@ def test_one_failing_app_does_not_hold_up_the_others(store, inbox, monkeypatch):
     assert "induce of broken" in summary["errors"][0]
     assert levels(store) == {"get_order": "hint", "get_stock": "hint"}
     assert computed(drive(store, inbox))["induce"] == 1
+
+
+def test_induction_gets_back_the_results_that_it_used_and_its_crashes_are_reported(store, inbox, monkeypatch):
+    real, seen, offered = induction.induce, [], {}
+
+    def spy(app, successes, failures, using, known, on_error):
+        seen.append([known.get(key) for key in offered])
+        known.update(offered)
+        if "crash" in offered:
+            on_error("One procedure crashed.")
+        return real(app, successes, failures, using)
+
+    def night(keys, **request):
+        offered.clear()
+        offered.update({key: key.upper() for key in keys})
+        return drive(store, write(inbox / "a.jsonl", some(start=8 * len(seen)), "a"), **request)
+
+    monkeypatch.setattr(induction, "induce", spy)
+    for keys in (["a", "b"], ["a"], ["a", "b"]):
+        night(keys)
+    night(["a"], kind="rerun", stage="induce")
+    assert seen == [[None, None], ["A"], ["A", None], [None]]
+    summary = night(["crash"])
+    assert summary["errors"] == ["induce of shop failed: One procedure crashed."] and summary["workflows"]["served"]
+
+
+def test_transfer_is_told_which_recordings_failed(store, inbox, monkeypatch):
+    real, failed = transfer.examine, []
+    monkeypatch.setattr(transfer, "examine", lambda *given: failed.extend(given[-1]) or real(*given))
+    drive(store, write(inbox / "a.jsonl", some() + some(start=8, count=3, reward=0)))
+    assert len(failed) == 3
 
 
 def test_a_night_that_would_withdraw_most_of_the_memory_holds_back(store, inbox):

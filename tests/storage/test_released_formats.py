@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.flows.shop import drive, levels, settings, some, write
+from tests.flows.shop import by_tool, drive, levels, settings, some, write
+from trodden import Memory, Tools
 from trodden.storage import Store
 from trodden.storage.upkeep import check
 
@@ -16,8 +17,14 @@ def test_a_released_store_opens_and_goes_on(archive, tmp_path):
     shutil.unpack_archive(archive, store := tmp_path / "store")
     assert levels(store) == {"get_order": "hint", "get_stock": "hint"}
     assert check(Store.open(store))[1] == []
+    old = by_tool(store)["get_order"].workflow
 
     drive(store, write(tmp_path / "new.jsonl", some("carrier")), using=settings(0.5))
     summary = drive(store, kind="backfill")
     assert (summary["trajectories"]["read"], summary["flips"], summary["errors"]) == (24, 8, [])
     assert levels(store) == {"get_order": "hint", "get_stock": "revoked", "get_parcel": "hint"}
+    tools, [parameter] = Tools({"get_order": lambda order: {"status": f"sent {order}"}}), old.parameters
+    assert (
+        Memory.open(store).call(old.name, {parameter.name: "A-123456"}, tools, min_level="hint").result
+        == "sent A-123456"
+    )

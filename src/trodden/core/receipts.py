@@ -122,6 +122,7 @@ class Induced(Receipt, tag="induce"):
     stage, of = "induce", "app"
     drafts: int
     evidence: str  # a hash of the sample
+    code: str = ""  # and of the version and settings that its file of known results holds for
 
     def __str__(self) -> str:
         return f"{self.drafts:,} drafts"
