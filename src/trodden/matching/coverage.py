@@ -51,6 +51,9 @@ class Coverage:
         ]
         cost = costs.SYNONYM * sum(key != match and match in self.profile.vocabulary for key, match in matched.items())
         masses = {key: self._mass(term, phrasing) for key, term in phrasing.terms.items()}
+        if not any(masses.values()):  # as in "{name} should take {id}": its slightest words are all that it says
+            own = [key for key, term in phrasing.terms.items() if not term.is_slot and not term.remark]
+            cost += costs.NEVER * (not matched.keys() >= set(own) - units())
         lacking = []
         for term in (term for key, term in phrasing.terms.items() if key not in matched):
             if masses[term.key] and (other := self._replacement(term, spare)):

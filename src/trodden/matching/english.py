@@ -15,6 +15,7 @@ COURTESIES = _set(
 )
 PREPOSITIONS = _set("at by for from in into on onto to with via since before after between during over under per")
 FINITE = _set("is are was were am has have had does did will")
+PRESENT = _set("says keeps knows looks seems appears claims thinks owns came went broke")  # further finite verbs
 AUXILIARIES = FINITE | _set("be been being do can could would should shall must may")
 # An order need not be an imperative: "I need it closed", "it should go".
 WANTS = _set("need needs needed want wants wanted wish wishes like should must can could please pls plz kindly let")
@@ -29,18 +30,20 @@ ASKING = _set(
 )
 # These can begin a look-up, or be the first half of an order: "find the note and pin it".
 FINDING = _set("find check see look locate search fetch retrieve view grab get give pull report read provide")
+CHANGES = _set("change update move adjust modify edit")  # of a thing that is already there
 # These leave it to the other words to say what is done: "set it to closed", "issue a refund".
 LIGHT_VERBS = _set(
-    """set mark flag make put change update switch turn move do issue process run apply perform execute initiate
-    adjust modify edit take keep have handle"""
+    """set mark flag make put switch turn do issue process run apply perform execute initiate take keep have handle""",
+    CHANGES,
 )
 GESTURES = _set("click press hit tap select choose pick enter type use using go")  # they say how, and not what
 ORIGINS = _set("sent received written wrote placed made submitted filed raised")  # "the note that Ann wrote"
 # Nouns and adjectives that a request can gain or lose and still ask the same.
 LIGHT_WORDS = _set(
     """number id ref reference code name named called titled labelled labeled info information detail details level
-    value amount figure record entry item thing one ones current present following specific exact right status state
-    button icon link page field system app database db file total overall got say says saying said text word words"""
+    value amount figure record entry item thing one ones current present following specific exact right status
+    state button icon link page field system app database db file total overall got say says saying said text word
+    words repo repository"""
 )
 PEOPLE = _set(
     "customer client user buyer shopper caller member person guy team colleague manager boss someone somebody"
@@ -50,7 +53,7 @@ FILLERS = _set(
     really quickly quick immediately promptly currently presently actually exactly there here well yes oh um hmm
     also anyway able possible help mind try going very kind sure good great fine ever whatever has how s along
     today's btw fyi appreciate appreciated request requested question itself belonging belongs associated related
-    пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен""",
+    пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен still""",
     ARTICLES,
     PRONOUNS,
     COURTESIES,
@@ -94,7 +97,8 @@ VERBS = _set(
     """add alert approve archive ask assign block book bring call cancel charge check clear close confirm contact
     copy create delete drop email escalate export find forward get give inform let list lock log merge message
     note notify open order pay ping post print push refund reject remind remove rename reopen reply reset restart
-    restore revert save schedule send share ship show start stop tag tell text verify write""",
+    restore revert save schedule send share ship show start stop tag tell text verify write activate deactivate
+    disable enable freeze increase decrease raise reduce reserve resolve suspend unlock void""",
     LIGHT_VERBS,
     GESTURES,
 )

@@ -98,6 +98,10 @@ class Reader:
             return costs.LIGHT_WORD
         if word.is_value or (word.capital and term.weight != "light" and not profile.knows(term.key)):
             return costs.NEVER
+        if term.remark and self._begins_a_name(term.at):
+            return costs.NEVER
+        if word.text in english.CHANGES and not term.remark and not self.around.page and profile.knows("creat"):
+            return costs.LIGHT_WORD if profile.knows(term.key) else costs.NEVER  # to move a tag is not to add one
         if term.remark:
             denies = word.negated and profile.knows(word.root) and word.root not in profile.labels
             return costs.NEVER if denies or word.text in english.TIMES else costs.LIGHT_WORD
@@ -111,6 +115,11 @@ class Reader:
         if not word.negated and (word.text in english.ORIGINS or (word.text in english.PEOPLE and not labels)):
             return costs.PERSON
         return costs.NEVER if term.weight == "firm" else self._unknown(term)
+
+    def _begins_a_name(self, at: int) -> bool:
+        word = self.words[at]
+        named = self.request[word.start].isupper() and word.text not in english.KNOWN
+        return named and any(following.capital for following in self.words[at + 1 : at + 2])
 
     def _unknown(self, term: Term) -> float:
         word, page = self.words[term.at], self.around.page
@@ -135,7 +144,7 @@ class Reader:
         said = {term.key: term for term in sorted(reading.terms, key=lambda term: not term.remark)}
         said |= {span.key: Term(span.key, "firm", span.start) for span in reading.spans}
         cost, extra, lacking = self.coverage.of(said)
-        absent = [f"a {name}" for name in self.profile.needs if name not in reading.arguments]
+        absent = [f"the {name}" for name in self.profile.needs if name not in reading.arguments]
         if not reading.terms or any(
             span.guessed for span in reading.spans
         ):  # it could be hiding the very word that tells what is meant

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from trodden.matching import english
@@ -51,10 +51,13 @@ def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
         elif word.kind == "word" and word.text in english.LIGHT_VERBS:
             # "Update" asks for more than a look-up does, and for more than the order before it did.
             weight = "plain" if begins and (reads or verbs) and word.text not in ("run", "do") else "light"
-        key = ("else " if word.otherwise else "") + ("not " if word.negated else "") + word.root
+        deed = reads and word.text in english.VERBS and weight != "light" and _is_verb(words, at)
+        key = (
+            ("do " if deed else "") + ("else " if word.otherwise else "") + ("not " if word.negated else "") + word.root
+        )
         firm = word.negated and not word.remark
         found[at] = Term(key, "firm" if firm else weight, at, word.remark, role_at(words, at), begins and verbs > 0)
-        verbs += begins
+        verbs += begins and not _is_subject(words, at)
     return found
 
 
@@ -110,6 +113,19 @@ def _begins_order(words: Sequence[Word], at: int) -> bool:
     before = words[at - 1] if at else None
     leading = english.COURTESIES | english.WANTS | {"and", "then", "also", "just", "so", "you", "u", "we", "be", ""}
     return before is None or before.kind == "mark" or before.text in leading or _is_infinitive(words, at - 1)
+
+
+def _is_subject(words: Sequence[Word], at: int) -> bool:
+    """As "order" is in "order 5 should be cancelled"."""
+    rest = takewhile(lambda word: word.clause == words[at].clause and word.text != "and", words[at + 1 :])
+    return any(word.text in english.WANTS - english.COURTESIES for word in rest)
+
+
+def _is_verb(words: Sequence[Word], at: int) -> bool:
+    """As "open" is in "open a ticket" and "which did she open", and is not in "open tickets"."""
+    before = [word.text for word in words[:at] if word.clause == words[at].clause]
+    after = words[at + 1].text if words[at + 1 :] else "?"
+    return (_begins_order(words, at) and after in english.ARTICLES) or ("did" in before and after == "?")
 
 
 def _is_infinitive(words: Sequence[Word], at: int) -> bool:

@@ -81,7 +81,7 @@ class Profile:
         if not workflow.writes and (workflow.returns is not None or not workflow.calls):
             return True
         asked = sum(attitude(words) == QUESTION for words, _ in self._sentences)
-        return asked * 2 > len(self._sentences)
+        return asked > (0.5 if workflow.returns else 0.7) * len(self._sentences)
 
     @cached_property
     def phrasings(self) -> list[Phrasing]:

@@ -21,6 +21,7 @@ def parsed(text: str) -> tuple[Word, ...]:
             moods[number] = "order" if clauses[number - 1][-1].text == "," else "question"
     for number, (clause, mood) in enumerate(zip(clauses, moods, strict=True)):
         asking = [at for at, other in enumerate(moods) if at != number and other in ("order", "question")]
+        asking = asking or [at for at in range(number + 1, len(moods)) if moods[at] == "fragment" and clauses[at][2:]]
         remark = bool(asking) and _is_remark(clause, mood, leads=number < asking[0])
         for word in clause:
             word.mood, word.remark = mood, remark
@@ -80,7 +81,7 @@ def _states(words: list[Word], texts: list[str]) -> bool:
     if texts[0] in english.LIGHT_VERBS | english.GESTURES | english.FINDING | english.CONDITIONS:
         return False
     main = next((at for at, text in enumerate(texts) if at and text in _RELATIVES | english.CONDITIONS), len(texts))
-    if texts[0] in english.SUBJECTS or english.FINITE.intersection(texts[:main]):
+    if texts[0] in english.SUBJECTS or (english.FINITE | english.PRESENT).intersection(texts[:main]):
         return not (texts[0] in english.VERBS and english.SUBJECTS.intersection(texts[1:main]))
     past = [at for at in range(1, main) if words[at].is_past and texts[at - 1] not in english.ARTICLES | {"as", "to"}]
     return any(texts[0] not in english.VERBS or (at == len(texts) - 1 and texts[0] == "order") for at in past)

@@ -13,6 +13,7 @@ from trodden.matching.profile import Cue, Profile, Slot, cues_around
 from trodden.matching.thesaurus import root_of
 from trodden.matching.values import bare, can_be, has_type, is_free
 from trodden.matching.words import Word
+from trodden.text.wording import WORD
 from trodden.text.words import folded, words
 
 LONGEST_VALUE = 6  # words, unless it is quoted
@@ -96,7 +97,9 @@ class Finder:
             named = not re.search(r"[^\W\d]", own[0].text) and can_be(parameter, "Name")
             return costs.PLAIN_VALUE if named else 0.0
         if all(self._is_name(at) or self.words[at].text in (",", "and") for at in range(start, end)):
-            return costs.NAME if self._is_name(start) and self._is_name(end - 1) else None
+            if not self._is_name(start) or not self._is_name(end - 1):
+                return None
+            return costs.PLAIN_VALUE if parameter.pattern == WORD and not self.listed else costs.NAME
         return costs.PLAIN_VALUE if is_plausible(own, (self.profile, *self.rivals)) else None
 
     def _is_name(self, at: int) -> bool:
@@ -112,7 +115,10 @@ class Finder:
         """How unlike the slot's recorded surroundings these are. `others` are those of other slots that it fits."""
         seen, said = self.profile.cues[slot.key], dict(cues)
         parameter = self.profile.parameters[slot.names[0]]
-        if not seen["else", said["else"]] or _is_other_role(said["role"], seen, parameter):
+        labelled = said.get("before") in self.profile.labels and bool(seen["before", said["before"]])
+        if not seen["else", said["else"]] or _is_other_role(
+            said["role"], seen, parameter.type != "text" and not labelled
+        ):
             return costs.NEVER
         if "unit" in said and not seen["unit", said["unit"]]:
             return costs.NEVER
@@ -134,13 +140,13 @@ class Finder:
         return (noun and "after" not in known) or (said.get("before") == "value" and "after" not in known)
 
 
-def _is_other_role(role: str, seen: Counter[Cue], parameter: Parameter) -> bool:
+def _is_other_role(role: str, seen: Counter[Cue], measures: bool) -> bool:
     """As "from Ann" is of "to Ann", "by 5" of "to 5", and "since May 3" of "on May 3"."""
     roles = {word for side, word in seen if side == "role"}
     if role in roles:
         return False
-    if parameter.type in ("date", "time", "number", "integer", "duration") and role in ("by", "from"):
-        return parameter.type != "integer" or role == "by"
+    if measures and role in ("by", "from"):
+        return True
     opposite = {"to": {"from", "by"}, "from": {"to"}, "by": {"to"}, "at": set(), "": set()}.get(role)
     return opposite is None or bool(opposite & roles)
 

@@ -12,7 +12,7 @@ _PHRASES = """
 : if you could | if possible | if you do not mind | if you would | no rush | no hurry | for me
 : good morning | good afternoon | good evening | hi there | hi team | hey team | hi all | quick one | heads up | at once
 : by the way | real quick | one more thing | do me a favor | do me a favour | at present | as of now
-: these days | so far | on file | on record | in total | a lot | up to date | at all
+: from now on | these days | so far | on file | on record | in total | a lot | up to date | at all
 please: would you mind | do you mind | make sure | be sure | is it possible | would it be possible | are you able
 please: any chance | time to | feel free | has to | have to | ought to | asked to | asked us to | asked for | asking for
 please: asks for | asking to | asks to | how about | would like | would love
@@ -21,7 +21,8 @@ find: look up | pull up | find out | figure out | work out | look for | look at 
 find: check on | track down | go to | navigate to
 click: click on | tap on
 to: over to
-how_many: how many | number of | count of | count up
+of: belonging to | belongs to
+how_many: how many | number of | count of | count up | count | tally up | tally
 total: add up | sum up | how much
 how_long: how long
 not: no longer | never mind | no need | hold off | rather not | no more
@@ -40,6 +41,7 @@ start: start up | kick off | fire up | boot up
 reply: get back to | write back | respond to | reply to
 postpone: push back | put off
 increase: bump up | top up | step up
+add: book in
 stock: in stock | on hand
 block: lock out | lock down
 own: in charge of | responsible for
@@ -83,7 +85,6 @@ pay payment
 speak talk
 mute silence silent quiet hush
 describe description define definition meaning mean explain
-how_many count tally
 total sum
 last latest recent newest
 first earliest oldest

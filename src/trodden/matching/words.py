@@ -112,6 +112,8 @@ def _joined(words: list[Word]) -> Iterator[Word]:
         elif (spelled := _SPELLED_TIME.match(" ".join(texts))) or (word.text == "one" and before in ("by", "at", "to")):
             size = len(spelled[0].split()) if spelled else 1
             word.text, word.kind, word.end = " ".join(texts[:size]), "typed", words[at + size - 1].end
+        elif word.text == "another" and any(each.text.isdigit() for each in words[at + 1 : at + 2]):
+            word.text = ""
         elif word.text == "'s":
             word.text = {"let": ""}.get(before, "is" if before in english.SUBJECTS | english.ASKING else "s")
         elif word.text == "on" and (before in ("turn", "switch", "power", "back") or _ends_clause(words[at + 1 :])):
