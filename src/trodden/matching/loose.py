@@ -100,7 +100,12 @@ class Reader:
             return costs.NEVER
         if term.remark and self._begins_a_name(term.at):
             return costs.NEVER
-        if word.text in english.CHANGES and not term.remark and not self.around.page and profile.knows("creat"):
+        if (
+            word.text in english.CHANGES
+            and not term.remark
+            and not self.around.page
+            and profile.vocabulary & {"creat", "add"}
+        ):
             return costs.LIGHT_WORD if profile.knows(term.key) else costs.NEVER  # to move a tag is not to add one
         if term.remark:
             denies = word.negated and profile.knows(word.root) and word.root not in profile.labels

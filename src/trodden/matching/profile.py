@@ -81,7 +81,9 @@ class Profile:
         if not workflow.writes and (workflow.returns is not None or not workflow.calls):
             return True
         asked = sum(attitude(words) == QUESTION for words, _ in self._sentences)
-        return asked > (0.5 if workflow.returns else 0.7) * len(self._sentences)
+        ordered = sum(_orders_a_deed(words) for words, _ in self._sentences)
+        count = len(self._sentences)
+        return asked > 0.7 * count or (workflow.returns is not None and asked > ordered)
 
     @cached_property
     def phrasings(self) -> list[Phrasing]:
@@ -142,9 +144,9 @@ class Profile:
 
     @cached_property
     def attitudes(self) -> frozenset[str]:
-        """Those in which people ask for it. One question among many orders is more likely a slip."""
+        """Those in which it is asked for. A few questions among many orders are more likely slips."""
         counts = Counter(phrasing.attitude for phrasing in self.phrasings)
-        return frozenset(each for each, count in counts.items() if count > 1 or len(self.phrasings) < MANY) | {""}
+        return frozenset(each for each, count in counts.items() if count >= RARE * len(self.phrasings)) | {""}
 
     @cached_property
     def acts_on_the_only_one(self) -> bool:
@@ -218,6 +220,11 @@ def _neighbour(words: Sequence[Word], at: int, step: int) -> int:
     while 0 <= at < len(words) and not words[at].is_value and words[at].text in skipped:
         at += step
     return at
+
+
+def _orders_a_deed(words: Sequence[Word]) -> bool:
+    first = next((word for word in words if not word.is_filler and not word.remark), None)
+    return bool(first and first.mood == "order" and first.text not in english.FINDING | english.ASKING)
 
 
 def _parsed(wording: str) -> tuple[tuple[Word, ...], list[str]]:

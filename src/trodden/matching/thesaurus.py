@@ -13,9 +13,9 @@ _PHRASES = """
 : good morning | good afternoon | good evening | hi there | hi team | hey team | hi all | quick one | heads up | at once
 : by the way | real quick | one more thing | do me a favor | do me a favour | at present | as of now
 : from now on | these days | so far | on file | on record | in total | a lot | up to date | at all
-please: would you mind | do you mind | make sure | be sure | is it possible | would it be possible | are you able
-please: any chance | time to | feel free | has to | have to | ought to | asked to | asked us to | asked for | asking for
-please: asks for | asking to | asks to | how about | would like | would love
+want: would you mind | do you mind | make sure | be sure | is it possible | would it be possible | are you able
+want: any chance | time to | feel free | has to | have to | ought to | asked to | asked us to | asked for | asking for
+want: asks for | asking to | asks to | how about | would like | would love
 tell: let me know | let us know | do you know | any idea | remind me what | remind me who | remind me of
 find: look up | pull up | find out | figure out | work out | look for | look at | search for | dig up | bring up
 find: check on | track down | go to | navigate to
