@@ -42,7 +42,7 @@ def test_after_inverted_labels_a_backfill_withdraws_and_adds_as_a_rebuild_would(
 def test_a_night_judges_what_is_new_and_reports_what_is_stale(store, inbox):
     write(inbox / "a.jsonl", some("stock", reward=0.5))
     drive(store, inbox, using=settings(0.001))
-    write(inbox / "b.jsonl", some("stock", start=8, reward=0.5))
+    write(inbox / "b.jsonl", some("carrier", reward=0.5))
     summary = drive(store, inbox)
     assert (summary["trajectories"]["verified"], summary["trajectories"]["failed"]) == (8, 8)
     [stale] = summary["stale"]

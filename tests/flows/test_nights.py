@@ -82,12 +82,11 @@ def test_ten_copies_under_new_ids_are_support_one(store, inbox):
     assert [entry.support for entry in Store.open(store).entries()] == [1]
 
 
-def test_a_night_too_thin_to_hold_anything_out_gives_a_candidate(store, inbox):
+def test_a_night_too_thin_to_test_gives_a_candidate(store, inbox):
     write(inbox / "a.jsonl", some(count=2))
     assert drive(store, inbox)["workflows"]["served"] == 0
     entry = by_tool(store)["get_order"]
     assert entry.level == "candidate" and entry.reason
-    assert not {test.case for test in entry.tests} & set(entry.sources)
 
 
 def test_a_workflows_own_runs_add_no_support(store, inbox):

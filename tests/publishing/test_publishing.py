@@ -119,6 +119,15 @@ def test_former_names_and_argument_names_still_work_in_call(tmp_path):
     assert calls == [("K1", "B")] * 4
 
 
+def test_a_constant_that_became_a_parameter_is_implied_for_former_callers():
+    memory = publish([move("move", "Move {code} to the cellar now", what="code")])
+    for _ in range(2):
+        memory = publish([move("move", "Move {item} to the {room} now", what="item", where="room")], memory)
+    former = memory[0].former["move"]
+    assert former.arguments({"code": "K1"}, {"item", "room"}) == {"item": "K1", "room": "cellar"}
+    assert former.arguments({"item": "K1", "room": "loft"}, {"item", "room"}) == {"item": "K1", "room": "loft"}
+
+
 def test_dedup_gives_each_draft_a_verdict():
     def draft(item, **more):
         cases = tuple(Case(recording=key, task=key) for key in item.sources)

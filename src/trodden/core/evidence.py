@@ -1,6 +1,7 @@
 """A workflow on its way through the pipeline, with what speaks for and against it."""
 
-from typing import Literal
+from collections.abc import Collection, Mapping
+from typing import Any, Literal
 
 from pydantic import JsonValue
 
@@ -61,6 +62,17 @@ class Draft(Data):
     origin: str = "search"  # the inducer
 
 
+class FormerCall(Data):
+    """How a call that was written for an earlier form of a workflow is made today."""
+
+    renamed: dict[str, str] = {}  # each former argument, with the parameter that now takes it
+    implied: dict[str, str] = {}  # new parameters, with the values that the earlier form had built in
+
+    def arguments(self, given: Mapping[str, Any], parameters: Collection[str]) -> dict[str, Any]:
+        current = all(name in parameters for name in given)
+        return self.implied | {name if current else self.renamed.get(name, name): given[name] for name in given}
+
+
 class Entry(Data):
     """A workflow in the memory."""
 
@@ -73,7 +85,7 @@ class Entry(Data):
     tests: tuple[TestResult, ...] = ()
     merged: tuple[str, ...] = ()  # other behaviours that it stands for
     aliases: tuple[str, ...] = ()  # former names, which still resolve
-    arguments: dict[str, dict[str, str]] = {}  # by the name that it is called by, what former arguments are now called
+    former: dict[str, FormerCall] = {}  # by a name that it was called by with other arguments
     origin: str = "search"
 
     @property

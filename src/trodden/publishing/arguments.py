@@ -1,19 +1,36 @@
-"""A caller's names for a workflow's arguments stay good when its parameters are renamed."""
+"""A call stays good when a workflow's parameters are renamed, or a constant becomes one."""
 
+import re
 from collections.abc import Iterator
 
-from trodden.core.evidence import Entry
+from trodden.core.evidence import Entry, FormerCall
 from trodden.core.query import Variable
 from trodden.core.workflow import Act, UseTool, Workflow
-from trodden.text.wording import literal_text, pieces
+from trodden.text.wording import fill, literal_text, pieces, unquoted
 from trodden.text.words import words
 
 
-def former_arguments(old: Entry, name: str, new: Workflow) -> dict[str, str]:
-    """For those who call it by that name: each former argument, with the parameter that now takes it."""
-    same = _same_parameters(old.workflow, new)
-    earlier = {was: same[then] for was, then in old.arguments.get(name, {}).items() if then in same}
-    return {was: now for was, now in (earlier | same).items() if was != now}
+def former_call(old: Entry, name: str, new: Workflow) -> FormerCall:
+    """For those who call it by that name."""
+    same, earlier = _same_parameters(old.workflow, new), old.former.get(name, FormerCall())
+    renamed = {was: same[then] for was, then in earlier.renamed.items() if then in same} | same
+    implied = {same[then]: value for then, value in earlier.implied.items() if then in same}
+    for parameter in new.parameters:
+        if parameter.required and parameter.name not in same.values():
+            values = _built_in(old.workflow, new, parameter.name)
+            # The old wordings all meant one thing, so choices that stand for it are synonyms.
+            if chosen := values.intersection(parameter.choices) or (values if len(values) == 1 else None):
+                implied[parameter.name] = min(chosen)
+    return FormerCall(renamed={was: now for was, now in renamed.items() if was != now}, implied=implied)
+
+
+def _built_in(old: Workflow, new: Workflow, parameter: str) -> set[str]:
+    """The words of the old wordings that the new ones take for this parameter."""
+    fits = (fill(wording, request) or {} for request in old.wordings for wording in new.wordings)
+    whole = (fit for fit in fits if all(re.fullmatch(r"{\w+}|[^{}]+", value) for value in fit.values()))
+    values = {unquoted(fit[parameter]) for fit in whole if "{" not in fit.get(parameter, "{")}
+    # A looser wording takes neighbouring words along.
+    return {value for value in values if not any(other != value and other in value for other in values)}
 
 
 def _same_parameters(old: Workflow, new: Workflow) -> dict[str, str]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from trodden.core.evidence import LEVELS, Entry, at_least
+from trodden.core.evidence import LEVELS, Entry, FormerCall, at_least
 from trodden.core.workflow import Workflow
-from trodden.publishing.arguments import former_arguments
+from trodden.publishing.arguments import former_call
 from trodden.text.wording import literal_text
 from trodden.text.words import words
 
@@ -68,13 +68,13 @@ def name(fresh: dict[Key, Entry], old: dict[Key, Entry], ended: Collection[Key])
         names = [known for former in forebears[key] for known in (old[former].workflow.name, *old[former].aliases)]
         first, *aliases = names or [_unused(entry.workflow.name, key[0], taken)]
         taken[first] = key[0]
-        arguments = {
-            known: renamed
+        calls = {
+            known: call
             for former in forebears[key]
             for known in (old[former].workflow.name, *old[former].aliases)
-            if (renamed := former_arguments(old[former], known, entry.workflow))
+            if (call := former_call(old[former], known, entry.workflow)) != FormerCall()
         }
-        named[key] = entry.but(workflow=entry.workflow.but(name=first), aliases=tuple(aliases), arguments=arguments)
+        named[key] = entry.but(workflow=entry.workflow.but(name=first), aliases=tuple(aliases), former=calls)
     return named, continued
 
 
@@ -92,12 +92,12 @@ def without_traces(named: dict[Key, Entry], fresh: dict[Key, Entry], apps: Colle
             names = list(filter(is_clean, (entry.workflow.name, *entry.aliases)))
             first, *aliases = names or [_unused(fresh[key].workflow.name, key[0], taken)]
             taken[first] = key[0]
-            arguments = {
-                name: {was: now for was, now in entry.arguments.get(name, {}).items() if is_clean(was)}
-                for name in names
+            calls = {
+                name: call
+                for name, call in entry.former.items()
+                if name in names and all(map(is_clean, (*call.renamed, *call.implied.values())))
             }
-            kept = {name: renamed for name, renamed in arguments.items() if renamed}
-            clean[key] = entry.but(workflow=entry.workflow.but(name=first), aliases=tuple(aliases), arguments=kept)
+            clean[key] = entry.but(workflow=entry.workflow.but(name=first), aliases=tuple(aliases), former=calls)
     return clean
 
 

@@ -74,8 +74,8 @@ def by_name(
         return stopped(str(error))
     if not at_least(entry.level, floor):
         return stopped(_barred(entry))
-    if not arguments.keys() <= {parameter.name for parameter in entry.workflow.parameters}:  # as they once were called
-        arguments = {entry.arguments.get(name, {}).get(given, given): value for given, value in arguments.items()}
+    if former := entry.former.get(name):
+        arguments = former.arguments(arguments, {parameter.name for parameter in entry.workflow.parameters})
     return (yield from execute(entry.workflow, arguments, world, registry, confirm, now=now))
 
 
