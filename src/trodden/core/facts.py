@@ -4,20 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from trodden.core.colours import exact_names, hue_names
+from trodden.core.layout import FIELDS, Layout
 from trodden.core.tree import LIST, TEXT, Node
 
-if TYPE_CHECKING:
-    from trodden.core.index import Index
-
-FIELDS = ("input", "textarea", "select")
 _ROLES = {"a": "link", "textarea": "textbox", "select": "combobox", "li": "listitem", "tr": "row", "td": "cell"}
 _ROLES |= {"button": "button", "option": "option", "img": "image", "th": "cell", "summary": "button"}
 _ROLES |= {f"h{level}": "heading" for level in range(1, 7)}
 _INPUT_ROLES = {"checkbox": "checkbox", "radio": "radio", "range": "slider", "file": "button"}
 _INPUT_ROLES |= dict.fromkeys(("submit", "button", "reset", "image"), "button")
+
+
+class Facts(Layout):
+    """A tree that works out each fact of a node once."""
+
+    def __init__(self, root: Node, echo: str = "") -> None:
+        super().__init__(root, echo)
+        self._facts: dict[str, list[tuple[str, ...] | None]] = {}
+
+    def fact(self, name: str, at: int) -> tuple[str, ...]:
+        if name not in self._facts:
+            self._facts[name] = [None] * len(self.nodes)
+        if (values := self._facts[name][at]) is None:
+            values = self._facts[name][at] = tuple(dict.fromkeys(filter(None, FACTS[name](self, at))))
+        return values
 
 
 def role_of(node: Node) -> str:
@@ -38,12 +49,12 @@ def _marks(node: Node) -> list[str]:
     return [node.tag, *named, *(f".{name}" for name in node.attrs.get("class", "").split())]
 
 
-def _text(index: Index, at: int) -> list[str]:
+def _text(index: Facts, at: int) -> list[str]:
     node = index.nodes[at]
     return [node.attrs.get("value", "") if node.tag == "input" and role_of(node) == "button" else index.texts[at]]
 
 
-def _label(index: Index, at: int) -> list[str]:
+def _label(index: Facts, at: int) -> list[str]:
     """The declared label, and for a field the text that stands next to it."""
     node = index.nodes[at]
     labels = [node.attrs.get("label", "")]
@@ -76,7 +87,7 @@ def _only_controls(node: Node) -> bool:
     return role_of(node) in ("link", "button") or (not node.text and all(map(_only_controls, node.children)))
 
 
-def _called(index: Index, at: int) -> list[str]:
+def _called(index: Facts, at: int) -> list[str]:
     """Anything that a person might call it. An icon often has no name but its class."""
     attrs = index.nodes[at].attrs
     shown = [*_text(index, at), *index.fact("label", at), attrs.get("title", ""), attrs.get("placeholder", "")]
@@ -84,7 +95,7 @@ def _called(index: Index, at: int) -> list[str]:
     return [*shown, *attrs.get("class", "").split()] if icon else shown
 
 
-def _column(index: Index, at: int) -> list[str]:
+def _column(index: Facts, at: int) -> list[str]:
     """The heading of the table column that it is in."""
     cell = next((up for up in (at, *index.ancestors(at)) if index.nodes[up].tag in ("td", "th")), None)
     table = next((up for up in index.ancestors(at) if index.nodes[up].tag == "table"), None)
@@ -104,7 +115,7 @@ def step_of(key: str) -> str:
     return "*" if sum(map(str.isdigit, key)) > 2 or "@" in key else key
 
 
-def _path(index: Index, at: int) -> list[str]:
+def _path(index: Facts, at: int) -> list[str]:
     """Where it stands in a result, as in results[].id."""
     parent = index.parents[at]
     if parent < 0 or not index.nodes[at].tag.startswith("#") or index.nodes[at].tag == TEXT:
@@ -116,18 +127,18 @@ def _path(index: Index, at: int) -> list[str]:
     return [f"{above}.{key}" if above else key]
 
 
-def _place(index: Index, at: int) -> list[str]:
+def _place(index: Facts, at: int) -> list[str]:
     tag, parent = index.nodes[at].tag, index.parents[at]
     return [str(index.places(parent, tag)[at])] if parent >= 0 else []
 
 
-def _attribute(name: str) -> Callable[[Index, int], Iterable[str]]:
+def _attribute(name: str) -> Callable[[Facts, int], Iterable[str]]:
     return lambda index, at: [index.nodes[at].attrs.get(name, "")]
 
 
 _ATTRIBUTES = ("id", "type", "name", "placeholder", "title", "href", "value", "key", "url", "checked", "selected")
 
-FACTS: dict[str, Callable[[Index, int], Iterable[str]]] = {
+FACTS: dict[str, Callable[[Facts, int], Iterable[str]]] = {
     **{name: _attribute(name) for name in _ATTRIBUTES},
     "tag": lambda index, at: [index.nodes[at].tag],
     "role": lambda index, at: [role_of(index.nodes[at]), index.nodes[at].attrs.get("role", "")],

@@ -1,50 +1,27 @@
-"""A tree laid out for queries. A set of nodes is an int, with one bit for each node in document order.
-
-Any work on such an int takes as long as the tree is large, so what is done for each row uses lists of positions.
-"""
+"""Finds the nodes of a tree that meet a query's demands, and the rows that they are in."""
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import ge, gt, le, lt
 from typing import Any
 
-from trodden.core.facts import FACTS, FIELDS
-from trodden.core.tree import LIST, LITERAL, OBJECT, STRING, Node
+from trodden.core.facts import Facts
+from trodden.core.layout import FEW, members, set_of
+from trodden.core.tree import LIST, OBJECT, Node
 from trodden.text.values import magnitude
 from trodden.text.words import folded, whole_words
 
 ORDERS: dict[str, Callable[[Any, float], Any]] = {"above": gt, "below": lt, "at_least": ge, "at_most": le}
+__all__ = ["ORDERS", "Index", "members", "satisfies", "set_of"]
+
 LARGEST_ROW = 120  # nodes
-LONGEST_TEXT = 2000  # a container with more text than this has none to compare
-_FEW = 16  # nodes, which are quicker to handle one by one
 
 Demand = tuple[str, str, Sequence[str]]  # a fact, an operator, and values of which any will do
-
-
-def members(nodes: int) -> Iterator[int]:
-    if nodes.bit_count() <= _FEW:
-        found = []
-        while nodes:
-            found.append(at := nodes.bit_length() - 1)
-            nodes ^= 1 << at
-        return reversed(found)
-    return (digit.start() for digit in re.finditer("1", bin(nodes)[::-1]))
-
-
-def set_of(positions: Collection[int]) -> int:
-    """The inverse of `members`."""
-    if len(positions) <= _FEW:
-        return sum(1 << at for at in set(positions))
-    digits = bytearray(b"0") * (max(positions) + 1)
-    for at in positions:
-        digits[at] = ord("1")
-    return int(digits[::-1], 2)
 
 
 class Holders(Mapping[str, int]):
@@ -83,98 +60,17 @@ def satisfies(found: str, op: str, wanted: str) -> bool:
     return left is not None and right is not None and bool(ORDERS[op](left, right))
 
 
-class Index:
+class Index(Facts):
     def __init__(self, root: Node, echo: str = "") -> None:
-        """An element that only repeats `echo`, the instruction, is no part of the app and matches nothing."""
-        self.nodes: list[Node] = []
-        self.parents: list[int] = []
-        pending = [(root, -1)]
-        while pending:
-            node, parent = pending.pop()
-            pending.extend((child, len(self.nodes)) for child in reversed(node.children))
-            self.nodes.append(node)
-            self.parents.append(parent)
-        self.ends = list(range(1, len(self.nodes) + 1))
-        for at in range(len(self.nodes) - 1, 0, -1):
-            self.ends[self.parents[at]] = max(self.ends[self.parents[at]], self.ends[at])
-        self.echo = "".join(echo.split())
-        self._facts: dict[str, list[tuple[str, ...] | None]] = {}
+        super().__init__(root, echo)
         self._holders: dict[str, Holders] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
         self._innermost: dict[int, int] = {}
         self._rows: dict[int, Counter[str]] = {}
-        self._places: dict[tuple[int, str], dict[int, int]] = {}
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """All the text in and below each element. A result's objects and lists have none."""
-        texts: list[str | None] = [""] * len(self.nodes)
-        for at in range(len(self.nodes) - 1, -1, -1):
-            node, parent = self.nodes[at], self.parents[at]
-            if node.tag in (STRING, LITERAL):
-                texts[at] = node.text
-            elif node.text:
-                texts[at] = " ".join([*node.text.split(), *(texts[at] or "").split()])
-            own = texts[at]
-            if parent >= 0 and own != "" and self.nodes[parent].tag not in (OBJECT, LIST, "select"):
-                later = texts[parent]
-                fits = own is not None and later is not None and len(own) + len(later) <= LONGEST_TEXT
-                texts[parent] = f"{own} {later}".rstrip() if fits else None
-        return [text or "" for text in texts]
-
-    @cached_property
-    def everything(self) -> int:
-        nodes = self.span(0)
-        if len(self.echo) > 11:
-            for at, text in enumerate(self.texts):
-                repeats = len(text) >= len(self.echo) and "".join(text.split()) == self.echo
-                if repeats and not any(below.tag in FIELDS or not below.full_text for below in self.nodes[at].walk()):
-                    nodes &= ~self.span(at)
-        return nodes
-
-    @cached_property
-    def fields(self) -> int:
-        return sum(self.matching("tag", "is", tag) for tag in FIELDS)
 
     @cached_property
     def _containers(self) -> int:
         return int("".join("1" if node.children else "0" for node in reversed(self.nodes)), 2)
-
-    @cached_property
-    def positions(self) -> dict[int, int]:
-        """Each node's position, by its ref."""
-        return {node.ref: at for at, node in enumerate(self.nodes)}
-
-    def span(self, at: int) -> int:
-        """A node and all below it."""
-        return (1 << self.ends[at]) - (1 << at)
-
-    def ancestors(self, at: int) -> list[int]:
-        """Nearest first."""
-        found = []
-        while (at := self.parents[at]) >= 0:
-            found.append(at)
-        return found
-
-    def children(self, at: int) -> list[int]:
-        found, child = [], at + 1
-        while child < self.ends[at]:
-            found.append(child)
-            child = self.ends[child]
-        return found
-
-    def places(self, parent: int, tag: str) -> dict[int, int]:
-        if (parent, tag) not in self._places:
-            alike = [child for child in self.children(parent) if self.nodes[child].tag == tag]
-            self._places[parent, tag] = {child: place for place, child in enumerate(alike, 1)}
-        return self._places[parent, tag]
-
-    def fact(self, name: str, at: int) -> tuple[str, ...]:
-        if name not in self._facts:
-            self._facts[name] = [None] * len(self.nodes)
-        if (values := self._facts[name][at]) is None:
-            values = self._facts[name][at] = tuple(dict.fromkeys(filter(None, FACTS[name](self, at))))
-        return values
 
     def holders(self, fact: str) -> Holders:
         if fact not in self._holders:
@@ -248,7 +144,7 @@ class Index:
                 continue
             way = above, rows, (is_outside := count(above) - within > 1 and not self.row_of(anchor))
             visits[way] = visits.get(way, 0) + 1
-            if visits[way] > (_FEW if within else 1):  # it would look through the same list, and find the same
+            if visits[way] > (FEW if within else 1):  # it would look through the same list, and find the same
                 continue
             near = (at for at in self.inside(above, candidates) if not anchor <= at < self.ends[anchor])
             own = [at for at in near if not rows or not rows & self._rows_between(at, above)]

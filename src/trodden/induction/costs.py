@@ -19,6 +19,7 @@ OCCASIONAL_CONSTANT = 0.6
 TERM_OF_THE_APP = 0.02  # "front-end" for the board "Front end"
 FIELD = 0.04  # of a result, outside any list
 FIELD_OF_A_TREE = 0.12  # the same in a conversation, which has many more results
+RECORDS = 0.1  # those of a result, with some of their fields
 PARTS = 0.2  # an object or a list, of values that are each explained
 TEXT_WITH_HOLES = 0.3
 ARITHMETIC = 0.4

@@ -7,6 +7,7 @@ from tests.induction.conversations import lending as story
 from tests.induction.conversations.lending import Desk, Learned, many, recordings
 from trodden import Tools
 from trodden.core import workflow as w
+from trodden.core.query import Collect
 from trodden.core.settings.learning import InductionSettings
 from trodden.induction.conversations import induce_conversations, is_conversation
 from trodden.induction.conversations.forms import apart, pattern_of
@@ -153,7 +154,6 @@ def test_a_side_requirement_stays_before_the_write_and_after_the_yes(learned):
 @pytest.mark.parametrize(
     ("caller", "part"),
     [
-        ("close_account", "find_card_and_reader"),
         ("renew_loan", "look_up_loans_of_reader"),
         ("renew_loans_of_reader", "renew_loan"),
     ],
@@ -192,14 +192,14 @@ def test_failures_become_pitfalls(learned):
 
     def hasty(desk):
         desk.user("Renew a book.").agent("Which?").user(desk.loan)
-        return desk.call("renew_loan", error=f"loan L{desk.seed}0 is on hold", loan_id="L1").call(
+        return desk.call("renew_loan", error=f"loan L{desk.seed}0 is on hold", loan_id=f"L{desk.seed}0").call(
             "renew_loan", loan_id=desk.loan
         )
 
     assert Learned(many(story.renewal, 0), many(hasty, 100, 3)).served["renew_loan"].pitfalls == (
-        "Failed runs called renew_loan without calling get_loan first.",
+        "Do not leave out get_loan (3 failed recordings).",
         "Failed runs called renew_loan without the user's yes.",
-        'renew_loan can fail with "loan … is on hold".',
+        'It can fail with "loan is on hold".',
     )
 
 
@@ -244,6 +244,31 @@ def test_two_intents_in_one_conversation_become_two_workflows():
     assert [step.tool for step in served["waive_fine"].parts(w.UseTool)] == ["get_loan", "waive_fine"]
     assert [step.tool for step in served["return_parts"].parts(w.UseTool)] == ["get_loan", "return_parts"]
     assert served["return_parts"].wordings == ("I want to return {loan_id}.",)
+
+
+def test_a_write_whose_result_is_unlike_the_recorded_ones_is_not_done(learned):
+    desk = Desk(NEW)
+    tools = Tools(desk.tools | {"renew_loan": lambda loan_id: {"status": "waitlisted"}})
+    outcome, _ = carried_out(learned.memory.call("renew_loan", {"loan_id": desk.loan}, tools, min_level="hint"))
+    assert outcome.status == "stopped" and "waitlisted" in outcome.reason
+
+
+TRACES = {  # what each idiom leaves in a workflow
+    "consent": lambda workflow: any(not step.into for step in workflow.parts(w.Ask)),
+    "policy checks": lambda workflow: any(step.rule == story.WAIVER_RULE for step in workflow.parts(w.Open)),
+    "guards": lambda workflow: any(step.ending == "refused" for step in workflow.parts(w.End)),
+    "handovers": lambda workflow: any(step.tool == "escalate_to_librarian" for step in workflow.parts(w.UseTool)),
+    "asking": lambda workflow: any(step.into for step in workflow.parts(w.Ask)),
+    "going through lists": lambda workflow: any(workflow.parts(w.Each)),
+    "records": lambda workflow: any(each.over.kind == "read" for each in workflow.parts(Collect)),
+}
+
+
+@pytest.mark.parametrize("idiom", TRACES)
+def test_an_idiom_can_be_switched_off(learned, desks, idiom):
+    drafts = induce_conversations("desk", recordings(desks[0]), [], InductionSettings(without=(idiom,)))
+    assert any(map(TRACES[idiom], learned.served.values()))
+    assert drafts and not any(TRACES[idiom](draft.explanations[0].workflow) for draft in drafts)
 
 
 def test_one_conversation_gives_a_draft_that_is_not_served():

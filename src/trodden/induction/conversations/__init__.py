@@ -9,15 +9,14 @@ from trodden.core import workflow as w
 from trodden.core.evidence import Draft
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
-from trodden.induction.conversations import describing, drafting, looping, requests, sharing
+from trodden.induction import thresholds
+from trodden.induction.conversations import describing, drafting, looping, requests
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import is_conversation, tasks
 from trodden.induction.conversations.parts import links
 from trodden.text.words import stems
 
 __all__ = ["induce_conversations", "is_conversation"]
-
-_FEWEST_FOR_A_PAIR = 3  # tasks; with fewer, one call after another is chance
 
 
 def induce_conversations(
@@ -26,11 +25,20 @@ def induce_conversations(
     corpus = Corpus(app, successes, failures, settings)
     reads = [draft for tool in corpus.uses if not corpus.writes(tool) for draft in _reads(corpus, tool)]
     found = {tool: drafting.around(corpus, uses) for tool, uses in corpus.uses.items() if corpus.writes(tool)}
-    writes = {tool: sharing.with_calls(draft, reads) for tool, draft in found.items() if draft}
+    writes = {tool: looping.with_search(draft, reads) for tool, draft in found.items() if draft}
     wanted = {tool: draft for tool, draft in writes.items() if not _is_side_write(corpus, tool, writes)}
     loops = (looping.over_results(corpus, head, tool, wanted[tool]) for tool in wanted for head in _heads(corpus, tool))
-    drafts = sharing.pinned([*reads, *wanted.values(), *filter(None, loops)])
+    drafts = _pinned([*reads, *wanted.values(), *filter(None, loops)])
     return list({draft.explanations[0].workflow.behaviour: draft for draft in drafts}.values())
+
+
+def _pinned(drafts: list[Draft]) -> list[Draft]:
+    """A workflow that others call keeps only the explanation that they know it by."""
+    called = {behaviour for draft in drafts for each in draft.explanations for behaviour in each.workflow.calls}
+    return [
+        draft.but(explanations=draft.explanations[:1]) if draft.explanations[0].workflow.behaviour in called else draft
+        for draft in drafts
+    ]
 
 
 def _heads(corpus: Corpus, tool: str) -> list[str]:
@@ -57,7 +65,7 @@ def _reads(corpus: Corpus, tool: str) -> Iterator[Draft]:
             yield loop
         elif head not in _tools(single):
             pairs = [each for each in links(head, uses) if each.last not in answering]
-            if tasks(each.last for each in pairs) >= _FEWEST_FOR_A_PAIR:
+            if tasks(each.last for each in pairs) >= thresholds.WITNESSES:
                 pair = drafting.sequence(corpus, [head], pairs, describing.as_pair)
                 if pair and isinstance(pair.explanations[0].workflow.steps[-2], w.UseTool):  # with no choice between
                     yield pair

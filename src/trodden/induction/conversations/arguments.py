@@ -10,19 +10,20 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
+from trodden.core.index import members
+from trodden.induction import thresholds
 from trodden.induction.conversations import asking, sources
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, share, subjects
 from trodden.induction.conversations.forms import fields_of, parameter_of, pattern_of
 from trodden.induction.conversations.naming import slug, thing
-from trodden.induction.conversations.parts import CONSISTENT, Instance
-from trodden.safety.private import is_identifier, is_private
+from trodden.induction.conversations.parts import Instance
+from trodden.induction.idioms.records import cut_down
+from trodden.induction.synthesis.sources import at_path
+from trodden.induction.synthesis.terms import variables_in
+from trodden.safety.private import is_identifier
 from trodden.text.mentions import mentions
 from trodden.text.results import leaves
-
-RELIABLE = 0.9  # the share of tasks that an explanation must fit to be the only one
-USUAL = 0.3  # the share that it must fit to stand where the user says nothing else
-WITNESSES = 3  # distinct tasks and subjects behind a constant or a position
 
 
 @dataclass
@@ -84,7 +85,8 @@ class Explainer:
             arguments[name] = value
         writes = self.corpus.writes(tool)
         into = self.results[tool] = self.free_name(self._result_name(tool))
-        return preparing, w.UseTool(tool=tool, arguments=arguments, into=into, writes=writes)
+        signs = self.corpus.signs(tool, uses.values()) if writes else None
+        return preparing, w.UseTool(tool=tool, arguments=arguments, into=into, writes=writes, signs=signs)
 
     def _result_name(self, tool: str) -> str:
         if self.corpus.writes(tool) and tool == self.instances[0].last.tool:
@@ -95,15 +97,17 @@ class Explainer:
 
     def _explained(self, tool: str, name: str, uses: dict[Instance, Use]) -> q.Value | None:
         for slot in self.slots:
-            if self._fit(q.Variable(name=slot.parameter.name), name, uses) >= RELIABLE:
+            if self._fit(q.Variable(name=slot.parameter.name), name, uses) >= thresholds.RELIABLE:
                 slot.fills.append((tool, name))
                 return q.Variable(name=slot.parameter.name)
         values = [use.arguments[name] for use in uses.values()]
         chosen = all(use.told_in(use.arguments[name]) is not None for use in uses.values())
-        fitting = [value for value, fit in self._readings(tool, name, uses) if fit >= RELIABLE]
+        fitting = [value for value, fit in self._readings(tool, name, uses) if fit >= thresholds.RELIABLE]
         if fitting and not (chosen and not all(map(is_identifier, values))) and not self._is_a_choice(tool, name, uses):
             return fitting[min(self.rank, len(fitting) - 1)]
-        return q.Constant(value=values[0]) if self._is_constant(name, list(uses.values())) else None
+        constant = q.Constant(value=values[0])
+        is_steady = constant in self._candidates(name, uses) and all(value == values[0] for value in values)
+        return constant if is_steady and not self._happen_to_agree(name, list(uses.values())) else None
 
     def _is_a_choice(self, tool: str, name: str, uses: dict[Instance, Use]) -> bool:
         """Whether users agreed to a value that had alternatives. Others may well want one of those."""
@@ -127,42 +131,33 @@ class Explainer:
             if name in use.arguments and sources.evaluated(value, self.variables(each)) == use.arguments[name]:
                 yield use
 
-    def _readings(self, tool: str, name: str, uses: dict[Instance, Use]) -> list[tuple[q.Value, float]]:
-        """Queries on earlier results, best first. Of two that fit alike, the one that failures follow loses."""
+    def _candidates(self, name: str, uses: dict[Instance, Use]) -> list[q.Value]:
         key = (name, *uses, *self.results.values(), *(slot.parameter.name for slot in self.slots))
         if key not in self.searched:
-            examples = {
-                use.conversation.task: (use.arguments[name], self.variables(each)) for each, use in uses.items()
-            }
-            self.searched[key] = sources.candidates(list(examples.values()), self.corpus.vocabulary)
+            examples = ((use, use.arguments[name], self.variables(each)) for each, use in uses.items())
+            self.searched[key] = sources.candidates(self.corpus, name, examples)
+        return self.searched[key]
+
+    def _readings(self, tool: str, name: str, uses: dict[Instance, Use]) -> list[tuple[q.Value, float]]:
+        """Queries on earlier results, best first. Of two that fit alike, the one that failures follow loses."""
         failed = {each: use for each in self.failed if (use := each.use(tool))}
         scored = []
-        for value in self.searched[key]:
+        for value in filter(variables_in, self._candidates(name, uses)):
             reproduced = list(self._reproduced(value, name, uses))
             by_position = any(query.pick not in ("one", "all") for query in value.parts(q.Query))
-            if subjects(reproduced) >= (WITNESSES if by_position else 1):
+            if subjects(reproduced) >= (thresholds.WITNESSES if by_position else 1):
                 scored.append((value, share(reproduced, uses.values()), self._fit(value, name, failed)))
-        ranked = sorted(scored, key=lambda each: (-each[1], each[2] if each[1] >= RELIABLE else 0))
+        ranked = sorted(scored, key=lambda each: (-each[1], each[2] if each[1] >= thresholds.RELIABLE else 0))
         return [(value, fit) for value, fit, _ in ranked]
 
-    def _is_constant(self, name: str, uses: list[Use]) -> bool:
-        """The same for everybody, and neither an id nor an amount that anybody spoke of."""
-        values = [use.arguments[name] for use in uses]
-        if any(value != values[0] for value in values) or subjects(uses) < WITNESSES:
-            return False
-        if is_private(values[0], subjects(uses), key=name):
-            return False
-        asked_for = (use for use in uses if use.told_in(values[0]) is not None)
-        if len(self.corpus.by_key.get(name, ())) > 1 and share(asked_for, uses) >= 0.5:
-            return False  # users happened to choose alike
-        spoken_of = [exchange.text for use in uses for exchange in use.conversation.exchanges]
-        for _, part in leaves(values[0]):
-            if type(part) in (int, float):
-                if any(mentions(text, part) for text in spoken_of):
-                    return False
-            elif not self.corpus.vocabulary.is_term(part):
-                return False
-        return True
+    def _happen_to_agree(self, name: str, uses: list[Use]) -> bool:
+        """One value in every call may be chance: users chose it among others, or it is an amount of theirs."""
+        value = uses[0].arguments[name]
+        asked_for = share((use for use in uses if use.told_in(value) is not None), uses)
+        was_chosen = len(self.corpus.by_key.get(name, ())) > 1 and asked_for >= thresholds.MOST
+        amounts = [part for _, part in leaves(value) if type(part) in (int, float)]
+        spoken_of = any(mentions(said.text, amount) for amount in amounts for use in uses for said in use.heard)
+        return was_chosen or spoken_of or subjects(uses) < thresholds.WITNESSES
 
     def _parameter(
         self, tool: str, name: str, uses: dict[Instance, Use], always: bool
@@ -176,7 +171,7 @@ class Explainer:
         value: q.Value = q.Variable(name=slot.parameter.name)
         steps = [fallback] if fallback else []
         if steps and not slot.default and (keys := fields_of(values)):
-            steps.append(w.Note(into=slot.parameter.name, value=sources.records(value, keys)))
+            steps.append(w.Note(into=slot.parameter.name, value=cut_down(value, keys)))
         elif always and slot.parameter.type == "date":
             value = q.Transform(name="date", of=value, option="YYYY-MM-DD")
         missing = q.Not(condition=q.Given(name=slot.parameter.name))
@@ -189,11 +184,14 @@ class Explainer:
             codes = [part for _, part in leaves(use.arguments[name]) if is_identifier(part)]
             for tool, source in self.results.items():
                 if codes and (earlier := each.use(tool)):
-                    for path in sources.paths_to(codes[0], earlier.result):
-                        listing[source, path].append(use)
+                    index = earlier.result.index
+                    for at in members(index.matching("text", "is", codes[0])):
+                        listing[source, "".join(index.fact("path", at))].append(use)
         best = max(sorted(listing), key=lambda place: share(listing[place], uses.values()), default=None)
-        is_reliable = best is not None and share(listing[best], uses.values()) >= CONSISTENT
-        return sources.at_path(*best).but(pick="all") if best and is_reliable else None
+        is_reliable = best is not None and share(listing[best], uses.values()) >= thresholds.CONSISTENT
+        return (
+            q.Query(source=best[0], where=(at_path(best[1]),), pick="all") if best and best[1] and is_reliable else None
+        )
 
     def _fallback(self, slot: Slot, uses: dict[Instance, Use]) -> w.WorkflowStep | None:
         """What the recorded agents did for a value that the request did not give."""
@@ -202,15 +200,21 @@ class Explainer:
         if all(turn == 0 for turn in turns.values()):
             return None
         untold = {each: use for each, use in uses.items() if turns[use] is None}
-        is_shown_first = not self.corpus.writes(tool) or share((u for u in turns if u.consented), turns) >= 0.5
-        for value, fit in self._readings(tool, name, uses) if is_shown_first else ():
-            is_usual = fit >= USUAL and subjects(self._reproduced(value, name, untold)) > 1
+        is_shown_first = (
+            not self.corpus.writes(tool) or share((u for u in turns if u.consented), turns) >= thresholds.MOST
+        )
+        for value, fit in (
+            self._readings(tool, name, uses) if is_shown_first and "usual values" in self.corpus.idioms else ()
+        ):
+            is_usual = fit >= thresholds.DEFAULT and subjects(self._reproduced(value, name, untold)) > 1
             if _is_plain(value) and (is_usual or _reads_field(value, name)):
                 keys = fields_of([use.arguments[name] for use in turns])
-                slot.default = value = sources.records(value.over, keys) if isinstance(value, q.Collect) else value
+                slot.default = value = cut_down(value.over, keys) if isinstance(value, q.Collect) else value
                 return w.Note(into=into, value=value, why="This is the usual value, unless the user wants another.")
+        if "asking" not in self.corpus.idioms:
+            return None
         is_lone_read = not self.results and not self.corpus.writes(tool)
-        if share(untold.values(), turns) <= (1 - USUAL if is_lone_read else 0.5):
+        if share(untold.values(), turns) <= (1 - thresholds.DEFAULT if is_lone_read else thresholds.MOST):
             return w.Ask(question=asking.question(self.corpus, name, list(turns)), into=into)
         return w.Open(question=asking.judgement(self.corpus, name, list(untold.values())), into=into)
 

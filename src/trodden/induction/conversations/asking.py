@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from trodden.induction import thresholds
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, is_prose
 from trodden.induction.conversations.forms import fields_of
@@ -12,15 +13,15 @@ from trodden.induction.conversations.naming import action, spoken
 from trodden.text.results import leaves
 from trodden.text.words import stems
 
-_SHORT_ANSWER = 3  # words
-
 
 def question(corpus: Corpus, name: str, uses: Sequence[Use]) -> str:
     """The agents' own question, where they mostly put it the same way and it was about this value."""
     asked = [use.heard[turn] for use in uses if (turn := use.told_in(use.arguments[name]))]
     for usual, count in Counter(sorted(each.statement for each in asked)).most_common(1):
         replies = (each.reply for each in asked if each.statement == usual)
-        is_about_it = stems(usual) & stems(name) or all(len(reply.split()) <= _SHORT_ANSWER for reply in replies)
+        is_about_it = stems(usual) & stems(name) or all(
+            len(reply.split()) <= thresholds.SHORT_ANSWER for reply in replies
+        )
         is_quotable = "?" in usual and "{" not in usual and corpus.vocabulary.can_quote(usual)
         if count > max(1, len(asked) / 2) and is_about_it and is_quotable:
             return usual

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.induction.conversations import guards, pitfalls
+from trodden.induction import thresholds
+from trodden.induction.conversations import guards
 from trodden.induction.conversations.arguments import Explainer
+from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use, share, source_tasks, subjects
 from trodden.induction.conversations.guards import Guard, Refusal
 from trodden.induction.conversations.naming import action, listed, sentence, spoken
 from trodden.induction.conversations.parts import Instance
-from trodden.induction.conversations.policy import Policy, is_restriction
+from trodden.induction.conversations.policy import is_restriction
 from trodden.induction.conversations.requests import keywords
 from trodden.text.words import sentences, stems
-
-_CUSTOMARY = 0.5  # where the user was asked this often, asking is the safe reading
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Checks:
 
 
 def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> Checks:
-    policy, before = explainer.corpus.policy, list(explainer.results)
+    corpus, policy = explainer.corpus, explainer.corpus.policy
     uses = [each.last for each in explainer.instances]
     rules = policy.governing(tool, " ".join(keywords(explainer.corpus, uses)))
     refused = [each.instance for each in refusals if each.instance]
@@ -41,15 +41,18 @@ def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> C
     unseen = [each for each in refused if each.last.conversation.task not in seen]
     learned = guards.learn(explainer, [each for each in refused if each not in unseen] or explainer.failed, rules)
     may_refuse = bool(learned and refused) and not any(each.handed_over for each in refusals)
-    consent = _needs_consent(policy, uses)
-    mistakes = list(pitfalls.of_failures(explainer, before, learned, consent))
+    consent = _needs_consent(corpus, uses)
+    missed = (guard for guard in learned if any(guards.meets(guard, explainer, e) is False for e in explainer.failed))
+    mistakes = [f"Failed runs called {tool} although {guard.fails}." for guard in missed]
+    if consent and not all(each.last.consented for each in explainer.failed):
+        mistakes.append(f"Failed runs called {tool} without the user's yes.")
     unexplained = [each for each in explainer.failed if _looks_right(each, explainer, learned, consent)]
     is_governed = bool(rules or refusals) or subjects(each.last for each in unexplained) > 1
     caught = [any(guards.meets(guard, explainer, each) is False for guard in learned) for each in unseen]
     is_tested = may_refuse and bool(caught) and all(caught) and len(refused) == len(refusals)
     is_decided = is_tested and not policy.is_foreign and _covers(learned, rules)
     judgement = None
-    if is_governed and not is_decided:
+    if is_governed and not is_decided and "policy checks" in corpus.idioms:
         judgement = _judgement(tool, rules, "Like requests were refused in the recordings." if refusals else "")
         if unexplained:
             mistakes.append(f"Failed runs called {tool} too, and it went through: do not count on the tool to refuse.")
@@ -67,15 +70,15 @@ def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> C
 def for_side_write(explainer: Explainer, call: w.UseTool, may_ask: bool) -> list[w.WorkflowStep]:
     """A write that is made on the way to another keeps the rule and the consent that it has on its own."""
     policy = explainer.corpus.policy
-    rules = policy.governing(call.tool)
+    rules = policy.governing(call.tool) if "policy checks" in explainer.corpus.idioms else []
     steps: list[w.WorkflowStep] = [_judgement(call.tool, rules)] if rules else []
     uses = [use for each in explainer.instances if (use := each.use(call.tool))]
-    return [*steps, consent_step(call, policy.consent)] if may_ask and _needs_consent(policy, uses) else steps
+    return [*steps, consent_step(call, policy.consent)] if may_ask and _needs_consent(explainer.corpus, uses) else steps
 
 
-def _needs_consent(policy: Policy, uses: Sequence[Use]) -> bool:
+def _needs_consent(corpus: Corpus, uses: Sequence[Use]) -> bool:
     asked = share((use for use in uses if use.consented), uses)
-    return asked >= _CUSTOMARY or bool(policy.consent and asked)
+    return "consent" in corpus.idioms and (asked >= thresholds.MOST or bool(corpus.policy.consent and asked))
 
 
 def _judgement(tool: str, rules: Sequence[str], reason: str = "") -> w.Open:
@@ -89,7 +92,7 @@ def for_handover(explainer: Explainer, tool: str, others: Sequence[Instance]) ->
     """None where nothing tells when to hand over, since without its condition that would teach giving up."""
     rules = explainer.corpus.policy.governing(tool)
     learned = guards.learn(explainer, others, rules)
-    if not rules and not learned:
+    if not (rules or learned) or "handovers" not in explainer.corpus.idioms:
         return None
     judgement = None
     if rules:

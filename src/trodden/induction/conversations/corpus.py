@@ -8,12 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core.settings.learning import InductionSettings
+from trodden.core.signs import Signs
 from trodden.core.trajectory import Tool, Trajectory
-from trodden.induction.conversations.dialogue import Conversation
+from trodden.induction.conversations.dialogue import Conversation, Use
 from trodden.induction.conversations.parts import hands_over, is_aside, uses_by_tool
 from trodden.induction.conversations.policy import Policy
 from trodden.induction.conversations.vocabulary import Vocabulary
 from trodden.induction.idioms import idioms_without
+from trodden.safety.results import learn_signs
 from trodden.safety.writes import writers_in
 from trodden.text.results import leaves
 from trodden.text.verbs import topic
@@ -24,9 +26,9 @@ class Corpus:
     def __init__(
         self, app: str, successes: Iterable[Trajectory], failures: Iterable[Trajectory], settings: InductionSettings
     ) -> None:
-        self.app, self.settings = app, settings
+        self.app, self.idioms = app, idioms_without(settings.without)
         self.successes, self.failures = _conversations(successes), _conversations(failures)
-        self.vocabulary = Vocabulary([*self.successes, *self.failures], idioms_without(settings.without))
+        self.vocabulary = Vocabulary([*self.successes, *self.failures])
         self.uses = {tool: uses for tool, uses in uses_by_tool(self.successes).items() if not is_aside(uses)}
         self.failed_uses = uses_by_tool(self.failures)
         self.handovers = {tool for tool, uses in self.uses.items() if hands_over(uses, self.schema(tool).description)}
@@ -46,6 +48,11 @@ class Corpus:
 
     def writes(self, tool: str) -> bool:
         return tool not in self._readers
+
+    def signs(self, tool: str, worked: Iterable[Use]) -> Signs:
+        everything = (use for each in (*self.successes, *self.failures) for use in each.uses)
+        failed = [(use.arguments, use.step.error) for use in everything if use.tool == tool and use.step.error]
+        return learn_signs([(use.arguments, use.step.result) for use in worked], failed)
 
     @cached_property
     def verbs(self) -> dict[str, frozenset[str]]:

@@ -13,16 +13,14 @@ from msgspec.structs import replace
 from trodden.core.evaluate import Located, located
 from trodden.core.evidence import Case
 from trodden.core.trajectory import Step, Trajectory
-from trodden.induction import holdout
+from trodden.induction import holdout, thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.safety.consent import Exchange, exchanges
 from trodden.safety.private import is_identifier
+from trodden.safety.results import failure_in
 from trodden.text.mentions import mentions
 from trodden.text.results import leaves
 from trodden.text.words import PSEUDONYM
-
-_PROSE_WORDS = 8
-_REACH = 100  # calls, and as many turns; what lies further back explains nothing
 
 
 def is_conversation(recording: Trajectory) -> bool:
@@ -34,7 +32,7 @@ def is_conversation(recording: Trajectory) -> bool:
 
 
 def is_prose(value: Any) -> bool:
-    return isinstance(value, str) and len(value.split()) >= _PROSE_WORDS
+    return isinstance(value, str) and len(value.split()) >= thresholds.PROSE
 
 
 class Conversation:
@@ -67,9 +65,9 @@ class Use:
     def arguments(self) -> dict[str, Any]:
         return self.step.arguments
 
-    @property
+    @cached_property
     def worked(self) -> bool:
-        return self.step.answered and self.step.error is None
+        return self.step.answered and self.step.error is None and not failure_in(self.step.result, writes=False)
 
     @cached_property
     def result(self) -> Located:
@@ -86,7 +84,7 @@ class Use:
     @cached_property
     def earlier(self) -> list[Use]:
         """The calls shortly before it that worked."""
-        return [use for use in self.conversation.uses[max(self.index - _REACH, 0) : self.index] if use.worked]
+        return [use for use in self.conversation.uses[max(self.index - thresholds.REACH, 0) : self.index] if use.worked]
 
     @cached_property
     def turn(self) -> int:
@@ -95,7 +93,7 @@ class Use:
 
     @cached_property
     def heard(self) -> list[Exchange]:
-        return self.conversation.exchanges[max(self.turn - _REACH, 0) : self.turn]
+        return self.conversation.exchanges[max(self.turn - thresholds.REACH, 0) : self.turn]
 
     @cached_property
     def as_request(self) -> Demonstration:

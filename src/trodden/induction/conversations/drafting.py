@@ -9,7 +9,7 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Case, Draft, Explanation
-from trodden.induction import holdout
+from trodden.induction import holdout, thresholds
 from trodden.induction.conversations import checks, guards
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.checks import Checks
@@ -19,10 +19,8 @@ from trodden.induction.conversations.dialogue import Use, source_tasks
 from trodden.induction.conversations.naming import thing
 from trodden.induction.conversations.parts import Instance, aligned, feeds, prerequisites
 from trodden.induction.demonstration import Demonstration
+from trodden.induction.pitfalls import pitfalls_of
 from trodden.induction.replay import replay
-
-_EXPLANATIONS = 3
-_MOST_CASES = 12
 
 Finish = Callable[[w.Workflow, Explainer], w.Workflow | None]
 
@@ -38,7 +36,7 @@ def around(corpus: Corpus, uses: Sequence[Use], finish: Finish = lambda workflow
 
 def _first_of_each(uses: Sequence[Use]) -> list[Use]:
     """A conversation is one witness, however long it goes on."""
-    return [use for _, own in groupby(uses, lambda use: use.conversation) for use in islice(own, _MOST_CASES)]
+    return [use for _, own in groupby(uses, lambda use: use.conversation) for use in islice(own, thresholds.MOST_CASES)]
 
 
 def sequence(corpus: Corpus, before: Sequence[str], instances: Sequence[Instance], finish: Finish) -> Draft | None:
@@ -47,7 +45,7 @@ def sequence(corpus: Corpus, before: Sequence[str], instances: Sequence[Instance
     failed = [aligned(use, before) for use in mistaken]
     built: dict[str, tuple[w.Workflow, Explainer, Checks]] = {}
     searched: dict[tuple[Any, ...], list[q.Value]] = {}
-    for rank in range(_EXPLANATIONS if before else 1):
+    for rank in range(thresholds.RIVALS if before else 1):
         explainer = Explainer(corpus, sources_of(instances), failed, rank, searched)
         steps, needed = _steps(explainer, before, tool)
         workflow = finish(described(explainer, tool, steps, needed), explainer) if steps else None
@@ -82,7 +80,12 @@ def drafted(
     def fit(workflow: w.Workflow) -> float:
         return sum(replay(workflow, each, writers, library, own).result == "right" for each, own in shown) / len(shown)
 
-    explanations = tuple(Explanation(workflow=workflow, fit=fit(workflow)) for workflow in workflows)
+    failures = [
+        Demonstration.of(each.last.conversation.recording, _case(each, explainer.arguments(each)))
+        for each in explainer.failed[: thresholds.MOST_EXAMPLES]
+    ]
+    warned = (each.but(pitfalls=(*pitfalls_of(each, failures), *each.pitfalls)) for each in workflows)
+    explanations = tuple(Explanation(workflow=workflow, fit=fit(workflow)) for workflow in warned)
     return Draft(explanations=explanations, sources=sources, held_out=held_out, origin="conversations")
 
 

@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal
 
 from trodden.core.workflow import Parameter
+from trodden.induction import thresholds
 from trodden.induction.conversations.corpus import Corpus
 from trodden.safety.private import is_identifier
+from trodden.text.mentions import mentions
 from trodden.text.results import leaves
 from trodden.text.words import PSEUDONYM
 
@@ -16,9 +18,6 @@ _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\[email-\d+\]"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _SEPARATOR = re.compile(r"([\W_]+)")
-_ENOUGH_FOR_A_LENGTH = 4  # distinct values
-_ENOUGH_FOR_A_PREFIX = 12
-_MOST_CHOICES = 12
 
 
 def parameter_of(corpus: Corpus, tool: str, name: str, values: Sequence[Any]) -> Parameter:
@@ -29,8 +28,10 @@ def parameter_of(corpus: Corpus, tool: str, name: str, values: Sequence[Any]) ->
     pattern = apart(pattern_of(alike) or pattern_of(own), own, corpus.by_key.values())
     choices = corpus.argument_schema(tool, name).get("enum")
     if not isinstance(choices, list):
-        is_named = (corpus.vocabulary.is_term(value) and corpus.vocabulary.publishes(value) for value in alike)
-        choices = sorted(alike, key=str) if len(alike) <= _MOST_CHOICES and all(is_named) else []
+        is_named = (
+            corpus.vocabulary.is_term(value) and mentions(corpus.vocabulary.published, value) for value in alike
+        )
+        choices = sorted(alike, key=str) if len(alike) <= thresholds.MOST_TERMS and all(is_named) else []
     has_choices = kind == "text" and len(choices) > 1 and all(isinstance(choice, str) for choice in choices)
     is_secret = pattern != _EMAIL and any(PSEUDONYM.fullmatch(str(value)) for value in own)
     return Parameter(name=name, type=kind, pattern=pattern, choices=tuple(choices) * has_choices, secret=is_secret)
@@ -77,7 +78,7 @@ def apart(pattern: str, own: Collection[Any], others: Iterable[Collection[Any]])
     """The pattern, less the forms of other kinds of code that it would also match."""
     rivals = set()
     for values in others if pattern and pattern != _EMAIL else ():
-        if len(values) >= _ENOUGH_FOR_A_PREFIX and all(re.fullmatch(pattern, str(value)) for value in values):
+        if len(values) >= thresholds.SAME_PREFIX and all(re.fullmatch(pattern, str(value)) for value in values):
             rival = pattern_of(values)
             if rival and not any(re.fullmatch(rival, value) for value in own):
                 rivals.add(rival)
@@ -99,7 +100,7 @@ def _segment(texts: Sequence[str]) -> str:
 
 def _class(texts: Sequence[str]) -> str:
     seen = "".join(texts)
-    if len(set(texts)) == 1 and len(texts) >= _ENOUGH_FOR_A_PREFIX and seen.isalpha():
+    if len(set(texts)) == 1 and len(texts) >= thresholds.SAME_PREFIX and seen.isalpha():
         return texts[0]
     if seen.isascii():
         ranges = (("A-Z", str.isupper), ("a-z", str.islower), ("0-9", str.isdigit))
@@ -107,6 +108,6 @@ def _class(texts: Sequence[str]) -> str:
     else:
         characters = r"[^\W\d_]" if seen.isalpha() else r"[^\W_]"
     lengths = {len(text) for text in texts}
-    if len(lengths) == 1 and len(texts) >= _ENOUGH_FOR_A_LENGTH:
+    if len(lengths) == 1 and len(texts) >= thresholds.SAME_LENGTH:
         return f"{characters}{{{lengths.pop()}}}"
     return characters + ("*" if 0 in lengths else "+")

@@ -9,19 +9,18 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
-from trodden.induction.conversations.arguments import WITNESSES, Explainer
+from trodden.induction import thresholds
+from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Conversation, Use, subjects
 from trodden.induction.conversations.naming import spoken
 from trodden.induction.conversations.parts import Instance
-from trodden.induction.conversations.sources import at_path, evaluated
+from trodden.induction.conversations.sources import evaluated
+from trodden.induction.synthesis.sources import at_path
 from trodden.safety.consent import refuses
 from trodden.safety.private import is_identifier
 from trodden.text.mentions import mentions
 from trodden.text.words import sentences, spelled, stems
-
-_MOST_GUARDS = 3
-_DEEPEST_FIELD = 3
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,9 @@ def learn(explainer: Explainer, denied: Sequence[Instance], rules: Sequence[str]
     no policy, several witnesses on both sides and no rival that tells them apart as well.
     """
     granted = explainer.instances
-    if not denied or subjects(each.last for each in granted) < (2 if rules else WITNESSES):
+    if "guards" not in explainer.corpus.idioms:
+        return []
+    if not denied or subjects(each.last for each in granted) < (2 if rules else thresholds.WITNESSES):
         return []
     ruled = stems(" ".join(rules))
     missed = [
@@ -82,7 +83,7 @@ def learn(explainer: Explainer, denied: Sequence[Instance], rules: Sequence[str]
     ]
     chosen: list[Guard] = []
     left = set(denied)
-    while left and missed and len(chosen) < _MOST_GUARDS:
+    while left and missed and len(chosen) < thresholds.MOST_GUARDS:
         guard, caught = max(missed, key=lambda pair: (len(pair[1] & left), len(pair[0].terms & ruled)))
         rivals = {_field_of(other) for other, also in missed if also & left == caught & left}
         if not caught & left or not (rules or (subjects(each.last for each in caught) > 1 and len(rivals) == 1)):
@@ -108,7 +109,7 @@ def _candidates(explainer: Explainer, denied: Sequence[Instance], rules: str) ->
     for tool, source in explainer.results.items():
         use = next((use for each in explainer.instances if (use := each.use(tool))), None)
         for path in _plain_paths(use) if use else ():
-            read = q.Read(query=at_path(source, path))
+            read = q.Read(query=q.Query(source=source, where=(at_path(path),)))
             yes, no = (
                 [evaluated(read, explainer.variables(each)) for each in side] for side in (explainer.instances, denied)
             )
@@ -129,7 +130,7 @@ def _plain_paths(use: Use) -> list[str]:
         path
         for path, node in nodes
         if node.text and not is_identifier(node.text if node.tag == "#string" else None)
-        if "*" not in path and path.count(".") < _DEEPEST_FIELD
+        if "*" not in path and path.count(".") < thresholds.DEEPEST_FIELD
     ]
 
 

@@ -9,26 +9,28 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
+from trodden.induction import thresholds
 from trodden.induction.conversations import requests, sources
-from trodden.induction.conversations.arguments import RELIABLE, Explainer
+from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.describing import goal_of
 from trodden.induction.conversations.dialogue import share, tasks
 from trodden.induction.conversations.drafting import drafted, sources_of
 from trodden.induction.conversations.naming import action, slug, spoken, thing
 from trodden.induction.conversations.parts import Instance, loops
+from trodden.induction.synthesis.terms import variables_in
 from trodden.text.words import spelled
-
-_USUAL = 0.2  # the share of a call's tasks in which reading on through its list is no accident
 
 
 def over_results(corpus: Corpus, head: str, tool: str, single: Draft | None = None) -> Draft | None:
     """A write is repeated by calling `single`, its own workflow, so that every item goes through its checks."""
-    instances = list(loops(head, corpus.uses[tool]))
+    instances = list(loops(head, corpus.uses[tool])) if "going through lists" in corpus.idioms else []
     argument = _varying(instances)
     if argument is None or tasks(each.last for each in instances) < 2:
         return None
-    if not corpus.writes(tool) and tasks(each.last for each in instances) < _USUAL * tasks(corpus.uses[head]):
+    if not corpus.writes(tool) and tasks(each.last for each in instances) < thresholds.READ_ON * tasks(
+        corpus.uses[head]
+    ):
         return None
     instances = [each for each in instances if all(argument in use.arguments for use in each.repeats)]
     explainer = Explainer(corpus, sources_of(instances))
@@ -65,6 +67,29 @@ def over_results(corpus: Corpus, head: str, tool: str, single: Draft | None = No
     return drafted(explainer, [workflow], instances, library)
 
 
+def with_search(draft: Draft, reads: Sequence[Draft]) -> Draft:
+    """Where a write's subject must be chosen from a list, it calls the read that goes through that list."""
+    # A caller is withdrawn with what it calls, so that must be likely to pass its own tests.
+    sure = (each.explanations[0] for each in reads if each.held_out and each.explanations[0].fit >= thresholds.RELIABLE)
+    own = {step.tool for step in draft.parts(w.UseTool)}
+    finders = {
+        part.steps[-1].item: part
+        for part in (each.workflow for each in sure)
+        if isinstance(part.steps[-1], w.Each) and not any(each.required for each in part.parameters)
+        if next(part.parts(w.UseTool)).tool not in own
+    }
+
+    def searching(step: Any) -> Any:
+        if not (isinstance(step, w.If) and isinstance(choice := step.then[0], w.Open) and choice.into in finders):
+            return step
+        why = "Ask for it first. This is for a user who cannot say."
+        question = f"Choose the {spoken(choice.into)} that the user means, from those looked up."
+        call = w.Call(workflow=finders[choice.into].behaviour, into="looked_up", why=why)
+        return step.but(then=(call, choice.but(question=question)))
+
+    return draft.but(explanations=tuple(each.rewritten(searching) for each in draft.explanations))
+
+
 def _varying(instances: Sequence[Instance]) -> str | None:
     """The argument that took the items, where it is the only one that changed."""
     changing = Counter(
@@ -89,13 +114,19 @@ def _same_items(recorded: Any, value: Any) -> float:
 def _list(explainer: Explainer, argument: str) -> q.Value | None:
     """The query for the items. Only reads of a whole list may have stopped short of its end, and not every time."""
     instances, uses = explainer.instances, [each.last for each in explainer.instances]
-    examples = [([use.arguments[argument] for use in each.repeats], explainer.variables(each)) for each in instances]
-    for over in sources.candidates(examples, explainer.corpus.vocabulary, _same_items):
+    examples = (
+        (each.last, [use.arguments[argument] for use in each.repeats], explainer.variables(each)) for each in instances
+    )
+    for over in filter(variables_in, sources.candidates(explainer.corpus, argument, examples, _same_items)):
         pairs = {each.last: (_given(each, argument), _found(over, explainer, each)) for each in instances}
         exact = [use for use, (given, found) in pairs.items() if given == found]
         within = [use for use, (given, found) in pairs.items() if given <= found]
         may_stop = not explainer.corpus.writes(uses[0].tool) and not any(each.beside for each in over.parts(q.Query))
-        if not isinstance(over, q.Items) and exact and share(within if may_stop else exact, uses) >= RELIABLE:
+        if (
+            not isinstance(over, q.Items)
+            and exact
+            and share(within if may_stop else exact, uses) >= thresholds.RELIABLE
+        ):
             return over
     return None
 

@@ -9,12 +9,11 @@ from statistics import mean
 from typing import Any
 
 from trodden.core.hashing import digest
+from trodden.induction import thresholds
 from trodden.induction.conversations.dialogue import Conversation, Use, is_prose, share, subjects
 from trodden.safety.private import is_identifier
 from trodden.text.words import stems
 
-CONSISTENT = 0.8  # the share of tasks in which something must happen to be part of a procedure
-_ENOUGH_FOR_EXCEPTIONS = 8  # subjects; with fewer, it must happen every time
 _PEOPLE = stems("human person staff operator supervisor colleague specialist escalate handoff handover")
 
 
@@ -46,11 +45,11 @@ def uses_by_tool(conversations: Iterable[Conversation]) -> dict[str, list[Use]]:
 
 def hands_over(uses: Sequence[Use], description: str) -> bool:
     """Whether a tool passes the user to a person: it speaks of one, and nothing follows it."""
-    if share((use for use in uses if use is use.conversation.uses[-1]), uses) < CONSISTENT:
+    if share((use for use in uses if use is use.conversation.uses[-1]), uses) < thresholds.CONSISTENT:
         return False
     announced = [use for use in uses if use.heard and _PEOPLE & stems(use.heard[-1].text)]
     return bool(_PEOPLE & stems(f"{uses[0].tool} {description}")) or (
-        _takes_prose(uses) and share(announced, uses) > 0.5
+        _takes_prose(uses) and share(announced, uses) > thresholds.MOST
     )
 
 
@@ -60,7 +59,7 @@ def is_aside(uses: Sequence[Use]) -> bool:
 
 
 def _takes_prose(uses: Sequence[Use]) -> bool:
-    return share((use for use in uses if all(map(is_prose, use.given))), uses) > 0.5
+    return share((use for use in uses if all(map(is_prose, use.given))), uses) > thresholds.MOST
 
 
 def feeds(source: Use, use: Use) -> bool:
@@ -94,7 +93,7 @@ def prerequisites(
     """What consistently comes before a write stays; before a read, only what supplies it."""
     last = uses[0].tool
     instances = [aligned(use, [tool for tool in everything if tool != last]) for use in uses]
-    needed = CONSISTENT if subjects(uses) >= _ENOUGH_FOR_EXCEPTIONS and not strictly else 1
+    needed = thresholds.CONSISTENT if subjects(uses) >= thresholds.ENOUGH_FOR_EXCEPTIONS and not strictly else 1
     places = {
         tool: mean(each.before[tool].index - each.last.index for each in having)
         for tool in everything
@@ -103,7 +102,7 @@ def prerequisites(
     }
     kept: list[str] = []
     for tool in sorted(places, key=lambda tool: (places[tool], tool), reverse=True):
-        supplied = [name for name in (*kept, last) if _supplied(instances, tool, name) >= 0.5]
+        supplied = [name for name in (*kept, last) if _supplied(instances, tool, name) >= thresholds.MOST]
         if writes(tool):
             stays = writes(last) and subjects(uses) > 1  # one customer's two requests are two intents
         elif any(_only_finds(instances, tool, everything[name]) for name in supplied if name != last):
@@ -122,14 +121,14 @@ def _supplied(instances: Sequence[Instance], source: str, tool: str) -> float:
 
 def _only_finds(instances: Sequence[Instance], source: str, found: Sequence[Use]) -> bool:
     """Whether a tool was just the way to another's subject, which elsewhere is often reached without it."""
-    if share((use for use in found if _closest(use, source)), found) >= CONSISTENT:
+    if share((use for use in found if _closest(use, source)), found) >= thresholds.CONSISTENT:
         return False
     # An answer that leaves no choice is simply the first step.
     pairs = [(each.last, a, b) for each in instances if (a := each.use(source)) and (b := each.use(found[0].tool))]
     needing = (
         last for last, a, b in pairs if b.given <= _outright(a) or last.given & (a.given | a.shown - b.shown - b.given)
     )
-    return share(needing, (each.last for each in instances)) < 0.5
+    return share(needing, (each.last for each in instances)) < thresholds.MOST
 
 
 def _outright(use: Use) -> set[Any]:

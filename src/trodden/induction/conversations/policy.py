@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from trodden.induction import thresholds
 from trodden.text.verbs import topic
 from trodden.text.words import COMMON_WORDS, sentences, stems, words
 
@@ -16,8 +17,6 @@ _RESTRICTION = re.compile(
 _CONSENT = re.compile(r"\b(?:confirmation|consent|confirms?|approval|a yes)\b", re.IGNORECASE)
 _BEFORE = re.compile(r"\b(?:before|first|until|without|unless)\b", re.IGNORECASE)
 _ANY_WRITE = topic("change action write request")
-_ENGLISH = 0.15  # the least share of common words in English text
-_LONGEST_QUOTE = 1500
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 
 
@@ -38,7 +37,7 @@ class Policy:
         self.rules: list[Rule] = []
         self.text = " ".join(" ".join(lines).split())
         said = words(self.text)
-        self.is_foreign = len(said) > 5 and sum(word in COMMON_WORDS for word in said) < _ENGLISH * len(said)
+        self.is_foreign = len(said) > 5 and sum(word in COMMON_WORDS for word in said) < thresholds.ENGLISH * len(said)
         headings: dict[int, str] = {}
         for line in lines:
             if depth := len(line) - len(line.lstrip("#")):
@@ -57,12 +56,13 @@ class Policy:
     def governing(self, tool: str, described_as: str = "") -> list[str]:
         """The conditions that the policy sets for a tool, in the policy's order."""
         if self.is_foreign:  # its rules cannot be told apart, so any of them may apply
-            return [self.text if len(self.text) <= _LONGEST_QUOTE else "The rules in the system message."]
+            return [self.text if len(self.text) <= thresholds.LONGEST_RULE else "The rules in the system message."]
         conditions = [rule for rule in self.rules if any(map(is_restriction, sentences(rule.text)))]
         scores = {rule: self._relevance(rule, tool) for rule in conditions}
         claims = {rule: max(self._relevance(rule, other) for other in {tool, *self.writers}) for rule in conditions}
         best = max(scores.values(), default=0)
-        own = [rule for rule in conditions if scores[rule] > 0.6 * best and scores[rule] >= 0.8 * claims[rule]]
+        own = [rule for rule in conditions if scores[rule] > thresholds.NEAR_THE_BEST * best]
+        own = [rule for rule in own if scores[rule] >= thresholds.NEAR_THE_CLAIM * claims[rule]]
         own = own or [rule for rule in conditions if scores[rule] and not self._is_elsewhere(rule, tool)]
         # A rule that names no tool belongs with the others of its section, or to whatever it shares words with.
         unclaimed = [rule for rule in conditions if not claims[rule]]
@@ -82,6 +82,7 @@ class Policy:
         score = 0.0
         for place, word in enumerate(words(tool)):
             sharers = sum(bool(topic(word) & stems(name)) for name in self.tools) or 1
-            weight = (2 if place == 0 else 1) / sharers  # names begin with their verb
-            score += weight * (bool(topic(word) & stems(rule.text)) + 1.5 * bool(topic(word) & stems(rule.heading)))
+            weight = (thresholds.VERB_WEIGHT if place == 0 else 1) / sharers  # names begin with their verb
+            in_text, in_heading = (bool(topic(word) & stems(text)) for text in (rule.text, rule.heading))
+            score += weight * (in_text + thresholds.HEADING_WEIGHT * in_heading)
         return score if score >= 1 else 0

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from trodden.induction import thresholds
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import Use
@@ -14,12 +15,6 @@ from trodden.induction.pages.results import cited
 from trodden.safety.consent import Exchange
 from trodden.text.mentions import occurrences, spelling
 from trodden.text.words import COMMON_WORDS, sentences, stem, stems, words
-
-_MOST_WORDINGS = 12
-_MOST_KEYWORDS = 12
-_MOST_ASIDES = 3
-_LONGEST_WORDING = 200
-_TELLING = 2.5  # how many times likelier a keyword is here than anywhere else
 
 
 def intent(corpus: Corpus, use: Use) -> list[Exchange]:
@@ -45,7 +40,7 @@ def request(corpus: Corpus, use: Use) -> Exchange | None:
 def is_whole(corpus: Corpus, use: Use) -> bool:
     """Whether a read was all that the user wanted, rather than a step on the way to something else."""
     conversation = use.conversation
-    if len(conversation.exchanges) > use.turn + 1 or len(conversation.uses) > use.index + _MOST_ASIDES:
+    if len(conversation.exchanges) > use.turn + 1 or len(conversation.uses) > use.index + thresholds.MOST_ASIDES:
         return False
     is_last = not any(later.tool in corpus.uses for later in conversation.uses[use.index + 1 :])
     has_written = any(corpus.writes(other.tool) for other in use.earlier if other.tool in corpus.uses)
@@ -76,6 +71,8 @@ def wordings(explainer: Explainer, whole: bool) -> tuple[str, ...]:
         values, use = explainer.arguments(instance), (*instance.repeats, instance.last)[0]
         if whole:
             texts = [asked.reply] if (asked := request(corpus, use)) else []
+            if asked and not corpus.writes(use.tool) and use.heard[-1] is not asked:  # a value could come at once
+                texts.append(f"{asked.reply} {use.heard[-1].reply}")
         else:
             replies = (sentence for exchange in use.heard for sentence in sentences(exchange.reply))
             texts = [text for text in replies if not corpus.asks_for_a_write(text)]
@@ -83,7 +80,9 @@ def wordings(explainer: Explainer, whole: bool) -> tuple[str, ...]:
             for wording in _quotable(corpus, _template(text, values), corpus.verbs.get(use.tool, frozenset())):
                 if whole or (values and all(f"{{{name}}}" in wording for name in values)):
                     found[wording] += 1
-    return tuple(sorted(found, key=lambda wording: (-found[wording], len(wording), wording))[:_MOST_WORDINGS])
+    return tuple(
+        sorted(found, key=lambda wording: (-found[wording], len(wording), wording))[: thresholds.MOST_WORDINGS]
+    )
 
 
 def _template(text: str, values: Mapping[str, Any]) -> str:
@@ -102,7 +101,7 @@ def _quotable(corpus: Corpus, template: str, verb: frozenset[str]) -> Iterator[s
     options = [template, *(sentence for sentence in sentences(template) if verb & stems(sentence))]
     for option in options:
         if (
-            len(option) <= _LONGEST_WORDING
+            len(option) <= thresholds.LONGEST_SENTENCE
             and corpus.vocabulary.can_quote(option)
             and stems(re.sub(r"\{\w+\}", "", option))
         ):
@@ -132,6 +131,6 @@ def keywords(corpus: Corpus, uses: Sequence[Use]) -> tuple[str, ...]:
     lift = {
         root: counts[root] / len(near) * (others + 1) / (corpus.stem_counts[root] - counts[root] + 1) for root in tasks
     }
-    telling = [root for root in tasks if len(tasks[root]) >= needed and lift[root] >= _TELLING]
-    best = sorted(telling, key=lambda root: (-len(tasks[root]) * min(lift[root], 10), root))[:_MOST_KEYWORDS]
+    telling = [root for root in tasks if len(tasks[root]) >= needed and lift[root] >= thresholds.TELLING]
+    best = sorted(telling, key=lambda root: (-len(tasks[root]) * min(lift[root], 10), root))[: thresholds.MOST_KEYWORDS]
     return tuple(min(spellings[root], key=lambda word: (len(word), word)) for root in best)

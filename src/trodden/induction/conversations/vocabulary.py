@@ -9,9 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from trodden.induction.conversations.dialogue import Conversation
-from trodden.induction.synthesis.idioms import Idioms
 from trodden.safety.private import FEWEST_SUBJECTS, is_identifier, is_private
-from trodden.text.mentions import mentions
 from trodden.text.results import leaves
 from trodden.text.words import COMMON_WORDS, PSEUDONYM, sentences, words
 
@@ -19,8 +17,7 @@ _TOKEN = re.compile(r"\{\w+\}|[\w@]+")
 
 
 class Vocabulary:
-    def __init__(self, conversations: Sequence[Conversation], idioms: Idioms) -> None:
-        self.idioms = idioms
+    def __init__(self, conversations: Sequence[Conversation]) -> None:
         self.tools = {tool.name: tool for each in conversations for tool in each.recording.tools}
         self._speakers: dict[str, set[str]] = defaultdict(set)
         self._values: set[str] = set()  # identifiers and proper names in the tools' data
@@ -36,8 +33,8 @@ class Vocabulary:
                 self._take([use.arguments, None if use.step.error else use.step.result])
         self.policy = self._shared_lines(conversations)
         schemas = [[tool.description, tool.parameters] for tool in self.tools.values()]
-        self._published = "\n".join([*self.policy, json.dumps(schemas, ensure_ascii=False)])
-        self._own = set(words(self._published)) | self._keys | COMMON_WORDS
+        self.published = "\n".join([*self.policy, json.dumps(schemas, ensure_ascii=False)])
+        self._own = set(words(self.published)) | self._keys | COMMON_WORDS
 
     def _take(self, data: Any) -> None:
         for key, value in leaves(data):
@@ -84,8 +81,4 @@ class Vocabulary:
         if not isinstance(value, str):
             return value is None or isinstance(value, bool)
         names_someone = any(word in self._values for word in words(value))
-        return bool(words(value)) and not is_private(value, 0 if names_someone else FEWEST_SUBJECTS, self._published)
-
-    def publishes(self, value: Any) -> bool:
-        """Whether the system message or a tool's schema names the value."""
-        return mentions(self._published, value)
+        return bool(words(value)) and not is_private(value, 0 if names_someone else FEWEST_SUBJECTS, self.published)

@@ -11,6 +11,7 @@ from trodden.induction.idioms import (
     existence,
     free_slot,
     parts,
+    records,
     request,
     searches,
     series,
@@ -27,6 +28,7 @@ IDIOMS = {
     "days": Idiom(terms=days.terms, values=days.values),
     "directories": Idiom(terms=directories.terms),
     "shown values": Idiom(values=shown.values),
+    "records": Idiom(values=records.values),
     "parts": Idiom(values=parts.values),
     "texts": Idiom(values=texts.values),
     "arithmetic": Idiom(values=arithmetic.values),
@@ -48,6 +50,14 @@ IDIOMS = {
     "empty successes": Idiom(),  # count as evidence
     "idle writes": Idiom(),  # an update that changes nothing is no effect
     "cannot tell": Idiom(),
+    # Of conversations.
+    "consent": Idiom(),  # a write waits for the user's yes
+    "policy checks": Idiom(),  # and for a judgement on the system message's rule
+    "guards": Idiom(),  # conditions that tell granted requests from refused ones
+    "handovers": Idiom(),
+    "asking": Idiom(),  # for a value that the request did not give
+    "usual values": Idiom(),  # which stand unless the user wants another
+    "going through lists": Idiom(),
 }
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
-from trodden.core.facts import FIELDS
 from trodden.core.index import Index, members, satisfies
+from trodden.core.layout import FIELDS
 from trodden.core.query import Constant, Match, Operator, Query
 from trodden.core.tree import LITERAL, OBJECT, STRING
 from trodden.induction.pages.moves import is_control

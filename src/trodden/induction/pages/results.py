@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from trodden.core import query as q
 from trodden.core.evaluate import Located, plain
-from trodden.core.facts import FIELDS
 from trodden.core.index import Index, members
+from trodden.core.layout import FIELDS
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.clues import Example
 from trodden.induction.pages.mentions import identifier
