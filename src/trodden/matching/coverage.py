@@ -109,7 +109,8 @@ class Coverage:
         if term.key.startswith("=") or term.key in english.CONDITIONS or term.key in english.NEGATIONS:
             return None
         for other in spare:
-            known = other.key in profile.shares and not other.is_slot and not other.key.startswith("=")
+            named = other.key in profile.vocabulary and self.words[other.at].text in english.VERBS  # by its tool
+            known = (other.key in profile.shares or named) and not other.is_slot and not other.key.startswith("=")
             telling = other.weight != "light" and other.key not in profile.labels and other.key not in units()
             opposed = term.key in english.QUALIFIERS and other.key in english.QUALIFIERS
             if known and telling and not (opposed or profile.together(term.key, other.key) or self._rivalry(other.key)):

@@ -92,6 +92,8 @@ class Reader:
     def _strangeness(self, term: Term) -> float:
         """The cost of a word, whichever wording the request is nearest to."""
         word, profile = self.words[term.at], self.profile
+        if word.root in profile.choices and term.key not in profile.shares:
+            return costs.NEVER
         if term.key in profile.vocabulary:
             return costs.NEVER if self._is_opposite(term) else costs.NEAR_WORD * (word.root in self.around.near)
         if term.remark and term.key in profile.shares:

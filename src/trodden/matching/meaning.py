@@ -45,7 +45,7 @@ def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
         if reads and word.text == "if" and at and words[at - 1].text in ("me", "tell", "know", "check", "see"):
             continue  # it means "whether"
         weight = _weight(word)
-        begins = word.kind == "word" and word.mood == "order" and _begins_order(words, at)
+        begins = word.kind == "word" and word.mood == "order" and begins_order(words, at)
         if word.kind == "word" and word.text in english.FINDING | english.GESTURES:
             weight, begins = "plain" if verbs and word.text in english.FINDING else "light", False
         elif word.kind == "word" and word.text in english.LIGHT_VERBS:
@@ -71,7 +71,8 @@ def attitude(words: Sequence[Word]) -> str:
     """QUESTION or STATEMENT, unless it gives an order and asks nothing."""
     said = [word for word in words if not word.remark and word.kind != "mark" and word.text not in english.COURTESIES]
     telling = [word for word in said if not word.is_filler]
-    if any(word.text in ("if", "else") and word.clause > telling[0].clause for word in telling):
+    asked = [word.clause for word in telling if word.mood == "question" or word.text in english.FINDING]
+    if asked and any(word.text in ("if", "unless") and word.clause > asked[0] for word in telling):
         return ""  # "Is it late? If so, cancel it."
     if any(word.mood == "question" for word in telling) or (telling and _only_asks(telling[0].text, False)):
         return QUESTION
@@ -109,7 +110,7 @@ def _goes_on(words: Sequence[Word], first: Word) -> bool:
     return purpose or joined or any(word.clause != first.clause and not word.is_filler for word in later)
 
 
-def _begins_order(words: Sequence[Word], at: int) -> bool:
+def begins_order(words: Sequence[Word], at: int) -> bool:
     before = words[at - 1] if at else None
     leading = english.COURTESIES | english.WANTS | {"and", "then", "also", "just", "so", "you", "u", "we", "be", ""}
     return before is None or before.kind == "mark" or before.text in leading or _is_infinitive(words, at - 1)
@@ -125,7 +126,7 @@ def _is_verb(words: Sequence[Word], at: int) -> bool:
     """As "open" is in "open a ticket" and "which did she open", and is not in "open tickets"."""
     before = [word.text for word in words[:at] if word.clause == words[at].clause]
     after = words[at + 1].text if words[at + 1 :] else "?"
-    return (_begins_order(words, at) and after in english.ARTICLES) or ("did" in before and after == "?")
+    return (begins_order(words, at) and after in english.ARTICLES) or ("did" in before and after == "?")
 
 
 def _is_infinitive(words: Sequence[Word], at: int) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from trodden.core.query import Query
 from trodden.core.workflow import Each, Parameter, Until, Workflow
 from trodden.matching import english
-from trodden.matching.meaning import QUESTION, Term, attitude, gist_of, role_at, terms_of, units
+from trodden.matching.meaning import QUESTION, Term, attitude, begins_order, gist_of, role_at, terms_of, units
 from trodden.matching.sentence import parsed
 from trodden.matching.thesaurus import alike, root_of
 from trodden.matching.words import Word
@@ -78,7 +78,7 @@ class Profile:
     def reads(self) -> bool:
         """Whether people ask for it by asking a question."""
         workflow = self.workflow
-        if not workflow.writes and (workflow.returns is not None or not workflow.calls):
+        if not workflow.writes and not workflow.calls:
             return True
         asked = sum(attitude(words) == QUESTION for words, _ in self._sentences)
         ordered = sum(_orders_a_deed(words) for words, _ in self._sentences)
@@ -126,6 +126,11 @@ class Profile:
         learned = zip(self._sentences, self.phrasings, strict=True)
         pairs = ((key, words[term.at]) for (words, _), phrasing in learned for key, term in phrasing.terms.items())
         return {key: word.text for key, word in pairs if word.kind == "word" and key == word.root}
+
+    @cached_property
+    def choices(self) -> frozenset[str]:
+        """The stems of its parameters' choices. One that is left over is a second value."""
+        return frozenset(root_of(choice.lower()) for each in self.parameters.values() for choice in each.choices)
 
     @cached_property
     def most_orders(self) -> int:
@@ -223,8 +228,10 @@ def _neighbour(words: Sequence[Word], at: int, step: int) -> int:
 
 
 def _orders_a_deed(words: Sequence[Word]) -> bool:
-    first = next((word for word in words if not word.is_filler and not word.remark), None)
-    return bool(first and first.mood == "order" and first.text not in english.FINDING | english.ASKING)
+    verbs = (
+        word for at, word in enumerate(words) if word.mood == "order" and not word.is_filler and begins_order(words, at)
+    )
+    return any(word.text not in english.FINDING | english.ASKING and not word.is_value for word in verbs)
 
 
 def _parsed(wording: str) -> tuple[tuple[Word, ...], list[str]]:

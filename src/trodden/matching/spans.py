@@ -115,6 +115,9 @@ class Finder:
         """How unlike the slot's recorded surroundings these are. `others` are those of other slots that it fits."""
         seen, said = self.profile.cues[slot.key], dict(cues)
         parameter = self.profile.parameters[slot.names[0]]
+        if said["role"] in ("above", "below") and seen["before", "value"]:  # the wordings have a parameter for it
+            said["role"], said["before"] = "", "value"
+            cues = frozenset(said.items())
         labelled = said.get("before") in self.profile.labels and bool(seen["before", said["before"]])
         if not seen["else", said["else"]] or _is_other_role(
             said["role"], seen, parameter.type != "text" and not labelled
@@ -124,9 +127,8 @@ class Finder:
             return costs.NEVER
         shown = folded(text) in self.listed.get(parameter.name, ())
         known = {side for side, word in cues if seen[side, word] and (word or side == "after")} - {"else"}
-        if guessed and not (
-            {"before", "after"} <= known or ("after" in known and said["after"] and not said["before"])
-        ):
+        framed = known | {side for side in ("before", "after") if said.get(side) == ""}
+        if guessed and not ({"before", "after"} <= framed and any(said[side] for side in ("before", "after"))):
             return costs.NEVER
         if text.replace(".", "").isdigit() and not known & {"before", "unit"} and self._counts(said, known):
             return costs.NEVER

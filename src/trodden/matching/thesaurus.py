@@ -21,6 +21,7 @@ find: look up | pull up | find out | figure out | work out | look for | look at 
 find: check on | track down | go to | navigate to
 click: click on | tap on
 to: over to
+: do that | do this | make that change | make this change | make the change
 of: belonging to | belongs to
 how_many: how many | number of | count of | count up | count | tally up | tally
 total: add up | sum up | how much

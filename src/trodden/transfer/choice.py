@@ -95,7 +95,8 @@ class ChoiceTests:
             return False
         if not chosen.gist:  # it was asked in its own words, so another route or a poor recording is no fault
             tools = {step.tool for step in workflow.parts(UseTool)}
-            if not tools or not recording.steps or (not owner and recording.steps[-1].name in tools):
+            alike = not chosen.exact or any(step.name in tools for step in recording.steps)
+            if not tools or not recording.steps or (not owner and alike):
                 return False
         return self.judge(workflow, chosen.arguments, recording) != "right"
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from trodden.matching import Binding
 from trodden.matching.profile import profile_of
+from trodden.matching.values import bare
 from trodden.safety.secrets import masked
 from trodden.text.words import sentences, whole_words
 
@@ -46,7 +47,11 @@ def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
         if not place or parameter.type == "list" or _is_within_text(request, place.start()):
             continue
         before, after = request[: place.start()], request[place.end() :]
-        others = (choice for choice in parameter.choices if choice.casefold() != value.casefold())
+        others = (
+            choice
+            for choice in parameter.choices
+            if not any(bare(choice) == bare(own) for own in bound.arguments.values())
+        )
         coded = re.sub(r"\d", lambda digit: str((int(digit[0]) + 3) % 10), value) if " " not in value else value
         if (other := next(others, None) or _OTHER_VALUES.get(parameter.type) or coded) != value:
             yield "a second value", f"{before}{value} and {other}{after}"
