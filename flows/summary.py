@@ -182,8 +182,8 @@ def _notes(summary: Summary, work: Work) -> Iterator[str]:
             yield f"{app}: the sample's limit left out {left:,} recordings. Raise pipeline.sample_limit to read them."
     for judge in work.judges:
         if (found := work.catalogue.get(Unmatched, judge.version)) and found.count:
-            first = ", ".join(found.first)
-            yield f"{found.count:,} labels of {judge.name} match no recording, such as {first}. Check `key` and `on`."
+            first = f", such as {', '.join(found.first)}" if found.first else ""
+            yield f"{found.count:,} labels of {judge.name} match no recording{first}. Check `key` and `on`."
     if summary["pinned"]:
         yield f"A rollback holds: snapshot {summary['pinned']} is served. `trodden rollback --release` ends that."
 

@@ -45,7 +45,7 @@ def plan(work: Work) -> Units:
     if not ((before := catalogue.get(Published)) or catalogue.batches):
         return
     for judge in (judge for judge in work.judges if judge.labels):
-        fingerprint = digest("unmatched", judge, [part.file for part in catalogue.parts])
+        fingerprint = digest("unmatched", judge, catalogue.forgotten.digest, [part.file for part in catalogue.parts])
         yield Unit(Unmatched, (judge.version,), fingerprint, partial(unmatched, judge, work))
 
     if request.decision and before:  # a decision changes nothing but itself, wherever it is typed
@@ -85,7 +85,7 @@ def _earned(work: Work, app: str, window: dict[str, Ledger]) -> Earned | None:
 
 def unmatched(judge: Judge, work: Work, context: Context) -> Unmatched:
     keys = context.evaluator(judge.version).unmatched(label_keys(work.catalogue.parts, context))
-    return Unmatched(len(keys), keys[:5])
+    return Unmatched(len(keys), [] if work.catalogue.forgotten.digest else keys[:5])  # a key may name the forgotten
 
 
 def support(tested: Transferred, ledger: Ledger, basis: str, earlier: Supported | None, context: Context) -> Supported:

@@ -211,11 +211,24 @@ def test_forget_leaves_no_name_behind(store, inbox, prefect_server, monkeypatch)
     assert levels(store) == {"get_order": "revoked"}  # the block holds, under the new name
 
 
-def test_forget_says_what_a_versioned_bucket_keeps(s3, inbox, prefect_server):
-    bucket = Store.open(s3).blobs
-    bucket.client.create_bucket(Bucket=(name := s3.rpartition("/")[2]))
-    bucket.client.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
-    assert (bucket.keeps_versions(), Store.open(f"s3://{name}/a").blobs.keeps_versions()) == (False, True)
+@pytest.mark.parametrize("versioned", [True, False])
+def test_forget_says_what_a_versioned_bucket_keeps(s3, versioned):
+    if versioned:
+        client, name = Store.open(s3).blobs.client, s3.rpartition("/")[2]
+        client.create_bucket(Bucket=name)
+        client.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
+        s3 = f"s3://{name}/store"
+    Store.open(s3).publish([])
+    assert ("NoncurrentVersionExpiration" in " ".join(history.erase(Store.open(s3), 0))) == versioned
+
+
+def test_the_label_of_a_forgotten_recording_is_not_quoted(store, inbox, tmp_path):
+    (labels := tmp_path / "labels.csv").write_text("id,ok\nstatus-0,1\nstatus-1,1\n")
+    using = settings(evaluators=[{"kind": "labels", "file": str(labels)}])
+    drive(store, write(inbox / "a.jsonl", some(count=2)), using=using)
+    drive(store, using=using, kind="forget", forget=history.to_forget(Store.open(store), {"status-1"}, {})[0])
+    history.erase(Store.open(store), 0)
+    assert "status-1" not in stored_text(store)
 
 
 def test_a_new_runtime_tests_again(store, inbox, monkeypatch):
