@@ -18,7 +18,8 @@ from trodden.matching.profile import Profile, profile_of
 from trodden.matching.sentence import parsed
 from trodden.matching.values import CLOSERS, is_free
 from trodden.safety.secrets import masked
-from trodden.text.wording import LONGEST_INSTRUCTION
+from trodden.text.values import DAY
+from trodden.text.wording import LONGEST_INSTRUCTION, NAME
 
 NEAREST = 6  # workflows that a request in new words is read for: those that share most words with it
 SHORT = 2  # words with a meaning of their own, in a wording
@@ -155,6 +156,11 @@ class _Matcher:
         """A short wording proves little: "{time} set" fits "are any alarms set"."""
         if self.page:
             return True
+        if any(
+            profile.parameters[name].pattern == NAME and re.fullmatch(DAY, value)
+            for name, value in fit.arguments.items()
+        ):
+            return False
         if is_doubtful(self.request) and not profile.reads and not is_doubtful(fit.wording):
             return False
         guessed = [

@@ -32,9 +32,12 @@ class Coverage:
         """From the nearest wording."""
         nearest = min(self._difference(said, phrasing) for phrasing in self.profile.phrasings)
         unusual = not self.on_page and not self.vouched and self.is_unusual(said)
-        vague = [self.words[term.at].text for term in said.values() if self._points_at_a_value(term, said)]
+        vague = [self.words[term.at].written for term in said.values() if self._points_at_a_value(term, said)]
+        vague += [self.words[term.at].written for term in said.values() if self._asks_otherwise(term, said)]
+        if self.profile.reads and self.profile.vocabulary & {"how_many", "sum"}:  # it gives a figure, and no list
+            vague += [word.written for word in self.words if word.text in {"list", "which"} - self.profile.written]
         if not self.on_page and not self.profile.most_orders:
-            vague += [self.words[term.at].text for term in said.values() if term.further and not term.remark]
+            vague += [self.words[term.at].written for term in said.values() if term.further and not term.remark]
         cost = nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * (self._is_reversed(said) or bool(vague))
         return Difference(cost, (*nearest.unplaced, *vague), nearest.lacking)
 
@@ -51,9 +54,7 @@ class Coverage:
         ]
         cost = costs.SYNONYM * sum(key != match and match in self.profile.vocabulary for key, match in matched.items())
         masses = {key: self._mass(term, phrasing) for key, term in phrasing.terms.items()}
-        if not any(masses.values()):  # as in "{name} should take {id}": its slightest words are all that it says
-            own = [key for key, term in phrasing.terms.items() if not term.is_slot and not term.remark]
-            cost += costs.NEVER * (not matched.keys() >= set(own) - units())
+        cost += costs.NEVER * (not self._says_the_deed(phrasing, masses, matched))
         lacking = []
         for term in (term for key, term in phrasing.terms.items() if key not in matched):
             if masses[term.key] and (other := self._replacement(term, spare)):
@@ -68,6 +69,26 @@ class Coverage:
         if self.attitude not in {"", phrasing.attitude} & self.profile.attitudes:
             return Difference(cost + costs.NEVER, (self.attitude,), tuple(lacking))
         return Difference(cost, (), tuple(lacking))
+
+    def _says_the_deed(self, phrasing: Phrasing, masses: dict[str, float], matched: dict[str, str]) -> bool:
+        """Naming the thing is not enough: "use branch X" does not ask for a new one."""
+        profile = self.profile
+        telling = {key for key, mass in masses.items() if mass and key not in profile.labels}
+        if not telling:  # as in "{name} should take {id}", its slightest words are all that it says
+            own = {key for key, term in phrasing.terms.items() if not term.is_slot and not term.remark} - units()
+            return matched.keys() >= (
+                {key for key in own if masses[key]} or own - (profile.labels - profile.actions) or own
+            )
+        said = {
+            root
+            for word in self.words
+            if not word.remark and not word.is_filler
+            for root in (word.root, *alike(word.root))
+        }
+        if profile.reads or self.on_page or self.vouched:
+            others = said & profile.vocabulary - profile.labels - english.LIGHT_WORDS
+            return self.vouched or bool(telling & matched.keys() or others)
+        return bool((telling & profile.actions or telling) & matched.keys() or said & profile.actions)
 
     def _match(self, term: Term, said: Said, phrasing: Phrasing) -> str | None:
         """The request's word for it. A remark orders nothing: "it was closed" does not say "close"."""
@@ -89,8 +110,8 @@ class Coverage:
         return (1 + share) * share / (share + sum(rival.shares.get(term.key, 0.0) for rival in self.rivals))
 
     def _loss(self, term: Term, phrasing: Phrasing, masses: dict[str, float]) -> float:
-        if term.key in phrasing.labels or term.is_slot:
-            return costs.LABEL
+        if term.key in phrasing.labels or term.is_slot:  # "add the tag v1" is no "add v1", where one also says "tag it"
+            return costs.NEVER if term.key in self.profile.actions and not self.on_page else costs.LABEL
         if term.key in units() and any(other.is_slot for other in phrasing.terms.values()):
             return costs.CURRENCY if term.key in english.CURRENCIES.values() else costs.NEVER
         if not masses[term.key]:
@@ -138,6 +159,17 @@ class Coverage:
         names = [name for name, own in self.profile.parameters.items() if not own.required]
         names += [name for rival in self.rivals for name in rival.parameters] if self._is_stray(term) else []
         return any(term.key == root_of(name) and f"{{{name}}}" not in said for name in names)
+
+    def _asks_otherwise(self, term: Term, said: Said) -> bool:
+        """Own words can make another question: "the emails of" for "the email of", "where" with another's verb."""
+        profile, word = self.profile, self.words[term.at]
+        if not profile.reads or term.remark or term.key not in profile.shares:
+            return False
+        if word.text.endswith("s") and word.text[:-1] in profile.written and word.text not in profile.written:
+            return profile.shares[term.key] >= USUAL and "how_many" not in said
+        asking = [key for key in said if key in english.ASKING and profile.shares.get(key, 1) < 0.5]
+        forms = {term.key} | alike(term.key)
+        return word.is_past and any(not any(profile.together(key, form) for form in forms) for key in asking)
 
     def _rivalry(self, key: str) -> float:
         theirs = max((rival.shares.get(key, 0.0) for rival in self.rivals), default=0.0)

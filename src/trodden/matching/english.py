@@ -15,7 +15,7 @@ COURTESIES = _set(
 )
 PREPOSITIONS = _set("at by for from in into on onto to with via since before after between during over under per")
 FINITE = _set("is are was were am has have had does did will")
-PRESENT = _set("says keeps knows looks seems appears claims thinks owns came went broke")  # further finite verbs
+PRESENT = _set("says keeps knows looks seems appears claims thinks owns came went got broke")  # further finite verbs
 AUXILIARIES = FINITE | _set("be been being do can could would should shall must may")
 # An order need not be an imperative: "I need it closed", "it should go".
 WANTS = _set("need needs needed want wants wanted wish wishes like should must can could please pls plz kindly let")
@@ -30,10 +30,10 @@ ASKING = _set(
 )
 # These can begin a look-up, or be the first half of an order: "find the note and pin it".
 FINDING = _set("find check see look locate search fetch retrieve view grab get give pull report read provide")
-CHANGES = _set("change update move adjust modify edit")  # of a thing that is already there
+CHANGES = _set("change update move adjust modify edit set")  # of a thing that is already there
 # These leave it to the other words to say what is done: "set it to closed", "issue a refund".
 LIGHT_VERBS = _set(
-    """set mark flag make put switch turn do issue process run apply perform execute initiate take keep have handle""",
+    """mark flag make put switch turn do issue process run apply perform execute initiate take have handle""",
     CHANGES,
 )
 GESTURES = _set("click press hit tap select choose pick enter type use using go")  # they say how, and not what
@@ -43,8 +43,9 @@ LIGHT_WORDS = _set(
     """number id ref reference code name named called titled labelled labeled info information detail details level
     value amount figure record entry item thing one ones current present following specific exact right status
     state button icon link page field system app database db file total overall got say says saying said text word
-    words repo repository"""
+    words repo repository money"""
 )
+FIELDS = _set("total status state name value amount code details")  # of those, what a look-up may be after
 PEOPLE = _set(
     "customer client user buyer shopper caller member person guy team colleague manager boss someone somebody"
 )
@@ -72,7 +73,7 @@ QUALIFIERS = _set(
     latest oldest newest most least highest lowest largest smallest average median top bottom above below at_least
     at_most more less up down off turned_on out back undo week month year quarter ago percent who when where why
     how_many how_long everyone everything nobody permanently temporarily silently forcibly force remote local не
-    нет кроме если все без""",
+    нет кроме если все без minus wildcard similar roughly future""",
     NEGATIONS,
     CONDITIONS,
     TIMES,

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from trodden.matching import costs, english
 from trodden.matching.coverage import Coverage
 from trodden.matching.guesses import says_enough
-from trodden.matching.meaning import Term, attitude, gist_of, terms_of
+from trodden.matching.meaning import Term, attitude, begins_order, gist_of, terms_of
 from trodden.matching.pages import Page
 from trodden.matching.profile import RARE, Profile
 from trodden.matching.sentence import parsed
@@ -80,7 +80,7 @@ class Reader:
         for at, word in enumerate(self.words):
             term = self.terms.get(at)
             cost = self._strangeness(term) if term else 0.0
-            unplaced = (self.request[word.start : word.end],) * (cost >= costs.LIMIT)
+            unplaced = (word.written,) * (cost >= costs.LIMIT)
             for reading in sorted(beams[at], key=lambda reading: reading.cost)[:BEAM]:
                 terms = (*reading.terms, term) if term else reading.terms
                 beams[at + 1].append(Reading(reading.cost + cost, reading.spans, terms, reading.unplaced + unplaced))
@@ -94,9 +94,11 @@ class Reader:
         word, profile = self.words[term.at], self.profile
         if word.root in profile.choices and term.key not in profile.shares:
             return costs.NEVER
+        if self._is_another_deed(term) or self._only_names_the_deed(term):
+            return costs.NEVER
         if term.key in profile.vocabulary:
             return costs.NEVER if self._is_opposite(term) else costs.NEAR_WORD * (word.root in self.around.near)
-        if term.remark and term.key in profile.shares:
+        if term.key in profile.shares and (term.remark):
             return costs.LIGHT_WORD
         if word.is_value or (word.capital and term.weight != "light" and not profile.knows(term.key)):
             return costs.NEVER
@@ -109,6 +111,8 @@ class Reader:
             and profile.vocabulary & {"creat", "add"}
         ):
             return costs.LIGHT_WORD if profile.knows(term.key) else costs.NEVER  # to move a tag is not to add one
+        if word.text in english.CHANGES and not term.remark and self._is_deed_noun(term.at + 1):
+            return costs.NEVER  # "change the refund"
         if term.remark:
             denies = word.negated and profile.knows(word.root) and word.root not in profile.labels
             return costs.NEVER if denies or word.text in english.TIMES else costs.LIGHT_WORD
@@ -118,14 +122,49 @@ class Reader:
             return costs.LIGHT_WORD  # on a page, one opens a thing in order to act on it
         if profile.own_words_for(term.key):
             return costs.SYNONYM
-        labels = any(following.kind == "code" for following in self.words[term.at + 1 : term.at + 2])
-        if not word.negated and (word.text in english.ORIGINS or (word.text in english.PEOPLE and not labels)):
+        if not word.negated and (word.text in english.ORIGINS or self._is_bystander(term)):
             return costs.PERSON
         return costs.NEVER if term.weight == "firm" else self._unknown(term)
 
+    def _is_deed_noun(self, at: int) -> bool:
+        article, noun = [*self.words[at : at + 2], None, None][:2]
+        return bool(
+            article
+            and noun
+            and article.text == "the"
+            and noun.root in self.profile.actions
+            and self.profile.deeds is None
+        )
+
+    def _is_bystander(self, term: Term) -> bool:
+        """As "customer" is in "the customer wants…" and "for the customer", and is not in "close the customer"."""
+        before, after = self.words[: term.at], self.words[term.at + 1 : term.at + 2]
+        if self.words[term.at].text not in english.PEOPLE or any(word.kind == "code" for word in after):
+            return False
+        if before and (before[-1].text == "s" or before[-1].capital):
+            return False
+        leads = all(word.is_filler for word in before if word.clause == self.words[term.at].clause)
+        return leads or term.role in ("to", "at", "from") or any(word.capital or word.text == "s" for word in after)
+
+    def _only_names_the_deed(self, term: Term) -> bool:
+        """As "stop cancelling it" and "cancellation status" do."""
+        word, before = self.words[term.at], [each.text for each in self.words[: term.at]]
+        if self.profile.reads or self.around.page or term.remark or word.text in self.profile.written:
+            return False
+        if word.root not in self.profile.actions or not word.text.endswith(("ing", "ion")):
+            return False
+        return not (english.WANTS - english.COURTESIES | english.LIGHT_VERBS | {"mind"}).intersection(before)
+
+    def _is_another_deed(self, term: Term) -> bool:
+        word, deeds = self.words[term.at], self.profile.deeds
+        if deeds is None or self.around.page or term.weight != "plain" or word.text not in english.VERBS:
+            return False
+        orders = word.mood == "order" and begins_order(self.words, term.at) and self.words[term.at + 1 :]
+        return bool(orders) and self.words[term.at + 1].text != "for" and not ({word.root} | alike(word.root)) & deeds
+
     def _begins_a_name(self, at: int) -> bool:
         word = self.words[at]
-        named = self.request[word.start].isupper() and word.text not in english.KNOWN
+        named = word.written[0].isupper() and word.text not in english.KNOWN
         return named and any(following.capital for following in self.words[at + 1 : at + 2])
 
     def _unknown(self, term: Term) -> float:

@@ -40,18 +40,20 @@ def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
     """By place. `reads`: for a workflow that looks something up, so that to ask is to order it."""
     found, verbs = {}, 0
     for at, word in enumerate(words):
+        if reads and _is_hypothetical(words, at):
+            found[at] = Term("future", "firm", at)
         if word.is_filler or (word.kind == "word" and (reads or word.remark) and _only_asks(word.text)):
             continue
         if reads and word.text == "if" and at and words[at - 1].text in ("me", "tell", "know", "check", "see"):
             continue  # it means "whether"
-        weight = _weight(word)
+        weight = "plain" if (reads and _is_asked_for(words, at)) or _is_object(words, at) else _weight(word)
         begins = word.kind == "word" and word.mood == "order" and begins_order(words, at)
         if word.kind == "word" and word.text in english.FINDING | english.GESTURES:
             weight, begins = "plain" if verbs and word.text in english.FINDING else "light", False
-        elif word.kind == "word" and word.text in english.LIGHT_VERBS:
+        elif word.kind == "word" and word.text in english.LIGHT_VERBS and not _is_object(words, at):
             # "Update" asks for more than a look-up does, and for more than the order before it did.
             weight = "plain" if begins and (reads or verbs) and word.text not in ("run", "do") else "light"
-        deed = reads and word.text in english.VERBS and weight != "light" and _is_verb(words, at)
+        deed = reads and (_was_done(word) or (word.text in english.VERBS and weight != "light" and _is_verb(words, at)))
         key = (
             ("do " if deed else "") + ("else " if word.otherwise else "") + ("not " if word.negated else "") + word.root
         )
@@ -59,6 +61,13 @@ def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
         found[at] = Term(key, "firm" if firm else weight, at, word.remark, role_at(words, at), begins and verbs > 0)
         verbs += begins and not _is_subject(words, at)
     return found
+
+
+def is_action(words: Sequence[Word], term: Term) -> bool:
+    word = words[term.at]
+    orders = word.mood == "order" and begins_order(words, term.at) and not _is_subject(words, term.at)
+    verb = word.is_past or (orders and word.text not in english.STATES - english.VERBS)
+    return verb and word.kind == "word" and term.weight != "light" and not term.remark
 
 
 def gist_of(terms: Iterable[Term]) -> str:
@@ -116,17 +125,55 @@ def begins_order(words: Sequence[Word], at: int) -> bool:
     return before is None or before.kind == "mark" or before.text in leading or _is_infinitive(words, at - 1)
 
 
+def _is_asked_for(words: Sequence[Word], at: int) -> bool:
+    """Whether a slight noun is the very thing wanted: "the total of order 5", and not "the total sales"."""
+    if words[at].text not in english.FIELDS:
+        return False
+    beside = (word for word in (*words[max(at - 1, 0) : at], *words[at + 1 : at + 2]) if word.kind == "word")
+    return all(word.is_filler or word.text in english.LIGHT_WORDS | english.ASKING | english.FINDING for word in beside)
+
+
+def _is_object(words: Sequence[Word], at: int) -> bool:
+    """As "link" is in "send her a link to it"."""
+    slight = words[at].text in english.LIGHT_WORDS or words[at].text in english.LIGHT_VERBS
+    return (
+        slight
+        and at > 0
+        and words[at - 1].text in ("a", "an")
+        and any(w.text in english.PREPOSITIONS for w in words[at + 1 : at + 2])
+    )
+
+
+def _is_hypothetical(words: Sequence[Word], at: int) -> bool:
+    """As "should" is in "how many should we stock", and is not in "what can you tell me"."""
+    opens = all(word.is_filler for word in words[:at] if word.clause == words[at].clause) and not (
+        at and words[at - 1].text == "how"
+    )
+    polite = opens or any(word.text in ("you", "u", "i") for word in words[at + 1 : at + 2])
+    return words[at].text in ("will", "should", "can") and words[at].mood == "question" and not polite
+
+
 def _is_subject(words: Sequence[Word], at: int) -> bool:
     """As "order" is in "order 5 should be cancelled"."""
     rest = takewhile(lambda word: word.clause == words[at].clause and word.text != "and", words[at + 1 :])
     return any(word.text in english.WANTS - english.COURTESIES for word in rest)
 
 
+def _was_done(word: Word) -> bool:
+    """What was opened need not be open."""
+    return word.is_past and word.text not in english.STATES and word.root in english.STATES
+
+
 def _is_verb(words: Sequence[Word], at: int) -> bool:
     """As "open" is in "open a ticket" and "which did she open", and is not in "open tickets"."""
     before = [word.text for word in words[:at] if word.clause == words[at].clause]
     after = words[at + 1].text if words[at + 1 :] else "?"
-    return (begins_order(words, at) and after in english.ARTICLES) or ("did" in before and after == "?")
+    rest = [word for word in words[at + 1 :] if not word.is_filler]
+    bare = (
+        rest and after not in english.PREPOSITIONS and all(word.is_value or word.capital for word in rest[1:] or rest)
+    )
+    acts = after in english.ARTICLES or (bare and words[at].text != "order")
+    return bool(begins_order(words, at) and acts) or ("did" in before and after == "?")
 
 
 def _is_infinitive(words: Sequence[Word], at: int) -> bool:

@@ -3,13 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from trodden.core.query import Query
 from trodden.core.workflow import Each, Parameter, Until, Workflow
 from trodden.matching import english
-from trodden.matching.meaning import QUESTION, Term, attitude, begins_order, gist_of, role_at, terms_of, units
+from trodden.matching.meaning import (
+    QUESTION,
+    Term,
+    attitude,
+    begins_order,
+    gist_of,
+    is_action,
+    role_at,
+    terms_of,
+    units,
+)
 from trodden.matching.sentence import parsed
 from trodden.matching.thesaurus import alike, root_of
 from trodden.matching.words import Word
@@ -50,6 +60,7 @@ class Phrasing:
     terms: dict[str, Term]
     slots: list[tuple[Slot, frozenset[Cue]]]
     labels: frozenset[str]  # words that only say what a value is, as "order" does in "order {id}"
+    before_values: frozenset[str]
     attitude: str
 
 
@@ -87,7 +98,9 @@ class Profile:
 
     @cached_property
     def phrasings(self) -> list[Phrasing]:
-        return [self._learned(words, names) for words, names in self._sentences]
+        found = [self._learned(words, names) for words, names in self._sentences]
+        labels = frozenset().union(*(each.labels for each in found))  # "order" in "order {id} status" is no verb
+        return [replace(each, labels=each.labels | labels & each.before_values) for each in found]
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -125,7 +138,21 @@ class Profile:
         """A word as people wrote it, by its key."""
         learned = zip(self._sentences, self.phrasings, strict=True)
         pairs = ((key, words[term.at]) for (words, _), phrasing in learned for key, term in phrasing.terms.items())
-        return {key: word.text for key, word in pairs if word.kind == "word" and key == word.root}
+        return {key: word.written.lower() for key, word in pairs if word.kind == "word" and key == word.root}
+
+    @cached_property
+    def deeds(self) -> frozenset[str] | None:
+        """Its verbs, if it mostly sets a field. Then the field's name is none: "email Ann" changes no email."""
+        sentences = [words for words, _ in self._sentences]
+        setting = sum(any(word.text in english.CHANGES for word in words) for words in sentences)
+        return self.actions if setting * 2 >= len(sentences) else None
+
+    @cached_property
+    def actions(self) -> frozenset[str]:
+        """The words that say what is to be done: the verbs of its orders, and outcomes such as "closed"."""
+        learned = zip(self._sentences, self.phrasings, strict=True)
+        pairs = ((words, term) for (words, _), phrasing in learned for term in phrasing.terms.values())
+        return frozenset(term.key for words, term in pairs if is_action(words, term))
 
     @cached_property
     def choices(self) -> frozenset[str]:
@@ -140,6 +167,11 @@ class Profile:
     @cached_property
     def gists(self) -> frozenset[str]:
         return frozenset(gist_of(phrasing.terms.values()) for phrasing in self.phrasings)
+
+    @cached_property
+    def written(self) -> frozenset[str]:
+        """Its words in the very forms that people used."""
+        return frozenset(word.text for words, _ in self._sentences for word in words)
 
     @cached_property
     def needs(self) -> list[str]:
@@ -181,19 +213,21 @@ class Profile:
         return key in self.vocabulary or bool(self.own_words_for(key))
 
     def own_words_for(self, key: str) -> frozenset[str]:
-        return alike(key) & self.vocabulary
+        return alike(key) & self.vocabulary - english.LIGHT_VERBS
 
     def _learned(self, words: tuple[Word, ...], names: list[str]) -> Phrasing:
-        terms, labels, slots = terms_of(words, self.reads), set[str](), []
+        terms, labels, slots = terms_of(words, self.reads), dict[str, bool](), []
         for at, word in enumerate(words):
             if not (slot := _slot(word, names)):
                 continue
             slots.append((slot, cues_around(words, at, at + 1)))
             terms[at] = Term(slot.key, "firm", at)
-            if (before := _neighbour(words, at, -1)) in terms and self._is_label(words, before, terms[before]):
-                labels.add(terms[before].key)
+            if (before := _neighbour(words, at, -1)) in terms:
+                labels[terms[before].key] = self._is_label(words, before, terms[before])
         kept = {term.key: term for term in sorted(terms.values(), key=lambda term: not term.remark)}
-        return Phrasing(kept, slots, frozenset(labels), "" if self.reads else attitude(words))
+        return Phrasing(
+            kept, slots, frozenset(filter(labels.get, labels)), frozenset(labels), "" if self.reads else attitude(words)
+        )
 
     def _is_label(self, words: Sequence[Word], at: int, term: Term) -> bool:
         """A noun before a value. The first word of an order is its verb."""

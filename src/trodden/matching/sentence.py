@@ -83,6 +83,14 @@ def _states(words: list[Word], texts: list[str]) -> bool:
     main = next((at for at, text in enumerate(texts) if at and text in _RELATIVES | english.CONDITIONS), len(texts))
     if texts[0] in english.SUBJECTS or (english.FINITE | english.PRESENT).intersection(texts[:main]):
         return not (texts[0] in english.VERBS and english.SUBJECTS.intersection(texts[1:main]))
+    if (
+        texts[0] == "\0"
+        and texts[2:]
+        and texts[1].endswith("s")
+        and not words[1].is_filler
+        and words[1].text not in english.LIGHT_WORDS
+    ):
+        return True  # "A-1 costs $5"
     past = [at for at in range(1, main) if words[at].is_past and texts[at - 1] not in english.ARTICLES | {"as", "to"}]
     return any(texts[0] not in english.VERBS or (at == len(texts) - 1 and texts[0] == "order") for at in past)
 
@@ -90,7 +98,9 @@ def _states(words: list[Word], texts: list[str]) -> bool:
 def _is_remark(clause: list[Word], mood: Mood, leads: bool) -> bool:
     """As in "it came broken, so refund it" and "duplicate, cancel it"."""
     texts = [word.text for word in clause if word.kind == "word" and word.text]
-    selects = _RELATIVES | english.CONDITIONS | {"all", "every", "each", "either", "or", "one", "ones", "instead"}
+    selects = (
+        _RELATIVES | english.CONDITIONS | {"all", "every", "each", "either", "or", "one", "ones", "other", "instead"}
+    )
     if len(texts) > LONGEST_REMARK or selects.intersection(texts[1:] if texts[:1] == ["that"] else texts):
         return False
     if mood == "statement":

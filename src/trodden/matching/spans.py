@@ -10,14 +10,14 @@ from trodden.matching import costs, english
 from trodden.matching.exact import fit
 from trodden.matching.guesses import is_plausible
 from trodden.matching.profile import Cue, Profile, Slot, cues_around
-from trodden.matching.thesaurus import root_of
+from trodden.matching.thesaurus import alike, root_of
 from trodden.matching.values import bare, can_be, has_type, is_free
 from trodden.matching.words import Word
-from trodden.text.wording import WORD
+from trodden.text.wording import NAME, WORD
 from trodden.text.words import folded, words
 
 LONGEST_VALUE = 6  # words, unless it is quoted
-ALWAYS = 5  # wordings in which a value was quoted, after which a bare word is something else
+ALWAYS = 3  # wordings in which a value was quoted, after which a bare word is something else
 
 Listed = Mapping[str, set[str]]  # by parameter, the values that the page shows
 
@@ -61,7 +61,7 @@ class Finder:
             if self.vouched is not None and any(bare(self.vouched.get(n, "")) != bare(v) for n, v in values.items()):
                 continue
             guessed = cost == costs.PLAIN_VALUE and self.vouched is None
-            cost += self._misplaced(slot, cues, others, text, guessed)
+            cost += self._misplaced(slot, start, cues, others, text, guessed)
             if cost < costs.NEVER:
                 yield Span(start, end, slot.key, tuple(values.items()), cost, guessed)
 
@@ -94,6 +94,8 @@ class Finder:
     def _form_cost(self, parameter: Parameter, start: int, end: int) -> float | None:
         own = self.words[start:end]
         if len(own) == 1 and own[0].kind == "code":
+            if parameter.pattern == NAME:
+                return None
             named = not re.search(r"[^\W\d]", own[0].text) and can_be(parameter, "Name")
             return costs.PLAIN_VALUE if named else 0.0
         if all(self._is_name(at) or self.words[at].text in (",", "and") for at in range(start, end)):
@@ -106,12 +108,12 @@ class Finder:
         word = self.words[at]
         if word.kind != "word" or word.is_filler:
             return False
-        opens = (
-            self.request[word.start].isupper() and word.text not in english.KNOWN and not self.profile.knows(word.root)
-        )
+        opens = word.written[0].isupper() and word.text not in english.KNOWN and not self.profile.knows(word.root)
         return word.capital or opens
 
-    def _misplaced(self, slot: Slot, cues: frozenset[Cue], others: Counter[Cue], text: str, guessed: bool) -> float:
+    def _misplaced(
+        self, slot: Slot, start: int, cues: frozenset[Cue], others: Counter[Cue], text: str, guessed: bool
+    ) -> float:
         """How unlike the slot's recorded surroundings these are. `others` are those of other slots that it fits."""
         seen, said = self.profile.cues[slot.key], dict(cues)
         parameter = self.profile.parameters[slot.names[0]]
@@ -123,10 +125,17 @@ class Finder:
             said["role"], seen, parameter.type != "text" and not labelled
         ):
             return costs.NEVER
+        strays = said["role"] == "from" and not seen["role", "from"] and self.words[start - 1].text == "from"
+        if strays and not self.profile.reads and not self.listed:
+            return costs.NEVER  # "delete from X" is not "delete X"
         if "unit" in said and not seen["unit", said["unit"]]:
             return costs.NEVER
         shown = folded(text) in self.listed.get(parameter.name, ())
-        known = {side for side, word in cues if seen[side, word] and (word or side == "after")} - {"else"}
+        known = {
+            side
+            for side, word in cues
+            if any(seen[side, each] for each in (word, *alike(word))) and (word or side == "after")
+        }
         framed = known | {side for side in ("before", "after") if said.get(side) == ""}
         if guessed and not ({"before", "after"} <= framed and any(said[side] for side in ("before", "after"))):
             return costs.NEVER

@@ -21,10 +21,13 @@ find: look up | pull up | find out | figure out | work out | look for | look at 
 find: check on | track down | go to | navigate to
 click: click on | tap on
 to: over to
+until: as of
+might: may need | may want | may have
 : do that | do this | make that change | make this change | make the change
 of: belonging to | belongs to
 how_many: how many | number of | count of | count up | count | tally up | tally
-total: add up | sum up | how much
+total: how much
+sum: add up | sum up
 how_long: how long
 not: no longer | never mind | no need | hold off | rather not | no more
 else: if not | or else | otherwise
@@ -52,6 +55,7 @@ contact: reach out to | get in touch with
 # A word may stand in several lines. Opposites never share one.
 _ALIKE = """
 delete remove erase trash discard drop purge wipe destroy nuke prune bin scrap kill axe ditch
+add append insert attach
 cancel void abort scrap kill revoke withdraw axe
 create add new register make open file raise log generate cut start
 close resolve finish complete done solve shut end
@@ -98,7 +102,7 @@ all every each any
 open unresolved outstanding pending active unfinished
 overdue late
 urgent critical
-price cost worth rate quote value
+price cost worth rate value
 revenue sale income turnover earning earn sell takings
 stock inventory available availability left remain unit quantity qty
 customer client buyer shopper

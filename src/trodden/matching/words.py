@@ -33,6 +33,7 @@ class Word:
     start: int
     end: int
     capital: bool = False  # within a sentence, where that marks a name
+    written: str = ""
     mood: Mood = "order"
     clause: int = 0
     remark: bool = False  # its clause gives a reason, and asks for nothing
@@ -62,7 +63,10 @@ class Word:
 
 
 def words_of(text: str) -> list[Word]:
-    return list(_joined(list(_words(text))))
+    found = list(_joined(list(_words(text))))
+    for word in found:
+        word.written = text[word.start : word.end]
+    return found
 
 
 def _words(text: str) -> Iterator[Word]:
@@ -114,6 +118,8 @@ def _joined(words: list[Word]) -> Iterator[Word]:
             word.text, word.kind, word.end = " ".join(texts[:size]), "typed", words[at + size - 1].end
         elif word.text == "another" and any(each.text.isdigit() for each in words[at + 1 : at + 2]):
             word.text = ""
+        elif meaning := _beside_a_value(word, words[at - 1] if at else None, words[at + 1 : at + 2]):
+            word.text, word.kind = meaning, "word"
         elif word.text == "'s":
             word.text = {"let": ""}.get(before, "is" if before in english.SUBJECTS | english.ASKING else "s")
         elif word.text == "on" and (before in ("turn", "switch", "power", "back") or _ends_clause(words[at + 1 :])):
@@ -122,6 +128,18 @@ def _joined(words: list[Word]) -> Iterator[Word]:
             word.text = "because"
         yield word
         at += size or 1
+
+
+def _beside_a_value(word: Word, before: Word | None, after: list[Word]) -> str:
+    """What would be a mere filler elsewhere: "-$5", "about $5", "fix/*", "branches like fix/a"."""
+    money = any(each.text in english.CURRENCIES.values() for each in after)
+    if word.kind == "mark" and word.text == "-" and money and word.end == after[0].start:
+        return "minus"
+    if word.kind == "mark" and word.text == "*" and before and before.is_value and before.end == word.start:
+        return "wildcard"
+    if word.text in ("about", "under") and money:
+        return "roughly"
+    return "similar" if word.text == "like" and before and before.text.endswith("s") and not before.is_filler else ""
 
 
 def _ends_clause(rest: list[Word]) -> bool:
