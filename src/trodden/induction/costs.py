@@ -8,6 +8,7 @@ CONTRADICTION = 1.0
 STOP = 0.5  # it finds no row, or two, where the recording went on
 CANNOT_TELL = 0.15  # the recordings do not show enough of the app to say what it would do
 REPEATED_FAILURE = 0.25  # it does just what a failed recording did; a failure can have another cause
+NOTHING_WHERE_ALL_FAILED = 0.08  # where nothing needs doing, some attempt usually gets that right
 UNUSED_VALUE = 0.4  # a value of the request that no step uses
 UNUSED_WORD = 0.05  # the same, for a word such as "over" that never varies
 DETOUR = 0.3  # a write that most successes do without

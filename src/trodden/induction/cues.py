@@ -37,7 +37,10 @@ PICKS = {
     },
 }
 IN_TIME = {"first", "last", "next", "latest", "earliest", "recent", "oldest", "newest", "soonest"}
+RELATIVE = {"below": {"overdue", "late", "expired"}, "at_least": {"future", "upcoming"}}  # to the present
 _WAYS = {"back": {"last", "past", "previous", "<comparison>", "for"}, "ahead": {"next", "coming", "within", "in"}}
+_MARKS = (RELATIVE["below"], {"previous", "week"}, {"month"}, {"fewest"}, ELSE)
+_NEGATIONS = {"no", "not", "t", "never", "none", "unless"}
 _BACK_REFERENCES = {"so", "not", "yes"}
 _POLITE = {"possible", "you"}
 
@@ -59,6 +62,33 @@ def conflict(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether one asks for all where the other asks for the first, or looks back where the other looks ahead."""
     return any(
         ours and theirs and not ours & theirs for ours, theirs in ((cue(one), cue(other)) for cue in (picks, ways))
+    )
+
+
+def marks(said: Sequence[str]) -> frozenset[int]:
+    """Which of the words that stand for a value or a filter it has."""
+    return frozenset(number for number, cues in enumerate(_MARKS) if cues.intersection(said))
+
+
+def is_negated(said: Sequence[str]) -> bool | None:
+    """Whether its condition is that there is no such row. "It has been over 2 days" could be either."""
+    clause = [said[at] for at in condition(said)]
+    if ("<comparison>", "<duration>") in pairwise(clause):
+        return None
+    answers = [after for word, after in pairwise(said) if word in CONDITIONS and after in _BACK_REFERENCES]
+    return bool(_NEGATIONS.intersection(clause)) != (answers[:1] == ["not"])
+
+
+def otherwise(said: Sequence[str]) -> int:
+    """The place at which its second branch begins; its length if it has none."""
+    first = next(
+        (at for at, pair in enumerate(pairwise(said)) if pair[0] == "if" and pair[1] in _BACK_REFERENCES), None
+    )
+    is_second = "if" in said[:first] and "check" not in said[:first] if first is not None else False
+    pairs = enumerate(pairwise(said))
+    return next(
+        (at for at, pair in pairs if pair[0] in ELSE or (pair == ("if", "not") and (at != first or is_second))),
+        len(said),
     )
 
 

@@ -17,6 +17,7 @@ from trodden.text.words import COMMON_WORDS, folded, stem
 Synthesise = Callable[[Procedure], Synthesis | None]
 Vector = dict[str, float]
 MOST_ALIGNMENTS = 2000  # of one wording's holes with a procedure's parameters, that are scored
+AS_NEAR = 0.1
 UNALIGNED = 0.05  # less likeness, for each value that one of two wordings has and the other has not
 CLOSE = 0.5  # an alignment that scores within this of the best is tried too
 
@@ -56,8 +57,14 @@ def _joined(
     nearest = sorted(likeness, key=lambda place: -likeness[place])
     if not is_proven:  # little but its words can show that it does not belong
         nearest = [
-            place for place in nearest[:2] if likeness[place] >= max(thresholds.ALIKE, likeness[nearest[0]] - 0.1)
+            place for place in nearest if cues.marks(wording.words) == cues.marks(found[place].members[0][0].words)
         ]
+        nearest = [
+            place
+            for place in nearest
+            if likeness[place] >= thresholds.ALIKE and list(_alignments(wording, found[place], strictly=True))
+        ]
+        nearest = [place for place in nearest[:2] if likeness[place] >= likeness[nearest[0]] - AS_NEAR]
     for place in nearest[: thresholds.NEIGHBOURS]:
         before = synthesise(found[place])
         for names in _alignments(wording, found[place], strictly=not is_proven):
@@ -133,6 +140,9 @@ def _kinship(wording: Wording, number: int, procedure: Procedure, name: str) -> 
     terms = {place for other in others for place in other.terms}
     if hole.kind != others[0].kind or (hole.terms and terms and not hole.terms & terms):
         return 0
+    sorts = {sort for other in others for sort in other.sorts}
+    if hole.kind == "text" and not terms and hole.sorts and sorts and not hole.sorts & sorts:
+        return 0  # a person, and the title of something
     flow = _cosine(_unit(hole.places), _unit(procedure.places(name)))
     same = bool(wording.distinct(number) & set(map(folded, procedure.texts(name))))
     if bool(hole.terms) != bool(terms) and not flow:

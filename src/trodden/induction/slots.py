@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
+from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.vocabulary import Place
 from trodden.induction.tasks import Task
 from trodden.matching.values import CLOSERS, is_balanced
@@ -68,6 +69,9 @@ class Reader:
             replace(slot, places=_places(slot, task, passed)) for slot in sorted(kept, key=lambda slot: slot.start)
         ]
         return self._listed(flowed, task)
+
+    def sorts(self, text: str) -> set[str]:
+        return self._cells.get(_plain(text), set()) | ({"@"} if _plain(text) in self._people or "@" in text else set())
 
     def _readings(self, task: Task) -> Iterator[tuple[int, Slot]]:
         text = task.request
@@ -146,9 +150,14 @@ class Reader:
         return Counter(value for values in self._searched.values() for value in values)
 
     @cached_property
-    def _cells(self) -> set[str]:
-        pools = (table.pool.rows for table in self.model.tables.values())
-        return {_plain(cell) for rows in pools for column in rows.columns for cell in rows.places(column)}
+    def _cells(self) -> dict[str, set[str]]:
+        """Each value that the app has shown, with the columns that had it."""
+        found = defaultdict(set)
+        for rows in (table.pool.rows for table in self.model.tables.values()):
+            for column in rows.columns:
+                for cell in rows.places(column):
+                    found[_plain(cell)].add(name_of(column))
+        return dict(found)
 
     @cached_property
     def _people(self) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,6 +30,7 @@ class Hole:
     is_quoted: bool
     terms: frozenset[Place]  # the closed sets that its values are of
     places: Counter[Place] = field(default_factory=Counter)
+    sorts: set[str] = field(default_factory=set)  # the columns that hold its values
     context: set[tuple[int, str]] = field(default_factory=set)
 
 
@@ -59,8 +60,17 @@ class Wording:
     @cached_property
     def tested(self) -> set[int]:
         """The holes that stand in its condition."""
+        return self._holes_at(cues.condition(self.words))
+
+    @cached_property
+    def otherwise(self) -> set[int]:
+        """Those that stand only in its second branch."""
+        start = cues.otherwise(self.words)
+        return self._holes_at(range(start, len(self.words))) - self._holes_at(range(start))
+
+    def _holes_at(self, wanted: Container[int]) -> set[int]:
         places = [at for at, word in enumerate(self.words) if word.startswith("<")]
-        return {hole for hole, at in zip(self.order, places, strict=True) if at in cues.condition(self.words)}
+        return {hole for hole, at in zip(self.order, places, strict=True) if at in wanted}
 
     @cached_property
     def effect(self) -> frozenset[str]:
@@ -82,6 +92,9 @@ def wordings_of(model: AppModel, tasks: Sequence[Task]) -> list[Wording]:
         wording.values[task] = values
         for slot, number in zip(slots, wording.order, strict=True):
             wording.holes[number].places.update(slot.places)
+            wording.holes[number].sorts |= (
+                reader.sorts(task.request[slot.start : slot.end]) if not slot.is_quoted else set()
+            )
             wording.holes[number].terms |= fresh.holes[number].terms
     return _without_misread([wording for alike in found.values() for wording in alike])
 
@@ -97,7 +110,7 @@ def _wording(request: str, slots: Sequence[Slot], model: AppModel) -> tuple[Word
     values: dict[tuple[str, str], str] = {}
     for slot, before, after in zip(slots, wording.literals, wording.literals[1:], strict=False):
         text = request[slot.start : slot.end]
-        if (key := (slot.kind, folded(text))) not in values:
+        if (key := (slot.kind, spaced(text) or text)) not in values:
             values[key] = text
             is_term = slot.kind == "text" and not slot.is_quoted
             wording.holes.append(

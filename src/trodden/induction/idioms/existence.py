@@ -1,6 +1,7 @@
 """Conditions on rows: that there is one which meets some filters, or how many do."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -20,21 +21,26 @@ BEST = 3  # of each source and sense
 
 def guards(lesson: Lesson, stakes: Stakes) -> Iterator[Guard]:
     yield from (_exists(replace(each, cost=0)) for each in stakes.selections)
-    for source in (
+    negated = None if lesson.is_negated is None else lesson.is_negated != stakes.is_second
+    read = Counter({operation.name: tasks for operation, tasks in lesson.operations.items()})
+    sources = [
         each
         for each in lesson.sources
         if each.name not in lesson.kinds and not each.uses & lesson.memo.get("writes", set())
-    ):
-        yield from map(_exists, _best(source, stakes))
-        yield from (_exists(each).negated for each in _best(source, stakes.reversed))
+    ]
+    usual = max((read[each.tool] for each in sources), default=0)
+    for source in (each for each in sources if 2 * read[each.tool] >= usual):
+        yield from map(_exists, _best(source, stakes)) if not negated else ()
+        yield from (_exists(each).negated for each in _best(source, stakes.reversed)) if negated is not False else ()
         yield from _counts(source, stakes)
 
 
 def _exists(selection: Selection) -> Guard:
     count = _count(replace(selection, pick="any", by="") if selection.cost else selection)
-    return Guard.of(
+    guard = Guard.of(
         selection.source.lesson, q.Compare(left=count, op="above", right=q.Constant(value=0)), selection.cost
     )
+    return replace(guard, uses=guard.uses | selection.uses)
 
 
 def _count(selection: Selection) -> q.Variable:

@@ -42,6 +42,10 @@ class _Subject:
 
 
 def guards(lesson: Lesson, stakes: Stakes) -> Iterator[Guard]:
+    return (each.negated if stakes.is_second else each for each in _guards(lesson))
+
+
+def _guards(lesson: Lesson) -> Iterator[Guard]:
     subjects = list(_subjects(lesson))
     relations: list[q.Value] = [q.Variable(name=name) for name in lesson.named("comparison")]
     numbers = [q.Variable(name=name) for name in lesson.named("number")]

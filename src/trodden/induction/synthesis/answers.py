@@ -125,7 +125,7 @@ def _cells(lesson: Lesson, source: Source, column: str) -> list[Term]:
             targets += [Target(each.number, tuple(rows.matching(column, "is", text) for text in cited))] * bool(cited)
     if len(targets) < thresholds.USUAL * len(lesson.successes):
         return []
-    terms = [each.term(column) for each in selections(source, column, targets, ["one", "all"], lesson.kinds)[:3]]
+    terms = [each.term(column) for each in selections(source, column, targets, ["one", "all"], lesson.given)[:3]]
     return [term for term in terms if _is_usual(lesson, term)]
 
 
@@ -157,7 +157,7 @@ def _aggregates(lesson: Lesson, source: Source) -> Iterator[Term]:
         return min(wrong(kept, *each) for each in takes) * costs.CONTRADICTION
 
     found: list[tuple[float, int, Selection, Take, str]] = []
-    for state in narrowings(source, filters_of(source), loss, lesson.kinds):
+    for state in narrowings(source, filters_of(source), loss, lesson.given):
         for take, column in takes:
             if (missed := wrong(state.kept, take, column)) <= (1 - thresholds.NEARLY_ALL) * len(said):
                 found.append(

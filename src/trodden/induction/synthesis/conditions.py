@@ -21,6 +21,7 @@ class Stakes:
     passing: Sequence[float]
     unused: Collection[str]  # values of the request that only the condition could use
     selections: Sequence[Selection] = ()  # those that the branch makes
+    is_second: bool = False  # it is the one for when the request's condition does not hold
 
     @property
     def reversed(self) -> Stakes:
@@ -67,6 +68,20 @@ def guards(lesson: Lesson, stakes: Stakes) -> list[Guard]:
         return guard.cost + lost - costs.UNUSED_VALUE * len(guard.uses.intersection(stakes.unused))
 
     found = [guard for hook in lesson.idioms.hooks("guards") for guard in hook(lesson, stakes)]
-    if not lesson.procedure.is_conditional:  # one that no one asked for must have been seen to matter
-        found = [guard for guard in found if {True, False} <= {guard.holds[each.number] for each in lesson.successes}]
+    # One that the request does not spell out must have been seen to go both ways.
+    seen = (
+        lesson.instances
+        if lesson.procedure.is_conditional
+        else lesson.successes
+        if any(each.task.effect for each in lesson.successes)
+        else lesson.instances
+    )
+    found = [
+        each
+        for each in found
+        if any(each.condition.parts(q.Relation)) or {True, False} <= {each.holds[one.number] for one in seen}
+    ]
+    if lesson.procedure.is_conditional:  # no part of a stated condition is dropped
+        stated = {name for name in lesson.tested if lesson.kinds.get(name) != "comparison"}
+        found = [each for each in found if stated <= each.uses]
     return sorted(found, key=rank)[: thresholds.ALTERNATIVES]

@@ -39,10 +39,11 @@ def _filters(source: Source) -> Iterator[Filter]:
             kept = tuple(
                 _kept(rows, column, op, value) for rows, value in zip(source.rows, lesson.values(term), strict=True)
             )
-            uses = lesson.needs(term.names)
+            is_now = term.value in (q.Clock(), q.Day(of=q.Clock()))
+            uses = lesson.needs(term.names) | (lesson.implied & {f"@{op}"} if is_now else set())
             given = uses & lesson.kinds.keys()
             narrows = any(rows and found != rows.everything for rows, found in zip(source.rows, kept, strict=True))
-            if any(kept) and (narrows or (given and op == "like")) and source.name not in uses:
+            if any(kept) and (narrows or uses & lesson.implied or (given and op == "like")) and source.name not in uses:
                 is_check = op == "like" and bool(given) and given <= source.uses and not narrows
                 unflowed = sum(_has_not_flowed(lesson, name, source.tool) for name in given) * costs.UNFLOWED
                 yield Filter(
@@ -70,7 +71,7 @@ def _options(lesson: Lesson, cells: list[Any]) -> Iterator[Option]:
     terms = [term for term in lesson.terms if term.kind or term.is_read]
     if read_moment(first):
         yield from _in_time(
-            terms, has_time=not read_date(first), is_iso=first[4] == "-", says_ago=lesson.says({"ago", "exactly"})
+            terms, not read_date(first), is_iso=first[4] == "-", says_ago=lesson.says({"ago", "exactly"})
         )
         return
     if all(is_amount(spelled(cell)) for cell in cells[: thresholds.MOST_TERMS]):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.induction import cues
+from trodden.induction import cues, thresholds
 from trodden.induction.app_model import AppModel, Call, Operation
 from trodden.induction.app_model.vocabulary import Vocabulary, spaced, stems_of
 from trodden.induction.synthesis.idioms import Idioms
@@ -122,19 +122,41 @@ class Lesson:
         return frozenset(way for wording, _ in self.procedure.members for way in cues.ways(wording.words))
 
     @cached_property
+    def implied(self) -> set[str]:
+        """Filters that a word such as "overdue" asks for. Like values, they should not go unused."""
+        return {f"@{op}" for op, said in cues.RELATIVE.items() if self.says(said) and "selector words" in self.idioms}
+
+    @cached_property
+    def given(self) -> set[str]:
+        return {*self.kinds, *self.implied}
+
+    @cached_property
     def tested(self) -> set[str]:
         """The values that a condition is about: those in the request's own, else those that no write was given."""
         members = self.procedure.members
         if self.procedure.is_conditional:
             stated = Counter(names[hole] for wording, names in members for hole in wording.tested)
-            return {name for name, count in stated.items() if 2 * count > len(self.procedure.holes[name])}
+            return self.implied | {
+                name for name, count in stated.items() if 2 * count > len(self.procedure.holes[name])
+            }
         writers = {operation.name for operation in self.operations if operation.writes}
         places = {name: self.procedure.places(name) for name in self.kinds}
-        return {
-            name
-            for name, own in places.items()
-            if 2 * sum(n for place, n in own.items() if place[0] in writers) <= own.total()
+        written = {
+            name: sum(count for place, count in own.items() if place[0] in writers) for name, own in places.items()
         }
+        return self.implied | {
+            name for name, own in places.items() if written[name] <= (1 - thresholds.USUAL) * own.total()
+        }
+
+    @cached_property
+    def is_negated(self) -> bool | None:
+        said = {cues.is_negated(wording.words) for wording, _ in self.procedure.members} - {None}
+        return said.pop() if len(said) == 1 and self.procedure.is_conditional else None
+
+    @cached_property
+    def otherwise(self) -> set[str]:
+        """The values of the request's second branch."""
+        return {names[hole] for wording, names in self.procedure.members for hole in wording.otherwise}
 
     @cached_property
     def repeated(self) -> set[str]:

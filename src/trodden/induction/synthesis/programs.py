@@ -56,11 +56,11 @@ class Program:
             self.detours
         )
         size += costs.UNASKED_CONDITION * (bool(guards) and not self.lesson.procedure.is_conditional)
-        unused = self.lesson.kinds.keys() - self.uses
+        unused = self.lesson.given - self.uses
         if self.is_half:  # the other values may belong to the branch that no success shows
             size, unused = size + costs.UNKNOWN_BRANCH, unused & self.lesson.tested
         prices = (
-            costs.UNUSED_WORD if self.lesson.kinds[name] == "comparison" else costs.UNUSED_VALUE for name in unused
+            costs.UNUSED_WORD if self.lesson.kinds.get(name) == "comparison" else costs.UNUSED_VALUE for name in unused
         )
         return size + sum(sorted(prices)) if all(map(self._may_go_unused, unused)) else math.inf
 
@@ -128,8 +128,10 @@ class Program:
             )
             return doubt if is_unknown else costs.STOP if writes is None else costs.CONTRADICTION
         unsure = unsure or self._is_unsure(instance, statements, rows_matter=True)
-        if writes is None or "failures" not in lesson.idioms or not self._repeats_failure(instance, writes, passed):
+        if writes is None or "failures" not in lesson.idioms:
             return 0
+        if not self._repeats_failure(instance, writes, passed):
+            return costs.NOTHING_WHERE_ALL_FAILED * (not writes and not self.returns and not unsure)
         return costs.REPEATED_FAILURE / (
             7 if unsure else 1
         )  # the failure may only have missed the rows that the model lacks

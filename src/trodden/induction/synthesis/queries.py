@@ -43,6 +43,11 @@ def narrowings(
     prices = {
         each: each.cost + costs.REUSE * (each.cost > 0 and bool(given[each].difference(unused))) for each in filters
     }
+    prices |= {
+        each: min(each.cost, costs.IDENTITY_CHECK)
+        for each in filters
+        if given[each] & source.lesson.repeated and each.op == "like"
+    }
     for _ in range(thresholds.MOST_FILTERS):
         grown: dict[object, tuple[float, int, Selection, Filter, Kept, float]] = {}
         for state in beam:
@@ -159,7 +164,10 @@ def _price(lesson: Lesson, pick: str, source: Source, by: str, positive: Sequenc
         said = {each: each in lesson.picks for each in cues.PICKS}
         said["one"] = not any(said.values())
         said["all"] |= any(len(each.wanted) > 1 for each in positive)
-        against = costs.AGAINST_THE_WORD * (not said[pick] and "selector words" in lesson.idioms)
+        is_opposite = bool(by) and (said["least"] or said["greatest"])
+        against = (costs.CONTRADICTION if is_opposite else costs.AGAINST_THE_WORD) * (
+            not said[pick] and "selector words" in lesson.idioms
+        )
         cells = (row.get(by) for rows in source.rows if rows for row in rows.rows[:1])
         is_time = bool(read_moment(spelled(next(cells, ""))))
         doubt = costs.RANKING * (is_time != lesson.says(cues.IN_TIME))

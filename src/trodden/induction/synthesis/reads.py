@@ -76,7 +76,7 @@ def _is_searched(lesson: Lesson, operation: Operation) -> bool:
 
 def _read(lesson: Lesson, calls: Calls, after_a_write: bool) -> Statement | None:
     several = sum(len({call.key for call in own}) > 1 for own in calls.values())
-    found = statements(lesson, calls, lesson.kinds, ["one"])
+    found = statements(lesson, calls, lesson.given, ["one"])
     if several >= (thresholds.PILE_UP * len(calls) if found else 1) and "reads for each" in lesson.idioms:
         loop = _loop(lesson, calls)
         if loop and (not found or sum(map(len, loop.calls.values())) > 1.5 * len(loop.calls)):
@@ -138,7 +138,7 @@ def _result(
 def _loop(lesson: Lesson, calls: Calls) -> Statement | None:
     """A read for each row of a list. Where agents stopped at the row that they were after, it is for all of them."""
     found = [
-        each for each in statements(lesson, calls, lesson.kinds, ["all", "some"]) if each.is_loop and not each.open
+        each for each in statements(lesson, calls, lesson.given, ["all", "some"]) if each.is_loop and not each.open
     ]
     return next(iter(found), None)
 

@@ -67,23 +67,21 @@ def _programs(lesson: Lesson) -> Iterator[Program]:
         yield from (
             Program(lesson, returns=each, detours=occasional) for each in answers(lesson) or whole_result(lesson)
         )
-    if not shares:
-        yield from _half_programs(lesson)
-        return
     alternatives = _cover(lesson)
-    returns = next(iter(answers(lesson, after_a_write=True)), None)
+    returns = next(iter(answers(lesson, after_a_write=True)), None) if alternatives else None
     writers = sum(bool(each.task.effect) for each in lesson.successes) / len(lesson.successes)
     occasional = frozenset(name for name, share in shares.items() if share <= writers / 2)
-    has_core = max(shares.values()) >= thresholds.NEARLY_ALL * writers
-    for detours in {frozenset[str](), occasional if has_core and not is_conditional else frozenset[str]()}:
-        kept = [each for each in alternatives if each[0].operation.name not in detours]
+    detours = occasional if occasional != shares.keys() and not is_conditional else frozenset()
+    # Rewards err now and then, so a write that one success alone made, and that nothing explains, may be no part of it.
+    odd = [each for each in alternatives if each[0].open and len(each[0].calls) == 1 < len(lesson.successes) - 1]
+    without_detours = [each for each in alternatives if each[0].operation.name not in detours]
+    options = [(alternatives, frozenset[str]()), *[(without_detours, detours)] * bool(detours)]
+    options += [([each for each in alternatives if each not in odd], frozenset())] * bool(odd)
+    for kept, left_out in options:
         best = tuple(each[0] for each in kept)
         bodies = [best, *((*best[:at], other, *best[at + 1 :]) for at, each in enumerate(kept) for other in each[1:])]
-        yield from (
-            (each if each.branches else replace(each, returns=returns) for each in _arranged(lesson, bodies, detours))
-            if best
-            else ()
-        )
+        found = _arranged(lesson, bodies, left_out) if best else _half_programs(lesson)
+        yield from (each if each.branches else replace(each, returns=returns) for each in found)
 
 
 def _written(instance: Instance) -> set[str]:
@@ -112,7 +110,7 @@ def _cover(lesson: Lesson) -> list[list[Statement]]:
         for call in instance.task.effect:
             left[call.operation][instance].append(call)
     found: list[list[Statement]] = []
-    unused = set(lesson.kinds)
+    unused = set(lesson.given)
     while left and len(found) < thresholds.MOST_STATEMENTS:
         operation = min(left, key=lambda each: (earliness(left[each]), each))
         calls = left.pop(operation)
@@ -172,7 +170,7 @@ def _arranged(lesson: Lesson, bodies: Sequence[Body], detours: frozenset[str]) -
     places = [at for at, each in enumerate(bodies[0]) if len(each.calls) < everyone and (is_forced or not each.is_loop)]
     places = places or (list(range(len(bodies[0]))) if is_forced else [])
     groups = _exclusive(bodies[0], places)
-    if not groups:
+    if not groups or (not is_forced and any(bodies[0][at].open for at in places)):
         return
 
     def split(body: Body) -> tuple[Body, list[Body]]:
@@ -188,7 +186,7 @@ def _arranged(lesson: Lesson, bodies: Sequence[Body], detours: frozenset[str]) -
             branches = tuple(Branch(guard, part) for guard, part in zip(chosen, parts, strict=True))
             program = Program(lesson, always, branches, detours=detours)
             is_shown = chosen[-1] is None or _has_idle(lesson, parts)
-            is_open = not is_shown and (len(chosen) > 1 or lesson.says(cues.ELSE))
+            is_open = not is_shown and (len(chosen) > 1 or bool(lesson.otherwise) or lesson.says(cues.ELSE))
             yield from [] if is_open else [program]
             if not is_shown and (is_open or lesson.kinds.keys() - program.uses) and "half programs" in lesson.idioms:
                 yield replace(program, branches=(*branches, Branch(None, None)))
@@ -228,7 +226,7 @@ def _guard_sets(program: Program) -> Iterator[tuple[Guard | None, ...]]:
     """For each branch its guard. The last needs none if it is all that the one before leaves over."""
     lesson, bodies = program.lesson, [branch.body for branch in program.branches]
     unused, found = (
-        lesson.tested if lesson.procedure.is_conditional else lesson.kinds.keys() - program.uses,
+        lesson.tested if lesson.procedure.is_conditional else lesson.given - program.uses,
         list[list[Guard]](),
     )
     has_idle = _has_idle(lesson, bodies)
@@ -241,6 +239,7 @@ def _guard_sets(program: Program) -> Iterator[tuple[Guard | None, ...]]:
             for each, left in zip(lesson.instances, is_left, strict=True)
         ]
         own = [each.selection for each in body or () if each.selection]
+        is_second = any(lesson.needs(each.names) & lesson.otherwise for each in body or ())
         if (
             found
             and at == len(bodies) - 1
@@ -249,27 +248,19 @@ def _guard_sets(program: Program) -> Iterator[tuple[Guard | None, ...]]:
         ):
             yield from ((first, *(each[0] for each in found[1:]), None) for first in found[0])
             return
-        found.append(guards(lesson, Stakes(taking, passing, unused, own)))
+        found.append(guards(lesson, Stakes(taking, passing, unused, own, is_second)))
         if not found[-1]:
             return
     yield from ((first, *(each[0] for each in found[1:])) for first in found[0])
 
 
 def _half_programs(lesson: Lesson) -> Iterator[Program]:
-    """No success wrote anything. That shows when nothing is needed, if some attempt failed by doing nothing."""
-    idle = [
-        each
-        for each in lesson.instances
-        if not each.task.successes and any(not calls for calls in each.task.effects.values())
-    ]
-    if len(lesson.successes) < 2 or not idle or "half programs" not in lesson.idioms:
+    """No success wrote anything. That still shows when nothing is needed, if other tasks are seen to need something."""
+    if len(lesson.successes) < 2 or "half programs" not in lesson.idioms:
         return
-    program = Program(lesson)
-    stakes = Stakes(
-        [program.loss(each, None) for each in lesson.instances],
-        [program.loss(each, ()) for each in lesson.instances],
-        lesson.tested,
-    )
-    for guard in guards(lesson, stakes):
-        if guard.uses & lesson.kinds.keys() and any(guard.holds[each.number] for each in idle):
+    program, failed = Program(lesson), [each for each in lesson.instances if not each.task.successes]
+    taking, passing = ([program.loss(each, body) for each in lesson.instances] for body in (None, ()))
+    for guard in guards(lesson, Stakes(taking, passing, lesson.tested)):
+        is_stated = isinstance(guard.condition, q.Relation)
+        if guard.uses & lesson.kinds.keys() and (is_stated or any(guard.holds[each.number] for each in failed)):
             yield Program(lesson, branches=(Branch(guard, None),))

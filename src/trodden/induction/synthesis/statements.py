@@ -132,7 +132,9 @@ def _by_terms(lesson: Lesson, statement: Statement, share: float) -> list[Statem
             left.append(name)
             continue
         best = [each for each in found if each.cases == found[0].cases and len(each.hits) >= len(found[0].hits)][:3]
-        arguments[name] = [Term(each.value, each.cost) for each in best]
+        arguments[name] = [
+            Term(each.value, each.cost) for each in best if sum(each.hits.values()) >= sum(found[0].hits.values())
+        ]
         fitting = {need.origin for need in found[0].hits}
         calls = {
             each: kept
