@@ -243,11 +243,7 @@ class Head:
                     and not isinstance(value, q.Statement)
                     and not any(each.beside or each.by for each in value.parts(q.Query))
                 ):
-                    yield (
-                        f"new_{fields[0]}"
-                        if "value" in words(name) and len(fields) == 1 and "plot" not in name
-                        else name
-                    )
+                    yield f"new_{fields[0]}" if words(name)[-1:] == ["value"] and len(fields) == 1 else name
         for anchor in (anchor for query in self.best.parts(q.Query) for anchor in query.beside):
             if role in self._roles_of(anchor) and isinstance(path := anchor.where[0].value, q.Constant):
                 yield name_of(str(path.value))

@@ -21,7 +21,7 @@ from trodden.induction.synthesis.terms import Term
 # Each measure of a series, with the words that ask for it.
 _MEASURES = {
     "all": {"any", "ever", "anytime"},
-    "sum": {"total", "during", "traffic", "over"},
+    "sum": {"total", "during", "over"},
     "mean": {"average", "mean"},
     "last": {"on", "now", "yesterday", "today"},
     "growth": {"grew", "grown", "grow", "growth", "increased", "rose"},

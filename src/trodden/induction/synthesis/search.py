@@ -110,7 +110,8 @@ def _cover(lesson: Lesson) -> list[list[Statement]]:
         for call in instance.task.effect:
             left[call.operation][instance].append(call)
     found: list[list[Statement]] = []
-    unused = set(lesson.given)
+    stated = lesson.tested & lesson.kinds.keys() if lesson.procedure.is_conditional else set()
+    unused = lesson.given - {name for name in stated if lesson.kinds[name] != "text"}  # the condition uses those
     while left and len(found) < thresholds.MOST_STATEMENTS:
         operation = min(left, key=lambda each: (earliness(left[each]), each))
         calls = left.pop(operation)

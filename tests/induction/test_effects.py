@@ -1,0 +1,126 @@
+"""Learning from a log whose wordings and routes vary, and of which a third failed."""
+
+from datetime import timedelta
+from random import Random
+
+import pytest
+
+from tests.induction import workshop
+from tests.induction.learning import Learned
+from tests.induction.workshop import JOBS, PAGE, Workshop
+from trodden.core.errors import UsageError
+from trodden.core.settings import Settings
+from trodden.core.settings.learning import InductionSettings
+from trodden.induction import calls, induce
+from trodden.runtime import Tools
+
+
+@pytest.fixture(scope="module")
+def log():
+    return workshop.log()
+
+
+@pytest.fixture(scope="module")
+def learned(log):
+    return Learned(log)
+
+
+def drafts(log, **more):
+    good, bad = ([each for each in log if (each.reward == 1) == side] for side in (True, False))
+    return induce("shop", good, bad, InductionSettings(), **more)
+
+
+def run(learned, job, shop):
+    request, _, writes = job(shop)
+    return learned.run(request, Tools(shop.tools), now=shop.now), writes
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_new_tasks_are_done_on_days_that_no_recording_had(learned, job):
+    for seed in range(100, 112):
+        shop = Workshop(seed)
+        shop.now += timedelta(days=seed % 3 * 2)
+        outcome, writes = run(learned, job, shop)
+        assert (outcome.status, shop.written) == ("done", writes), outcome.reason
+
+
+def test_each_job_is_one_workflow_without_the_stray_read_or_a_date(learned):
+    assert [len(each.wordings) for each in learned.served] == [2] * len(JOBS)
+    for workflow in learned.served:
+        steps = workflow.model_dump_json(include={"steps"})
+        assert "get_notice" not in steps
+        assert "2025" not in steps
+
+
+def test_a_list_that_is_cut_is_read_to_its_end(learned):
+    shop = Workshop(100)
+    shop.bookings += [
+        {**shop.ahead()[0], "booking_id": f"B9000{day:02}", "start": f"2025-05-{day:02} 10:00:00"}
+        for day in range(1, 20)
+    ]
+    outcome, writes = run(learned, workshop.cancel_all, shop)
+    assert len(writes) > 4 * PAGE
+    assert (outcome.status, shop.written) == ("done", writes)
+
+
+def test_nothing_needed_doing_is_a_result_that_says_why(learned):
+    shop = Workshop(100)
+    shop.loans = [each | {"due": "2026-01-01"} for each in shop.loans]
+    outcome, _ = run(learned, workshop.chase_loans, shop)
+    assert (outcome.status, shop.written) == ("done", [])
+    assert outcome.reason.startswith("Nothing needed doing")
+    assert "due" in outcome.reason
+
+
+def test_a_stated_condition_is_never_dropped_though_every_success_met_it(log):
+    met = [each for each in log if each.id.startswith("chase") and each.steps[-1].name == "send_note"]
+    shop = Workshop(100)
+    shop.loans = [each | {"due": "2026-01-01"} for each in shop.loans]
+    assert len(met) > 3
+    run(Learned(met), workshop.chase_loans, shop)
+    assert shop.written == []
+
+
+def test_a_level_says_what_it_rests_on(learned):
+    for entry in (each for each in learned.entries if each.level == "hint"):
+        assert "when induced without that task" in entry.reason
+        assert {"source", "held_out"} <= {test.kind for test in entry.tests}
+
+
+def test_the_order_of_an_untidy_log_does_not_matter(log):
+    some = [each for each in log if each.id.startswith("cancel")]
+    assert drafts(Random(1).sample(some, len(some))) == drafts(some) != []
+
+
+def test_a_new_recording_costs_the_searches_of_its_own_procedure_alone(log, monkeypatch):
+    known, searched, search = {}, [], calls.synthesise
+    first = drafts(log, known=known)
+    monkeypatch.setattr(calls, "synthesise", lambda lesson: searched.append(lesson.procedure) or search(lesson))
+    assert (drafts(log, known=known), searched) == (first, [])
+
+    more = [*log, workshop.recorded(workshop.chase_loans, 50, failing=0)]
+    again = drafts(more, known=known)
+    assert {effect for each in searched for effect in each.effect} == {"send_note"}
+    assert again == drafts(more)
+
+
+def test_a_crash_costs_one_procedure_alone(log, monkeypatch):
+    errors, search = [], calls.synthesise
+    monkeypatch.setattr(calls, "synthesise", lambda own: 1 / 0 if "send_note" in own.procedure.effect else search(own))
+    assert len(drafts(log, on_error=errors.append)) == len(JOBS) - 1
+    assert errors
+    assert all("ZeroDivisionError" in each and "chase_loans" in each for each in errors)
+
+
+@pytest.mark.parametrize(
+    ("idiom", "job"), [("free slot", workshop.book_first_free), ("existence", workshop.chase_loans)]
+)
+def test_without_its_idiom_a_job_stops(log, idiom, job):
+    own = [each for each in log if each.id.startswith(job.__name__)]
+    outcome, _ = run(Learned(own, Settings(induction=InductionSettings(without=(idiom,)))), job, shop := Workshop(100))
+    assert (outcome.status, shop.written) == ("stopped", [])
+
+
+def test_an_unknown_idiom_is_refused_with_the_known_ones():
+    with pytest.raises(UsageError, match=r'"luck", which is no idiom.*free slot'):
+        induce("shop", [], [], InductionSettings(without=("luck",)))
