@@ -102,7 +102,7 @@ def test_a_request_that_is_wholly_explained_is_bound(asked, name, values):
         ("turn the heating on", '"on"'),
         ("turn the heating up to twenty", '"twenty"'),
         ("add milk", "milk"),
-        ("If Ann has paid, send a letter titled 'Your bill'", 'lacks "not"'),
+        ("If Ann has paid, send a letter titled 'Your bill'", 'lacks "hasn'),
         ("Send Ann a letter titled 'Your bill'", "chase"),
         ("What was our revenue since 2025-04-18?", '"since"'),
         ("Update the revenue for 2025-04-18", '"Update"'),
