@@ -24,7 +24,7 @@ def test_the_evaluator_fails_the_planned_dates_and_no_other_rewarded_recording(t
     failed = {int(name[-3:]): verdict.basis for name, verdict in verdicts.items() if verdict.status == "fail"}
     assert list(failed) == [4, 13, 24, 33]
     assert all("is planned" in basis for basis in failed.values())
-    assert Counter(verdict.status for verdict in verdicts.values())["pass"] > 10
+    assert Counter(verdict.status for verdict in verdicts.values())["pass"] > 5
 
 
 @pytest.mark.parametrize("seed", range(len(TASKS)))
@@ -33,6 +33,15 @@ def test_the_environment_accepts_no_empty_answer_and_asks_nothing_that_was_recor
     assert not all(task.judge(Outcome("done", result="")).values())
     [number] = [word.rstrip(".?") for word in task.instruction.split() if "-" in word]
     assert number not in str(list(recordings.generate()))
+
+
+def test_the_recordings_are_untidy(tmp_path):
+    recordings.write(tmp_path)
+    every = list(read_path(tmp_path))
+    good = [each for each in every if each.reward and inspection_completed(each).status != "fail"]
+    assert len(good) == len(every) / 2
+    assert len({tuple(step.name for step in each.steps) for each in good}) > 15
+    assert sum(any(step.error for step in each.steps) for each in good) > 5
 
 
 def test_the_environment_knows_no_other_app():

@@ -15,7 +15,8 @@ def catalogue(count=60):
     lines = "\n".join(map(json.dumps, generate(count, 0))).encode()
     recordings = [r for r in read("made.jsonl", io.BytesIO(lines), Settings()) if isinstance(r, Trajectory)]
     verdicts = [inspection_completed(recording).status for recording in recordings]
-    plain = [(r, verdict) for r, verdict in zip(recordings, verdicts, strict=True) if len(r.steps) == 3]
+    route = ["search_equipment", "open_card", "list_maintenance"]
+    plain = [(r, said) for r, said in zip(recordings, verdicts, strict=True) if [s.name for s in r.steps] == route]
     successes = [r for r, verdict in plain if verdict == "pass" and r.reward == 1 and len(r.turns) == 2]
     return successes, [r for r, verdict in plain if verdict == "fail"]
 

@@ -50,7 +50,8 @@ def test_1_a_new_number_is_used_and_nothing_of_an_old_one(ask, wording):
 
 
 def test_1_no_served_workflow_holds_a_recorded_machines_values(demo):
-    cards = [step.result for r in read_path(demo.folder / "recordings") for step in r.steps if step.name == "open_card"]
+    steps = [step for recording in read_path(demo.folder / "recordings") for step in recording.steps]
+    cards = [step.result for step in steps if step.name == "open_card" and not step.error]
     served = [entry for entry in Store.open(demo.folder / ".trodden").entries() if entry.level in ("hint", "callable")]
     text = "".join(entry.workflow.model_dump_json() for entry in served)
     assert served and cards

@@ -77,7 +77,8 @@ class Catalogue:
     @property
     def tools(self) -> dict[str, Callable[..., Any]]:
         needed = (self.search_equipment, self.open_card, self.list_maintenance)
-        return {tool.__name__: tool for tool in (*needed, self.list_documents, self.list_departments)}
+        others = (self.list_equipment, self.list_documents, self.list_departments)
+        return {tool.__name__: tool for tool in (*needed, *others)}
 
     def search_equipment(self, number: str) -> dict[str, Any]:
         """Find machines by inventory number. Machines of different departments may share one."""
@@ -100,6 +101,10 @@ class Catalogue:
         if self.maintenance_denied:
             raise PermissionError("access to maintenance records is denied")
         return {"records": [dict(vars(line)) for line in self._with("log_id", log_id).log]}
+
+    def list_equipment(self, department: str) -> dict[str, Any]:
+        """List the machines of a department."""
+        return {"machines": [_summary(machine) for machine in self.machines if machine.department == department]}
 
     def list_documents(self, card_id: str) -> dict[str, Any]:
         """List the manuals that are attached to a machine's card."""

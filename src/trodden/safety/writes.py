@@ -21,11 +21,13 @@ from trodden.text.words import spelled, words
 
 MOST_CALLS = 100  # of one tool, as evidence
 _USUAL = 0.5  # the share of a tool's calls that must show something
+_OFTEN = 0.3  # people put many a question as an order: "find the owner"
 _LONGEST_ACKNOWLEDGEMENT = 200  # characters
 _OPERATIONS = ("action", "operation", "op", "method", "command")  # arguments by which one tool does several things
 _CARRYING = {"run", "execute", "exec", "send", "make", "submit"}  # what is run or sent says what happens
 _CHANGING = re.compile(r"^\s*mutation\b|\b(?:CREATE|MERGE|DELETE|SET|DROP|INSERT|UPDATE|ALTER|CALL|GRANT) ")
 _ASKING = re.compile(r"\b(?:what|which|who|whose|when|where|how)\b", re.IGNORECASE)
+_EITHER = "open"  # a card is opened to read it, and an issue to make one
 
 Operation = tuple[str, str]  # a tool, and which of its jobs if it has several
 
@@ -84,7 +86,7 @@ class Writes:
             return False
         if verb == "reading later":
             return _repeats(calls) or any(call.is_drawn_on or call.has_rows for call in calls)
-        if _share(calls, "answers_a_question") >= _USUAL:
+        if _share(calls, "answers_a_question") >= _OFTEN:
             return True
         if _repeats(calls) and all(not call.step.arguments and isinstance(call.result, dict | list) for call in calls):
             return True
@@ -128,7 +130,7 @@ def _verb(name: str) -> str:
     parts = words(re.split(r"\.|__", name)[-1])
     verbs = [word for word in parts if word in READING or word in WRITING or word in _CARRYING]
     joined = {"and", "or", "then"}.intersection(parts) and not READING.issuperset(parts[-1:] + verbs)
-    if not verbs:
+    if not verbs or verbs == [_EITHER]:
         return ""
     if verbs[0] not in READING or joined or re.search(r"\bcheck (?:in|out|off)\b", " ".join(parts)):
         return "writing"
@@ -206,8 +208,9 @@ class _Call:
 
     @property
     def answers_a_question(self) -> bool:
-        request = self.recording.instruction
-        return bool(_ASKING.search(request)) and not WRITING.intersection(words(request)[:3]) and self.is_cited
+        said = words(request := self.recording.instruction)
+        orders_it = WRITING.intersection(said[:3]) or (len(name := words(self.step.name)) > 1 and name[0] in said)
+        return bool(_ASKING.search(request)) and not orders_it and self.is_drawn_on
 
     @property
     def shows_a_change(self) -> bool:
