@@ -5,6 +5,9 @@ from random import Random
 import pytest
 
 from tests.induction.learning import Hover, Learned, record_page
+from trodden.core.settings.learning import InductionSettings
+from trodden.core.trajectory import Step, Trajectory
+from trodden.induction import induce
 from trodden.runtime import Browser
 
 NAMES = "Alder Birch Cedar Damson Elder Fig Gorse Hazel Ivy Juniper Kapok Larch Maple Nutmeg Olive Pine".split()
@@ -210,8 +213,56 @@ def captioned_icon_in_a_panel(random):
     return "Cut it back.", html, [f".prune{part}"], ["prune"]
 
 
+def result_on_a_later_page(random):
+    names, place = random.sample(NAMES, 9), random.randrange(9)
+    script = f"""<script>function show(n) {{ list.innerHTML = {names}.slice(3 * n, 3 * n + 3)
+        .map(name => `<li><a href=# class=hit onclick="note('${{name}}')">${{name}}</a>`).join('') }}
+        show(0)</script>"""
+    pages = "".join(f"<button class=page onclick='show({n})'>{n + 1}</button>" for n in range(3))
+    actions = [f"button:text('{place // 3 + 1}')"] * (place > 2) + [f"a:text-is('{names[place]}')"]
+    ending = {0: "st", 1: "nd", 2: "rd"}.get(place, "th")
+    return f"Open the {place + 1}{ending} result.", f"{DID}<ul id=list></ul>{pages}{script}", actions, [names[place]]
+
+
+def button_for_the_status(random):
+    remedies = {"dry": "Water", "wild": "Prune", "ripe": "Harvest", "dead": "Fell"}
+    status = random.choice(list(remedies))
+    buttons = "".join(
+        f"<button onclick=\"note('{verb}')\">{verb}</button>" for verb in random.sample(list(remedies.values()), 4)
+    )
+    html = f"{DID}<p id=status>{status}</p><p>{random.random()}</p>{buttons}"
+    return "Tend the tree.", html, [f"text={remedies[status]}"], [remedies[status]]
+
+
+def two_layouts(random):
+    name, send = random.choice(NAMES), random.choice(["<button {}>Send</button>", "<a href=# {}>Submit</a>"])
+    others = random.sample([send.format("onclick='note(v.value)'"), "<button>Help</button>"], 2)
+    html = f"{DID}<label>Name <input id=v></label>{''.join(others)}"
+    return f"Enrol {name}.", html, [("#v", name), "[onclick]"], [name]
+
+
+def record(page, task, count):
+    return [record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))]
+
+
 def learn(page, task, count=8):
-    return Learned([record_page(made[0], page, *made[1:3]) for made in (task(Random(seed)) for seed in range(count))])
+    return Learned(record(page, task, count))
+
+
+NEEDS = {
+    result_on_a_later_page: "turning pages",
+    counter: "dials",
+    folded_sections: "uncovering",
+    optional_dialog: "interruptions",
+    tick_listed: "loops over lists",
+    button_for_the_status: "tabled click",
+    fly_out_menu: "fly-out menus",
+    two_layouts: "other layouts",
+    fields_by_their_labels: "labelled fields",
+    copy_from_an_earlier_page: "earlier pages",
+    named_or_special: "conditional steps",
+}
+MORE_RECORDINGS = {named_or_special: 14, upper_or_lower: 14, result_on_a_later_page: 10, button_for_the_status: 24}
 
 
 def run(learned, page, instruction, html):
@@ -242,14 +293,42 @@ def run(learned, page, instruction, html):
         fields_by_their_labels,
         fly_out_menu,
         captioned_icon_in_a_panel,
+        result_on_a_later_page,
+        button_for_the_status,
+        two_layouts,
     ],
 )
-def test_the_job_is_done_on_new_pages(page, task):
-    learned = learn(page, task, 14 if task in (named_or_special, upper_or_lower) else 7)
+def test_the_job_is_done_on_new_pages_and_not_without_its_idiom(page, task):
+    recordings = record(page, task, MORE_RECORDINGS.get(task, 7))
+    learned = Learned(recordings)
     for seed in range(100, 104):
         instruction, html, _, expected = task(Random(seed))
         outcome = run(learned, page, instruction, html)
         assert (outcome.reason, page.evaluate("did")) == ("", expected)
+    if task in NEEDS:
+        drafts = induce("site", recordings, [], InductionSettings(without=(NEEDS[task],)))
+        assert {each.behaviour for each in learned.served} - {d.explanations[0].workflow.behaviour for d in drafts}
+
+
+def test_tool_calls_between_actions_on_a_page_are_learned(page):
+    html = f"{DID}<label>Voucher <input id=v></label><button onclick='note(v.value)'>Redeem</button>"
+    recordings = []
+    for n, name in enumerate(NAMES[:6]):
+        owner, code = name.lower(), f"K{7919 * (n + 2)}"
+        made = record_page(f"Redeem the voucher of {owner}.", page, html, [("#v", code), "button"])
+        found = Step("call", "find_voucher", {"owner": owner}, {"owner": owner, "code": code})
+        told = Step("call", "send_receipt", {"owner": owner, "code": code}, {"status": "sent"})
+        steps = [found, *made.steps, told]
+        recordings.append(Trajectory(made.id, "site", made.instruction, steps, None, 1.0, last_page=made.last_page))
+    receipts = []
+    tools = {
+        "find_voucher": lambda owner: {"owner": owner, "code": "K555"},
+        "send_receipt": lambda **given: receipts.append(given) or {"status": "sent"},
+    }
+    page.goto("about:blank")
+    page.set_content(html)
+    outcome = Learned(recordings).run("Redeem the voucher of oak.", Browser(page, timeout=0.3, tools=tools))
+    assert (outcome.reason, page.evaluate("did"), receipts) == ("", ["K555"], [{"owner": "oak", "code": "K555"}])
 
 
 def test_no_other_row_is_acted_on(page):

@@ -57,3 +57,46 @@ UNKNOWN_BRANCH = 0.1
 # What one program for two wordings may cost, beyond the dearer of theirs.
 MERGE = 0.36
 ATTACH = 0.24  # where one of them has no success that writes
+
+# Pages: what a query demands of its target. What a person would say comes cheapest, and a position dearest.
+FIXED_FACTS = {"path": 0.0, "role": 0.04, "called": 0.05, "tag": 0.06, "name": 0.07, "id": 0.07, "class": 0.08}
+FIXED_FACTS |= {"column": 0.06, "type": 0.09, "parent": 0.14, "within": 0.12, "href": 0.2, "place": 0.7}
+ASKED_FACTS = {"called": 0.0, "text": 0.005, "id": 0.06, "sort": 0.03, "colour": 0.02, "hue": 0.04, "column": 0.02}
+ASKED_FACTS |= {"key": 0.04, "class": 0.05}  # these equal a value of the request
+OPERATORS = {"is": 0.0, "like": 0.01, "has": 0.06, "starts": 0.07, "ends": 0.08}  # the looser, the dearer
+ORDERING = 0.1  # "above" or "below"
+NUMBERED_FACT = 0.35  # an id or a name with a digit is often generated
+PLAIN_TEXT = 0.1  # changes more often than a control's caption
+BARE_HOLDER = 0.08  # an ancestor that is known by its tag alone
+WORD_OF_A_LABEL = 0.15  # in place of the whole label
+NEIGHBOUR, IDLE_NEIGHBOUR = 0.03, 0.1  # a value of the request in the target's row; more if it tells no rows apart
+FIXED_FIELD, FIXED_NEIGHBOUR = 0.15, 0.3  # a constant in the row: in a named field, or anywhere
+EXCEPTION, UNASKED_EXCEPTION = 0.2, 0.35  # all but those of one status, which the request names or not
+TIE = 0.3  # taken off for tying the target to the request
+SECOND_TIE, ORDINAL_TIE = 0.7, 1.5  # times that, for a value that is in use already, and for "the third"
+
+# Pages: picking among the matches.
+ALL, COUNT, SUM = 0.15, 0.2, 0.3
+LEFT_OVER = 0.4  # for "some of these", times the share of the matches that were not taken
+FIRST, LAST, ANY = 0.5, 0.55, 0.5  # nothing in the request says so
+END_OF_SEVERAL, ORDINAL_OF_SEVERAL = 0.1, 0.5  # more, where several were clicked
+PAGED_PLACE = 0.2  # taken off where the list's length bears out its pages' size
+EXTREME, UNASKED_EXTREME = 0.3, 0.35  # the least or the greatest; more if the request has no superlative
+SIZE_BESIDE, SIZE_IN_A_TEXT = 0.02, 0.15  # what it goes by is not the target itself, or is not a bare amount
+TOTAL, TOTAL_OF_A_PAGE = 0.3, 0.8  # counting rows, where a stated total would also cover the other pages
+TABLED_CLICK = 0.5  # for each pair of its table
+ONE_BUTTON = 0.5  # taken off for uncovering by one button, which is simpler than trying a family
+REPEATED_PAGE_FAILURE = 0.2  # times the share of the failures that a program repeats
+
+# Pages: how much of a recording is explained by a near match, where an exact one explains 1.
+INSIDE_A_CONTROL = 0.97  # the text that was hit, in place of its button
+CAPTION_OF_A_SHAPE = 0.95
+WHOLE_OR_PART = 0.9  # the row around what was hit, or the icon inside it
+LOWER_CASE = 0.995  # leaving out capitals is a habit, so it takes many recordings to become a rule
+OTHER_CASE = 0.9
+PREFIX = 0.6  # people stop typing when a suggestion shows
+UNRECORDED_OPTION = 0.5  # the recording does not say which one was chosen
+BY_AN_END, BY_ANY, BY_POSITION = 0.97, 0.75, 0.55  # these fit by chance ever more easily
+ONE_OF_SEVERAL = 0.8  # several were clicked, and it picks one
+BY_A_FAMILY = 0.9  # trying each of them fits any click on one
+LUCKY_FIT = 0.45  # a last click by a number or a position that the request does not give

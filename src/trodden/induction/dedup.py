@@ -8,12 +8,12 @@ from typing import Any
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Case, Draft
+from trodden.induction import thresholds
 from trodden.induction.sharing import SHARED
 from trodden.induction.synthesis.assembly import naming_fields, renamed
 from trodden.text.wording import escaped, pieces
 
 Names = dict[str, str]
-SOUND = 0.75  # the share of its sources that a draft reproduces
 
 
 def deduplicate(drafts: Sequence[Draft]) -> list[Draft]:
@@ -36,7 +36,9 @@ def deduplicate(drafts: Sequence[Draft]) -> list[Draft]:
                 own = _canonical_names(variant)
                 forms.setdefault(_form(variant, own), (len(kept), {new: old for old, new in own.items()}))
             kept.append(draft)
-        elif draft.explanations[0].fit >= SOUND or kept[place].origin != SHARED:  # a part is not tested by itself
+        elif (
+            draft.explanations[0].fit >= thresholds.USUAL or kept[place].origin != SHARED
+        ):  # a part is not tested by itself
             kept[place] = _merged(kept[place], draft, {old: theirs[new] for old, new in names.items()}, called)
     return sorted(kept, key=lambda draft: _best(draft).behaviour)
 

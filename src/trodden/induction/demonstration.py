@@ -25,8 +25,7 @@ class Demonstration:
     recording: Trajectory
     moves: list[Move]
     arguments: dict[str, Any] = field(default_factory=dict)
-    keys: frozenset[str] = frozenset()  # the fields by which the app's requests name a record
-    idioms: Idioms = field(default_factory=lambda: Idioms({}))  # that may explain its values
+    idioms: Idioms = field(default_factory=lambda: Idioms({}))  # that may explain it
 
     @classmethod
     def of(cls, recording: Trajectory, case: Case | None = None) -> Demonstration:
@@ -37,6 +36,11 @@ class Demonstration:
 
     def given(self, arguments: dict[str, Any]) -> Demonstration:
         return replace(self, arguments=arguments)
+
+    def using(self, idioms: Idioms) -> Demonstration:
+        inferred = [move for move in self.moves if move.kind == "hover" != move.step.kind]
+        moves = [move for move in self.moves if "fly-out menus" in idioms or move not in inferred]
+        return replace(self, moves=moves, idioms=idioms)
 
     @property
     def task(self) -> str:

@@ -1,18 +1,18 @@
 """The words on a workflow: its name, when it applies, and why each step is there."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.phrases import phrase
+from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.addresses import common_start, home_of
 from trodden.induction.synthesis.terms import variables_in
 from trodden.text.wording import literal_text
 from trodden.text.words import COMMON_WORDS, folded, spelled, words
-
-LONGEST_NAME = 5  # words
 
 
 def described(workflow: w.Workflow, demonstrations: Sequence[Demonstration]) -> w.Workflow:
@@ -41,7 +41,7 @@ def name_by_wording(workflow: w.Workflow) -> str:
     telling = ["count", *telling[1:]] if telling[0] == "many" else telling
     asks = workflow.returns and said[:1] != telling[:1]  # an order begins with its own verb
     telling = ["find", *telling] if asks and len(telling) < 3 and "find" not in telling else telling
-    return "-".join(list(dict.fromkeys(telling))[:LONGEST_NAME]) or "task"
+    return "-".join(list(dict.fromkeys(telling))[: thresholds.LONGEST_NAME]) or "task"
 
 
 def _keywords(workflow: w.Workflow) -> tuple[str, ...]:
@@ -60,14 +60,14 @@ def _keywords(workflow: w.Workflow) -> tuple[str, ...]:
 def typicality(wording: str, wordings: Sequence[str]) -> tuple[int, bool, float]:
     """The goal names every parameter, is an order and not a question, and shares its words with the other wordings."""
     own = set(words(literal_text(wording)))
-    shared = sum(len(own & set(words(other))) for other in wordings[:40]) / (len(own) or 1) ** 0.5
+    shared = sum(len(own & set(words(other))) for other in wordings[:40]) / math.sqrt(len(own) or 1)
     return wording.count("{"), "?" not in wording and not wording.startswith("I "), shared
 
 
 def _unused(parameter: w.Parameter, demonstrations: Sequence[Demonstration]) -> w.Parameter:
     """No step uses it. With few values seen it may have decided the steps, so no other value is accepted."""
     values = {folded(spelled(each.arguments.get(parameter.name))) for each in demonstrations}
-    if len(values) >= 3 and len(values) * 2 > len(demonstrations):
+    if len(values) >= thresholds.WITNESSES and len(values) * 2 > len(demonstrations):
         return parameter.but(required=False)
     return (
         parameter.but(choices=tuple(sorted(values))) if parameter.type != "list" and not parameter.secret else parameter

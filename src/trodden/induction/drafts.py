@@ -1,13 +1,12 @@
 """From one app's recordings to its drafts."""
 
 from collections.abc import Callable, Iterable, MutableMapping, Sequence
-from dataclasses import replace
 
 from trodden.core.evidence import Draft, Explanation
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import UseTool
-from trodden.induction import holdout, thresholds
+from trodden.induction import costs, holdout, thresholds
 from trodden.induction.app_model import AppModel
 from trodden.induction.calls import call_drafts
 from trodden.induction.conversations import induce_conversations, is_conversation
@@ -15,15 +14,13 @@ from trodden.induction.dedup import deduplicate
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
 from trodden.induction.idioms import idioms_without
-from trodden.induction.pages.procedures import SLACK, Procedure, procedures_of
+from trodden.induction.pages.procedures import Procedure, procedures_of
 from trodden.induction.pages.templates import templates_of
 from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failures
 from trodden.induction.sharing import with_shared_parts
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.safety.writes import writers_in
 from trodden.text.wording import LONGEST_INSTRUCTION
-
-THIN = 12  # with fewer recordings of pages than this, those that are held out would have taught something
 
 
 def induce(
@@ -109,21 +106,22 @@ def _not_covered(parts: list[Draft], drafts: list[Draft]) -> list[Draft]:
 
 def _demonstrations(recordings: Sequence[Trajectory], idioms: Idioms) -> list[Demonstration]:
     found = [Demonstration.of(each) for each in recordings if _is_a_request(each) and _has_pages(each)]
-    return [replace(each, idioms=idioms) for each in found if each.moves]
+    return [each.using(idioms) for each in found if each.moves]
 
 
 def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
     everything = procedure.demonstrations
-    failures = failures_of(procedure.ranked[0][0], failed)[:12]
+    failures = failures_of(procedure.ranked[0][0], failed)[: thresholds.MOST_REPLAYS]
     ranked = [(workflow, fit, False) for workflow, fit in procedure.ranked]
-    if len(procedure.sources) < len(everything) < THIN:
+    if len(procedure.sources) < len(everything) < thresholds.MANY_RECORDINGS:
         known = {workflow.behaviour for workflow, _ in procedure.ranked}
         fuller = [(w, fit, w.behaviour not in known) for w, fit in procedure.induced_from(everything)]
         ranked = fuller + [(w, procedure.merit(w, everything), False) for w, _ in procedure.ranked]
-    good = max(fit for _, fit, _ in ranked) - SLACK
+    good = max(fit for _, fit, _ in ranked) - thresholds.SLACK
     ranked.sort(
         key=lambda each: (
-            repeats_failures(each[0], failures * (each[1] >= good), procedure.writers) * 0.2 - min(each[1], good)
+            repeats_failures(each[0], failures * (each[1] >= good), procedure.writers) * costs.REPEATED_PAGE_FAILURE
+            - min(each[1], good)
         )
     )
     explanations: dict[str, Explanation] = {}

@@ -58,6 +58,6 @@ def _shown_at(name: str, demonstrations: Sequence[Demonstration]) -> Query | Non
             )
             places.update(dict.fromkeys(facts, 1))
     for (fact, value), count in places.most_common(1):
-        if count >= 0.9 * len(demonstrations):
+        if count >= thresholds.ALL_BUT_SLIPS * len(demonstrations):
             return Query(where=(Match(fact=fact, value=Constant(value=value)),), pick="all")
     return None

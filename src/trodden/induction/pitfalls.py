@@ -10,11 +10,11 @@ from trodden.core.index import members
 from trodden.core.phrases import phrase
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import replay, scalars
-from trodden.runtime.binding import Binding, choose
+from trodden.matching import Binding, choose
 from trodden.text.wording import fill
 from trodden.text.words import folded, spelled
 
-MOST_PITFALLS = 3
+MOST_PITFALLS = 3  # a prompt has no room for more
 
 
 def failures_of(workflow: w.Workflow, failures: Sequence[Demonstration]) -> list[Demonstration]:

@@ -9,6 +9,7 @@ from trodden.core.index import Index, members
 from trodden.core.query import Read
 from trodden.core.tree import decoded
 from trodden.core.workflow import Workflow
+from trodden.induction import costs
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.moves import INPUTS, Move
 from trodden.runtime import Action, Failed, Flow, Outcome, World, drive, execute
@@ -132,9 +133,9 @@ def typed_alike(recorded: Any, value: Any) -> float:
     if typed == wanted:
         return 1.0
     if folded(typed) == folded(wanted):
-        return 0.9
+        return costs.OTHER_CASE
     short, long = sorted((folded(typed), folded(wanted)), key=len)
-    return 0.6 if len(short) >= 2 and long.startswith(short) and not short.isdigit() else 0.0
+    return costs.PREFIX if len(short) >= 2 and long.startswith(short) and not short.isdigit() else 0.0
 
 
 def _is_same(action: Action, move: Move) -> bool:

@@ -10,12 +10,11 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
 from trodden.core.phrases import phrase
-from trodden.induction.holdout import FEWEST_TASKS
+from trodden.induction import thresholds
 from trodden.induction.synthesis.terms import variables_in
 from trodden.text.words import words
 
 SHARED = "shared"
-LONGEST_PART = 12
 
 
 def with_shared_parts(drafts: list[Draft]) -> list[Draft]:
@@ -26,8 +25,8 @@ def with_shared_parts(drafts: list[Draft]) -> list[Draft]:
         for number, draft in enumerate(drafts):
             if (
                 draft.origin != SHARED
-                and len(draft.sources) + len(draft.held_out) >= FEWEST_TASKS
-                and draft.explanations[0].fit >= 0.5
+                and len(draft.sources) + len(draft.held_out) >= thresholds.WITNESSES
+                and draft.explanations[0].fit >= thresholds.MAJORITY
             ):
                 for _, _, part in _runs(draft.explanations[0].workflow):
                     users[part.behaviour][number] = part
@@ -56,7 +55,7 @@ def _runs(workflow: w.Workflow) -> Iterator[tuple[int, int, w.Workflow]]:
     """Runs of reads that need only parameters, and that leave one clear result: a record, or an open page."""
     steps, names = workflow.steps, {parameter.name for parameter in workflow.parameters}
     for first in range(len(steps)):
-        for end in range(first + 2, min(len(steps), first + LONGEST_PART) + 1):
+        for end in range(first + 2, min(len(steps), first + thresholds.LONGEST_PART) + 1):
             run, last = steps[first:end], steps[end - 1]
             whole = workflow.but(steps=run, returns=None, done_when=(), interruptions=())
             if whole.writes or any(whole.parts(w.Open)) or any(whole.parts(w.Call)) or workflow.interruptions:

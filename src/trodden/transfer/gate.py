@@ -11,8 +11,8 @@ from trodden.core.evidence import LEVELS, Draft, Entry, Explanation, Level, Test
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
-from trodden.induction.holdout import FEWEST_TASKS
 from trodden.induction.sharing import SHARED
+from trodden.induction.thresholds import WITNESSES
 from trodden.transfer.choice import ChoiceTests
 from trodden.transfer.live import Contest, Trials, faults
 from trodden.transfer.modelled import Modelled, level_of
@@ -111,7 +111,7 @@ class _Grader:
             return level_of(recorded)
         held = [test for test in recorded if test.kind == "held_out"]
         if not held:
-            return "candidate", f"Too few tasks to hold one out for a test: it takes {FEWEST_TASKS}. Add recordings."
+            return "candidate", f"Too few tasks to hold one out for a test: it takes {WITNESSES}. Add recordings."
         counts = Counter(test.result for test in held)
         tally = f"Reproduced {counts['right']} of {len(held)} held-out recordings"
         if counts["right"] * 2 < len(held) or counts["wrong"] * 2 > counts["right"] or chosen.fit < 0.5:

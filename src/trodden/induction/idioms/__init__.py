@@ -50,6 +50,18 @@ IDIOMS = {
     "empty successes": Idiom(),  # count as evidence
     "idle writes": Idiom(),  # an update that changes nothing is no effect
     "cannot tell": Idiom(),
+    # On pages.
+    "turning pages": Idiom(),  # to "the 7th result"
+    "dials": Idiom(),  # clicking up or down until a value shows
+    "uncovering": Idiom(),  # clicking until a target shows
+    "interruptions": Idiom(),  # a dialog that comes now and then
+    "loops over lists": Idiom(),
+    "tabled click": Idiom(),  # this button for that status
+    "fly-out menus": Idiom(),  # hovering that no recorder saw
+    "other layouts": Idiom(),  # a second query, for where the first finds nothing
+    "labelled fields": Idiom(),  # a field takes what the page gives under its label
+    "earlier pages": Idiom(),  # a value is noted before its page is left
+    "conditional steps": Idiom(),
     # Of conversations.
     "consent": Idiom(),  # a write waits for the user's yes
     "policy checks": Idiom(),  # and for a judgement on the system message's rule

@@ -8,11 +8,11 @@ from trodden.text.wording import tokens
 
 
 def home_of(recording: Trajectory) -> str:
-    """The scheme and host of the first site that it visited, without any credentials."""
+    """The scheme and host of the first site that it visited."""
     for step in recording.steps:
         address = step.arguments.get("url") if step.kind == "navigate" else step.page and step.page.attrs.get("url")
-        if found := re.match(r"(https?://)(?:[^/?#]*@)?([^/?#]+)", str(address)):
-            return found[1] + found[2]
+        if found := re.match(r"https?://[^/?#]+", _public(str(address))):
+            return found[0]
     return ""
 
 
@@ -33,7 +33,12 @@ def names_a_value(address: str, request: str) -> bool:
 
 def common_start(addresses: list[str]) -> str | None:
     """The first, if they are all one page, though of different copies of the app."""
-    pages = [urlsplit(address) for address in addresses]
+    pages = [urlsplit(_public(address)) for address in addresses]
     if not pages or not pages[0].scheme.startswith("http") or len({page[2:4] for page in pages}) > 1:
         return None
-    return pages[0]._replace(netloc=pages[0].netloc.rpartition("@")[2], fragment="").geturl()
+    return pages[0]._replace(fragment="").geturl()
+
+
+def _public(address: str) -> str:
+    """Without credentials."""
+    return re.sub(r"(?i)^(https?://)[^/?#]*@", r"\1", address)

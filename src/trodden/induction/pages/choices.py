@@ -7,6 +7,7 @@ from trodden.core import query as q
 from trodden.core.evaluate import Unresolved
 from trodden.core.facts import role_of
 from trodden.core.workflow import Act
+from trodden.induction import costs, thresholds
 from trodden.induction.idioms.tables import table_of
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.rules import Cover, Rule
@@ -19,7 +20,7 @@ def tabled_click(cover: Cover) -> Rule | None:
         move = trace.demonstration.moves[-1]
         if move.kind == "click" and move in cover.examples and move.page and move.at is not None:
             needs += [trace.need(name, move) for name in move.page.fact("called", move.at)[:1]]
-    if len(needs) < 6:
+    if len(needs) < thresholds.FEW_RECORDINGS or "tabled click" not in cover.idioms:
         return None
     moves: list[Move] = [need.origin for need in needs]
     kinds = Counter(("role", role_of(m.node)) if role_of(m.node) else ("tag", m.node.tag) for m in moves if m.node)
@@ -31,9 +32,17 @@ def tabled_click(cover: Cover) -> Rule | None:
                 where=(q.Match(fact=fact, value=q.Constant(value=kind)), q.Match(fact="called", value=table))
             )
             hits = {need.case: [need.origin] for need in needs if _finds(cover, target, need.origin)}
-            rules.append(Rule([], hits, [Act(action="click", target=target)], len(hits) - len(table.pairs) / 2))
+            rules.append(
+                Rule([], hits, [Act(action="click", target=target)], len(hits) - costs.TABLED_CLICK * len(table.pairs))
+            )
     best = max(rules, key=lambda rule: rule.score, default=None)
-    return best if best and len(best.hits) >= 0.75 * len(needs) and best.score >= 0.6 * len(needs) else None
+    return (
+        best
+        if best
+        and len(best.hits) >= thresholds.USUAL * len(needs)
+        and best.score >= thresholds.WORTH_A_TABLE * len(needs)
+        else None
+    )
 
 
 def _sights(moves: list[Move]) -> list[q.Value]:
@@ -42,7 +51,7 @@ def _sights(moves: list[Move]) -> list[q.Value]:
     for page in filter(None, (move.page for move in moves)):
         for fact in ("id", "class", "parent"):
             lone.update((fact, value) for value, nodes in page.holders(fact).items() if nodes.bit_count() == 1)
-    places = [name for name, count in lone.items() if count == len(moves)][:40]
+    places = [name for name, count in lone.items() if count == len(moves)][: thresholds.MOST_NODES]
     queries = [q.Query(where=(q.Match(fact=fact, value=q.Constant(value=value)),)) for fact, value in places]
     return [q.Read(query=query, take=take) for query in queries for take in ("value", "kind")]
 

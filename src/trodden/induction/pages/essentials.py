@@ -10,6 +10,7 @@ from itertools import product
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import role_of
+from trodden.induction import thresholds
 from trodden.induction.pages.choices import tabled_click
 from trodden.induction.pages.conditions import separating
 from trodden.induction.pages.moves import INPUTS, Move, is_control
@@ -17,9 +18,6 @@ from trodden.induction.pages.plan import in_order
 from trodden.induction.pages.rules import ITEM, Cover, Rule
 from trodden.induction.pages.searches import Lead, is_there, steering
 from trodden.induction.synthesis.terms import Term
-
-USUAL = 0.5  # people slip and take other ways, so a step needs no more than this share of the recordings
-NEARLY_ALL = 0.85
 
 
 class Essentials:
@@ -30,13 +28,16 @@ class Essentials:
         rules = [part for rule in cover.rules() for part in self._stages(rule)]
         self._pool_suggestions(rules)
         self._tie_to_request(rules)
-        closing = {case for rule in rules if self.share(rule) >= USUAL for case in self.closes(rule)}
-        if len(closing) < 0.7 * self.cases and (tabled := tabled_click(cover)):
+        closing = {case for rule in rules if self.share(rule) >= thresholds.MAJORITY for case in self.closes(rule)}
+        if len(closing) < thresholds.COMMON_ENDING * self.cases and (tabled := tabled_click(cover)):
             rules = [rule for rule in rules if not self.closes(rule)] + [tabled]
-        self.conditions = {rule: found for rule in rules if (found := self._condition(rule))}
+        optional = rules if "conditional steps" in cover.idioms else []
+        self.conditions = {rule: found for rule in optional if (found := self._condition(rule))}
         special = [rule for rule in self.conditions if self.closes(rule)]
         for rule in rules if special else ():
-            if rule not in special and self.closes(rule) and self.share(rule) >= 0.3:  # the ending for all other cases
+            if (
+                rule not in special and self.closes(rule) and self.share(rule) >= thresholds.ONE_OF_SEVERAL_WAYS
+            ):  # the ending for all other cases
                 others = tuple(q.Not(condition=self.conditions[other]) for other in special)
                 self.conditions[rule] = others[0] if len(others) == 1 else q.Every(conditions=others)
         self.core: list[Rule] = self._ordered([r for r in rules if r in self.conditions or self._is_usual(r)])
@@ -94,8 +95,8 @@ class Essentials:
         apart = all(
             b.number - a.number > 1 for moves in rule.hits.values() for a, b in zip(moves, moves[1:], strict=False)
         )
-        alike = times[1] >= NEARLY_ALL * self.cases and (
-            apart or self.cases >= 3 or not rule.variables and self.closes(rule)
+        alike = times[1] >= thresholds.NEARLY_ALL * self.cases and (
+            apart or self.cases >= thresholds.WITNESSES or not rule.variables and self.closes(rule)
         )
         if (
             times[0] == 1
@@ -110,18 +111,25 @@ class Essentials:
 
     def _is_usual(self, rule: Rule) -> bool:
         if rule.act.action == "press" and rule.act.value == q.Constant(value="Enter"):
-            return self.share(rule) > USUAL
+            return self.share(rule) > thresholds.MAJORITY
         entered = {case for case, trace in self.cover.traces.items() if any(m.value == "Enter" for m in trace.moves)}
         clicks = [moves[0] for moves in rule.hits.values() if rule.act.action == "click" and not rule.variables]
         idle = [m for m in clicks if m.node and m.node.full_text and not is_control(m.node) and not m.changes_page]
         if len(idle) == len(rule.hits) and rule.target.pick == "one" and not self.closes(rule):
             return False  # plain text that answers to nothing
         if self._completes_typing(rule):
-            return self.share(rule) >= 0.3  # the others typed the whole text, or chose with the keyboard
+            return (
+                self.share(rule) >= thresholds.ONE_OF_SEVERAL_WAYS
+            )  # the others typed the whole text, or chose with the keyboard
         if rule.act.action == "click" and rule.hits and (node := next(iter(rule.hits.values()))[0].node):
-            if role_of(node) == "button" and len(entered) <= USUAL * self.cases:
-                return len(rule.hits.keys() | entered) >= USUAL * self.cases and self.share(rule) >= 0.3
-        return self.share(rule) >= USUAL and (self.cases != 2 or len(rule.hits) == 2 or bool(rule.variables))
+            if role_of(node) == "button" and len(entered) <= thresholds.MAJORITY * self.cases:
+                return (
+                    len(rule.hits.keys() | entered) >= thresholds.MAJORITY * self.cases
+                    and self.share(rule) >= thresholds.ONE_OF_SEVERAL_WAYS
+                )
+        return self.share(rule) >= thresholds.MAJORITY and (
+            self.cases != 2 or len(rule.hits) == 2 or bool(rule.variables)
+        )
 
     def _completes_typing(self, rule: Rule) -> bool:
         suggested = any(match.op in ("has", "starts") for match in rule.target.where) and bool(rule.variables)
@@ -133,7 +141,11 @@ class Essentials:
 
     def _condition(self, rule: Rule) -> q.Condition | None:
         """A step that the request's own values switch on and off."""
-        if self.share(rule) >= NEARLY_ALL or self.cases < 3 or (len(rule.hits) < 3 and not rule.variables):
+        if (
+            self.share(rule) >= thresholds.NEARLY_ALL
+            or self.cases < thresholds.WITNESSES
+            or (len(rule.hits) < thresholds.WITNESSES and not rule.variables)
+        ):
             return None
         if rule.variables and len(self.closes(rule)) * 2 > len(rule.hits):
             return None  # leaving out the step that does the job would end in a false "done"
@@ -143,9 +155,13 @@ class Essentials:
         )
         own = [Term(match.value) for match in rule.act.parts(q.Match) if match.value.kind != "constant"]
         own += [Term(rule.act.value)] if rule.act.value and rule.variables else []
-        if own and (found := separating(taken, skipped, own, slack=0.5)) and self.share(rule) >= 0.25:
+        if (
+            own
+            and (found := separating(taken, skipped, own, slack=thresholds.UNEXPLAINED_SKIPS))
+            and self.share(rule) >= thresholds.RAREST_BRANCH
+        ):
             return found if not isinstance(found, q.Compare) or found.op == "not" else None
-        enough = len(skipped) >= 3 and not rule.variables
+        enough = len(skipped) >= thresholds.WITNESSES and not rule.variables
         return separating(taken, skipped, [term for term in self.cover.terms if not term.cost]) if enough else None
 
     def _only_leads(self, rule: Rule, following: Rule) -> bool:
@@ -155,13 +171,13 @@ class Essentials:
         sends = all(self._follows_input(case, ms[0]) for case, ms in rule.hits.items())
         if isinstance(following.target.number, q.Transform) and following.target.number.name == "place":
             return not sends and any(is_there(self.cover, following.target, ms[0]) for ms in rule.hits.values())
-        repeated = sum(len(moves) > 1 for moves in rule.hits.values()) >= max(1, 0.2 * len(rule.hits))
+        repeated = sum(len(moves) > 1 for moves in rule.hits.values()) >= max(1, thresholds.REPEATED * len(rule.hits))
         clicked = [moves[0] for moves in rule.hits.values()]
         numbered = not rule.variables and all(move.node and re.search(r"\d", move.node.full_text) for move in clicked)
         if (
             rule in self.conditions
             or sends
-            or (self.share(rule) == 1 and not (repeated or numbered) and self.cases > 3)
+            or (self.share(rule) == 1 and not (repeated or numbered) and self.cases > thresholds.WITNESSES)
         ):
             return False
         lead = self.lead(following, {m for r in self.core if r is not rule for ms in r.hits.values() for m in ms})
@@ -172,10 +188,12 @@ class Essentials:
             return True
         hid = sum(not is_there(self.cover, following.target, moves[0]) for moves in rule.hits.values())
         without = [case for case in following.hits if case not in rule.hits]
-        if hid < 0.5 * len(rule.hits) or not (repeated or without or (numbered and following.variables)):
+        if hid < thresholds.MAJORITY * len(rule.hits) or not (
+            repeated or without or (numbered and following.variables)
+        ):
             return False
         if rule.variables or not following.variables:
-            return repeated or len(without) >= max(1, 0.15 * self.cases)
+            return repeated or len(without) >= max(1, thresholds.DONE_WITHOUT * self.cases)
         return True
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from trodden.core.facts import role_of
 from trodden.core.index import Index, members
-from trodden.core.tree import LITERAL, STRING
+from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.addresses import parts_of
 from trodden.induction.pages.moves import INPUTS, Move, is_control
@@ -18,7 +17,6 @@ from trodden.text.values import NUMBER_WORDS
 from trodden.text.wording import Token, tokens
 from trodden.text.words import folded, spelled, words
 
-LONGEST_VALUE = 40  # tokens
 _CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
 _VAGUE = ("text", "input", "search", "searchbar", "search_text", "query", "q", "term", "keyword")
 _NAME_PARTS = (["of"], ["and"], ["de"], ["of", "the"], ["and", "the"])
@@ -51,7 +49,7 @@ def mentions_in(demonstration: Demonstration) -> tuple[list[Token], list[Mention
 
 
 def _spans(found: list[Token]) -> Iterator[tuple[int, int]]:
-    for length in range(min(LONGEST_VALUE, len(found)), 0, -1):
+    for length in range(min(thresholds.LONGEST_VALUE, len(found)), 0, -1):
         for first in range(len(found) - length + 1):
             ends = found[first], found[first + length - 1]
             if ends[0].kind != "mark" and (
@@ -118,7 +116,7 @@ def _evidence(demonstration: Demonstration) -> dict[str, tuple[str, str]]:
     """Each text that the recording used or saw near its targets, with how, and with the app's name for it."""
     found: dict[str, dict[str, str]] = {CONTROL: {}, SHOWN: {}, SUPPLIED: {}}
     for move in sorted(demonstration.moves, key=lambda move: (not move.failed, -move.number)):  # the last counts
-        for use, name, text in _call_evidence(move) if move.kind == "call" else _page_evidence(move):
+        for use, name, text in _evidence_of(move):
             if len(text) <= 500:
                 found[use] |= {text: name, folded(text): name}
     for use, name, text in _answer_evidence(demonstration):
@@ -126,23 +124,10 @@ def _evidence(demonstration: Demonstration) -> dict[str, tuple[str, str]]:
     return {text: (use, name) for use, texts in found.items() for text, name in texts.items() if text}
 
 
-def _call_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
-    def leaves(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
-        if isinstance(value, dict | list):
-            for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
-                yield from leaves(key, item)
-        elif value is not None and not isinstance(value, bool):
-            yield SUPPLIED, name, spelled(value)
-
-    shown = [node for node in reversed(move.result.index.nodes) if node.tag in (STRING, LITERAL)]
-    keys = {node.text: key for node in shown if (key := node.attrs.get("key")) and key not in _VAGUE}
-    for use, name, text in leaves("", move.step.arguments):
-        yield use, keys.get(text, name) if name in _VAGUE else name, text
-    yield from ((SHOWN, node.attrs.get("key", ""), node.text) for node in shown)
-
-
-def _page_evidence(move: Move) -> Iterator[tuple[str, str, str]]:
+def _evidence_of(move: Move) -> Iterator[tuple[str, str, str]]:
     page, at = move.page, move.at
+    if move.kind == "call":
+        yield from ((SUPPLIED, name, text) for name, text in move.step.arguments.items() if isinstance(text, str))
     if move.kind == "navigate":
         for part in parts_of(str(move.value)):
             yield CONTROL, "", part

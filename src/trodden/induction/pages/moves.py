@@ -11,6 +11,7 @@ from trodden.core.facts import role_of
 from trodden.core.index import Index, members
 from trodden.core.trajectory import Step
 from trodden.core.tree import TEXT, Node
+from trodden.induction import costs
 from trodden.safety.results import failure_in
 
 CONTROLS = frozenset(("button", "link", "checkbox", "radio", "textbox", "combobox", "option", "tab", "menuitem"))
@@ -63,7 +64,7 @@ class Move:
         for above in page.ancestors(at)[:4] if not is_control(page.nodes[at]) and not page.is_row(at) else ():
             inner = page.nodes[min(targets)]
             if is_control(page.nodes[above]) and len(page.texts[above]) < 100:
-                targets |= {at: 0.97, above: 1.0}
+                targets |= {at: costs.INSIDE_A_CONTROL, above: 1.0}
                 break
             # An icon in a toolbar means itself. One beside a caption, and any text in a row, may mean the whole.
             captioned = page.ends[above] - above <= 4 and page.texts[above]
@@ -74,13 +75,13 @@ class Move:
             whole = whole or (not page.is_row(above) and _has_twin(page, min(targets)))
             if whole or (running_text and inner.full_text) or not (inner.full_text or captioned):
                 break
-            targets[above] = 0.9
+            targets[above] = costs.WHOLE_OR_PART
             if page.is_row(above):
                 break
         inside = [below for below in range(at + 1, page.ends[at]) if page.nodes[below].tag != TEXT]
         if len(inside) <= 2 and not is_control(page.nodes[at]):
-            targets |= dict.fromkeys(inside, 0.9)
-        return targets | dict.fromkeys(_caption_in_drawing(page, at), 0.95)
+            targets |= dict.fromkeys(inside, costs.WHOLE_OR_PART)
+        return targets | dict.fromkeys(_caption_in_drawing(page, at), costs.CAPTION_OF_A_SHAPE)
 
 
 def is_control(node: Node) -> bool:

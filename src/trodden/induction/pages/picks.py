@@ -14,7 +14,8 @@ from trodden.core.evaluate import Located, Scope, Unresolved
 from trodden.core.index import members
 from trodden.core.query import PAGE, Constant, Match, Query, Transform
 from trodden.core.transforms import TRANSFORMS
-from trodden.induction.pages.clues import BONUS, Clue, Example
+from trodden.induction import costs, thresholds
+from trodden.induction.pages.clues import Clue, Example
 from trodden.induction.synthesis.terms import Term
 from trodden.text.values import magnitude, read_date, read_number
 from trodden.text.words import spelled
@@ -33,7 +34,6 @@ class Found:
     candidates: Candidates
     coverage: float  # recordings, weighted by how well
     cost: float
-    counting: bool = False
 
     @property
     def score(self) -> float:
@@ -54,7 +54,7 @@ def picks(
     bound: bool,
     thorough: bool,
 ) -> Iterator[Found]:
-    trust = 0.55 if any(clue.fact == "place" for clue in clues) else 1  # a position is a last resort
+    trust = costs.BY_POSITION if any(clue.fact == "place" for clue in clues) else 1  # a position is a last resort
 
     def scored(chosen: Callable[[Example, int], int], extra: float, weight: float = 1, **how: Any) -> Iterator[Found]:
         hits: Candidates = {}
@@ -66,28 +66,33 @@ def picks(
                 quality *= (weight if nodes & (nodes - 1) else 1) * trust
                 best[example.case] = max(best.get(example.case, 0), quality)
         if hits:
-            counting = how.pop("counting", False)
-            yield Found(query.but(**how), clues, hits, candidates, sum(best.values()), cost + extra, counting)
+            yield Found(query.but(**how), clues, hits, candidates, sum(best.values()), cost + extra)
 
     if "family" in kinds:
         sizes = [nodes.bit_count() for nodes in candidates.values()]
-        yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 40), sum(sizes) / 40, pick="all")
+        yield from scored(
+            lambda _, nodes: nodes * (nodes.bit_count() <= thresholds.MOST_NODES),
+            sum(sizes) / thresholds.MOST_NODES,
+            pick="all",
+        )
         return
     if "count" in kinds:
-        yield from scored(lambda e, nodes: nodes * (nodes.bit_count() in e.counts), 0.2, pick="all", counting=True)
+        yield from scored(lambda e, nodes: nodes * (nodes.bit_count() in e.counts), costs.COUNT, pick="all")
         return
     if "sum" in kinds:
-        yield from scored(lambda e, nodes: nodes * (_sum(e, nodes) in e.counts), 0.3, pick="all", counting=True)
+        yield from scored(lambda e, nodes: nodes * (_sum(e, nodes) in e.counts), costs.SUM, pick="all")
         return
     several = [example for example, nodes in candidates.items() if nodes & (nodes - 1)]
     listed = "all" in kinds and any(example.together & (example.together - 1) for example in several)
     if listed:
-        yield from scored(lambda e, nodes: nodes * (nodes == e.together), 0.15, pick="all")
+        yield from scored(lambda e, nodes: nodes * (nodes == e.together), costs.ALL, pick="all")
         # Any recording fits "some of these" if these are many, so the narrowest such query is the likeliest.
         left_over = fmean((nodes & ~e.together).bit_count() / nodes.bit_count() for e, nodes in candidates.items())
         for term in _numbers(terms, several):
             take = lambda e, nodes: e.together * _takes(e, nodes, term)  # noqa: B023, E731
-            yield from scored(take, 0.15 + term.cost - BONUS + 0.4 * left_over, pick="all", number=term.value)
+            yield from scored(
+                take, costs.ALL + term.cost - costs.TIE + costs.LEFT_OVER * left_over, pick="all", number=term.value
+            )
     if "only all" in kinds:
         return
     yield from scored(lambda _, nodes: nodes * (nodes.bit_count() == 1), 0)
@@ -95,8 +100,8 @@ def picks(
         return
     if not all(_are_alike(example, candidates[example]) for example in several[:3]):
         return  # a place means something only in a list
-    if listed and fmean((candidates[e] & e.together).bit_count() > 1 for e in several) > 0.5:
-        trust *= 0.8  # several were clicked, so picking one explains little
+    if listed and fmean((candidates[e] & e.together).bit_count() > 1 for e in several) > thresholds.MAJORITY:
+        trust *= costs.ONE_OF_SEVERAL  # several were clicked, so picking one explains little
     for term in _numbers(terms, several):
         nth = lambda e, nodes: sum(1 << at for at in list(members(nodes))[_number(term, e) - 1 :][:1])  # noqa: B023, E731
         paged = isinstance(term.value, Transform) and term.value.name in ("page", "place")
@@ -104,20 +109,37 @@ def picks(
             name="place", option=str(max(map(int.bit_count, candidates.values())))
         )
         if term.fresh and (full or not paged):
-            price = term.cost - 0.2 * paged - BONUS * 1.5 + 0.5 * listed
+            price = (
+                term.cost
+                - costs.PAGED_PLACE * paged
+                - costs.TIE * costs.ORDINAL_TIE
+                + costs.ORDINAL_OF_SEVERAL * listed
+            )
             yield from scored(nth, price, pick="nth", number=term.value)
     ambiguous, cases = (len({example.case for example in side}) for side in (several, candidates))
     if bound and ambiguous < 2 and ambiguous * 2 < cases and not several[0].suggested:
         return  # one look-alike that went well does not show that it is safe to choose among them
-    yield from scored(lambda _, nodes: nodes & -nodes, 0.5 + 0.1 * listed, 0.97, pick="first")
-    yield from scored(lambda _, nodes: 1 << nodes.bit_length() >> 1, 0.55 + 0.1 * listed, 0.97, pick="last")
+    yield from scored(
+        lambda _, nodes: nodes & -nodes, costs.FIRST + costs.END_OF_SEVERAL * listed, costs.BY_AN_END, pick="first"
+    )
+    yield from scored(
+        lambda _, nodes: 1 << nodes.bit_length() >> 1,
+        costs.LAST + costs.END_OF_SEVERAL * listed,
+        costs.BY_AN_END,
+        pick="last",
+    )
     if any(clue.term and clue.beside is None for clue in clues) and query.source == PAGE and ambiguous >= 2:
-        yield from scored(lambda _, nodes: nodes * (nodes.bit_count() <= 12), 0.5, 0.75, pick="any")
-    unasked = 0.35 * bool(several[0].request and not SUPERLATIVE.search(several[0].request))
+        yield from scored(
+            lambda _, nodes: nodes * (nodes.bit_count() <= thresholds.MOST_SUGGESTIONS),
+            costs.ANY,
+            costs.BY_ANY,
+            pick="any",
+        )
+    unasked = costs.UNASKED_EXTREME * bool(several[0].request and not SUPERLATIVE.search(several[0].request))
     for by, doubt in _measures(several, query.source):
         for extreme in ("least", "greatest"):
             ranked = query.but(pick=extreme, by=by)
-            yield from scored(lambda e, _: _finds(ranked, e), 0.3 + doubt + unasked, pick=extreme, by=by)  # noqa: B023
+            yield from scored(lambda e, _: _finds(ranked, e), costs.EXTREME + doubt + unasked, pick=extreme, by=by)  # noqa: B023
 
 
 def scope_of(example: Example, source: str) -> Scope:
@@ -170,8 +192,8 @@ def _measures(examples: list[Example], source: str) -> Iterator[tuple[Query | No
                 name = ("", "") if other == at else next(iter(names), None)
                 if name:
                     seen[name] += 1
-                    doubts[name] = 0.0 if read_date(text[:10]) or not text[:1].isalpha() else 0.15
+                    doubts[name] = 0.0 if read_date(text[:10]) or not text[:1].isalpha() else costs.SIZE_IN_A_TEXT
     for (fact, value), count in seen.most_common(8):
         if count * 2 >= min(len(examples), 4):
             by = Query(source=source, where=(Match(fact=fact, value=Constant(value=value)),)) if fact else None
-            yield by, doubts[fact, value] + 0.02 * bool(fact)
+            yield by, doubts[fact, value] + costs.SIZE_BESIDE * bool(fact)

@@ -9,13 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from trodden.core import query as q
-from trodden.core.workflow import Act, UseTool, Workflow
-from trodden.induction import holdout
+from trodden.core.workflow import Act, Workflow
+from trodden.induction import costs, holdout, thresholds
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.pages.mentions import SHOWN, SUPPLIED
 from trodden.induction.pages.moves import INPUTS
 from trodden.induction.pages.picks import SUPERLATIVE
-from trodden.induction.pages.program import MOST_DEMONSTRATIONS, programs
+from trodden.induction.pages.program import programs
 from trodden.induction.pages.results import cited
 from trodden.induction.pages.templates import Template
 from trodden.induction.parameters import parameter_of
@@ -23,9 +22,6 @@ from trodden.induction.replay import replay
 from trodden.matching.terms import terms
 from trodden.text.wording import escaped, literal_text, pieces
 
-SLACK = 0.08  # a fit so little below the best is no reason to leave the likelier program
-MOST_STRAYS = 16  # drafts from one or two tasks each, of requests that have nothing in common
-CHANCE = 6  # recordings
 _Key = tuple[frozenset[str], frozenset[str]]
 
 
@@ -65,10 +61,10 @@ class Procedure:
         found = programs(self.head, demonstrations, self.writers)
         fits = [(each, self.merit(each, demonstrations)) for each in found]
         best = max((fit for _, fit in fits), default=0)
-        return sorted(fits, key=lambda pair: min(best - SLACK, pair[1]), reverse=True)
+        return sorted(fits, key=lambda pair: min(best - thresholds.SLACK, pair[1]), reverse=True)
 
     def merit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
-        return self.fit(workflow, demonstrations[:MOST_DEMONSTRATIONS]) * _credit(workflow, len(demonstrations))
+        return self.fit(workflow, demonstrations[: thresholds.MOST_INSTANCES]) * _credit(workflow, len(demonstrations))
 
     def fit(self, workflow: Workflow, demonstrations: Sequence[Demonstration]) -> float:
         return sum(replay(workflow, each, self.writers).result == "right" for each in demonstrations) / len(
@@ -84,18 +80,13 @@ def _credit(workflow: Workflow, recordings: int) -> float:
     numbered = any(str(constant.value).isdigit() for constant in last.parts(q.Constant))
     positional = last.target.pick != "one" and len(workflow.steps) == 1
     deaf = bool(workflow.parameters) and not any(workflow.parts(q.Variable))
-    return 0.45 if (numbered or positional) and (recordings < CHANCE or deaf) else 1
+    return costs.LUCKY_FIT if (numbered or positional) and (recordings < thresholds.FEW_RECORDINGS or deaf) else 1
 
 
 def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) -> list[Procedure]:
     pools: dict[_Key, list[Template]] = defaultdict(list)
-    keys = frozenset(
-        name for template in templates for name, role in template.roles.items() if role.startswith((SHOWN, SUPPLIED))
-    )
     for template in templates:
-        for demonstration in template.demonstrations:
-            demonstration.keys = keys
-        pools[frozenset(template.roles.values()), _effects(template, writers)].append(template)
+        pools[frozenset(template.roles.values()), _effects(template)].append(template)
     found = {key: _divided(app, pool, writers) for key, pool in pools.items()}
     for key in sorted(found, key=lambda key: -len(key[0])):
         narrower = [others for (roles, effects), others in found.items() if roles < key[0] and effects == key[1]]
@@ -108,23 +99,16 @@ def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) 
     return [procedure for procedures in found.values() for procedure in procedures if procedure.ranked]
 
 
-def _effects(template: Template, writers: frozenset[str]) -> frozenset[str]:
-    """What most of its recordings changed, what their answers cite, and which extreme it asks for."""
+def _effects(template: Template) -> frozenset[str]:
+    """What most of its recordings entered, what their answers cite, and which extreme it asks for."""
     seen: Counter[str] = Counter()
     for each in template.demonstrations:
-        calls = [move for move in each.moves if move.kind == "call" and not move.failed]
-        effects = {move.step.name for move in calls if move.step.name in writers}
-        if not effects:
-            effects = {
-                path for m in calls for at in cited(each, m.result.index) for path in m.result.index.fact("key", at)
-            }
-        effects = effects or {move.step.name for move in calls[-1:]}
+        seen.update({move.kind for move in each.moves if move.kind in INPUTS})
         if page := each.last_page:
-            effects |= {
-                name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)
-            }
-        seen.update(effects | {move.kind for move in each.moves if move.kind in INPUTS})
-    usual = {effect for effect, count in seen.items() if count > 0.75 * len(template.demonstrations)}
+            seen.update(
+                {name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)}
+            )
+    usual = {effect for effect, count in seen.items() if count > thresholds.USUAL * len(template.demonstrations)}
     extremes = " ".join(word for word in literal_text(template.wording).split() if SUPERLATIVE.match(word))
     return frozenset(usual | set(terms(extremes)))
 
@@ -134,10 +118,12 @@ def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Pr
     pool = [_renamed(template, pool[0].roles) for template in pool]
     procedures: list[Procedure] = []
     together = True
-    while pool and (pool[0].tasks >= holdout.FEWEST_TASKS or len(procedures) < MOST_STRAYS):
+    while pool and (pool[0].tasks >= thresholds.WITNESSES or len(procedures) < thresholds.MOST_STRAYS):
         procedure = Procedure(app, pool if together else pool[:1], writers)
         kept = _reproduced(procedure, pool) if pool[1:] and (together or pool[0].roles) else pool[:1]
-        enough = 1 / 3 if pool[0].roles else 0.9  # without values, requests may agree by chance
+        enough = (
+            thresholds.COMMON_PROGRAM if pool[0].roles else thresholds.ALL_BUT_SLIPS
+        )  # without values, requests may agree by chance
         if together and pool[1:] and sum(each.tasks for each in kept) < enough * sum(each.tasks for each in pool):
             together = False  # they have too little in common, so each leads in turn
             continue
@@ -151,7 +137,11 @@ def _reproduced(procedure: Procedure, templates: list[Template]) -> list[Templat
     if not procedure.ranked:
         return []
     workflow = procedure.ranked[0][0]
-    return [template for template in templates if procedure.fit(workflow, template.demonstrations[:12]) > 0.5]
+    return [
+        template
+        for template in templates
+        if procedure.fit(workflow, template.demonstrations[: thresholds.MOST_REPLAYS]) > thresholds.MAJORITY
+    ]
 
 
 def _generalised(general: Procedure, special: Procedure) -> Procedure | None:
@@ -168,16 +158,11 @@ def _generalised(general: Procedure, special: Procedure) -> Procedure | None:
 
 
 def _can_do_without(workflow: Workflow, names: set[str]) -> bool:
-    """Whether these only narrow a query down, or are passed to a tool as they are."""
+    """Whether these only narrow a query down."""
 
     def stripped(part: Any) -> Any:
         if isinstance(part, q.Query):
             return part.but(beside=tuple(a for a in part.beside if not names & {v.name for v in a.parts(q.Variable)}))
-        if isinstance(part, UseTool):
-            passed = {
-                key for key, value in part.arguments.items() if isinstance(value, q.Variable) and value.name in names
-            }
-            return part.but(arguments={key: value for key, value in part.arguments.items() if key not in passed})
         return part
 
     bare = workflow.rewritten(stripped)

@@ -7,24 +7,22 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
+from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.calls import call_slots
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Option, Slot, Trace, in_order
 from trodden.induction.pages.results import returned
-from trodden.induction.pages.signs import signs_in_result, signs_on_page
+from trodden.induction.pages.signs import signs_on_page
 from trodden.induction.pages.steps import page_slots
 from trodden.induction.pages.untargeted import untargeted_slots
-from trodden.induction.synthesis.terms import after, terms_for, variables_in
-
-MOST_DEMONSTRATIONS = 40
-MOST_PROGRAMS = 12
+from trodden.induction.synthesis.terms import after, terms_for
 
 
 def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers: frozenset[str]) -> list[w.Workflow]:
     """`head` with steps: first the likeliest program, then those that differ from it in one place."""
     names = [parameter.name for parameter in head.parameters]
-    traces = [Trace.of(case, each, names) for case, each in enumerate(demonstrations[:MOST_DEMONSTRATIONS])]
+    traces = [Trace.of(case, each, names) for case, each in enumerate(demonstrations[: thresholds.MOST_INSTANCES])]
     terms = terms_for([trace.demonstration.arguments for trace in traces])
     calls = call_slots(traces, terms, writers)
     results = returned(traces, after([step for slot in calls for step in slot.options[0].steps], terms))
@@ -50,11 +48,9 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     for options, result in choices:
         steps = tuple(step for option in options for step in option.steps)
         interruptions = tuple(step for option in options for step in option.interruptions)
-        workflow = head.but(
-            steps=_without_idle_reads(steps, result), interruptions=interruptions, returns=result, done_when=signs
-        )
+        workflow = head.but(steps=steps, interruptions=interruptions, returns=result, done_when=signs)
         built[workflow.behaviour] = workflow
-    return [workflow for workflow in built.values() if workflow.steps][:MOST_PROGRAMS]
+    return [workflow for workflow in built.values() if workflow.steps][: thresholds.MOST_PROGRAMS]
 
 
 def _branched(slots: list[Slot], cases: int) -> list[Slot]:
@@ -68,7 +64,7 @@ def _branched(slots: list[Slot], cases: int) -> list[Slot]:
                 break
             branches.append(step)
             taken |= slot.hits
-        if len(branches) > 1 and len(taken) >= 0.9 * cases:
+        if len(branches) > 1 and len(taken) >= thresholds.ALL_BUT_SLIPS * cases:
             last = branches.pop()
             steps = (last.then[0].but(when=last.condition), *last.then[1:])
             for branch in reversed(branches):
@@ -85,22 +81,7 @@ def _signs(slots: list[Slot], traces: Sequence[Trace], terms: Sequence[Any]) -> 
     for slot in reversed(slots):
         last = slot.options[0].steps[-1] if slot.options[0].steps else None
         if isinstance(last, w.UseTool) and last.writes:
-            return tuple(signs_in_result(traces, last.into))
+            return ()  # whether a call has worked is checked as it is made
         if last and any(act.writes for act in last.parts(w.Act)):
             return tuple(signs_on_page(traces, {case: moves[-1] for case, moves in slot.hits.items()}, terms))
     return ()
-
-
-def _without_idle_reads(steps: tuple[w.WorkflowStep, ...], result: q.Value | None) -> tuple[w.WorkflowStep, ...]:
-    """A read that nothing uses is a detour, unless a write follows it: then it may be a check."""
-    if result is None:
-        return steps
-    kept: list[w.WorkflowStep] = []
-    needed, guarding = variables_in(result), False
-    for step in reversed(steps):
-        tools = list(step.parts(w.UseTool))
-        guarding |= any(tool.writes for tool in tools) or any(step.parts(w.Act))
-        if guarding or not tools or any(tool.into in needed for tool in tools):
-            kept.append(step)
-            needed |= variables_in(step)
-    return tuple(reversed(kept))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from trodden.core import query as q
 from trodden.core.evaluate import Located, plain
 from trodden.core.index import Index, members
 from trodden.core.layout import FIELDS
+from trodden.induction import costs, thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.clues import Example
 from trodden.induction.pages.mentions import identifier
@@ -19,28 +20,23 @@ from trodden.induction.synthesis.terms import Term, is_amount
 from trodden.text.values import read_number
 from trodden.text.words import folded, spelled, whole_words
 
-USUAL = 0.75
-MOST_FIELDS = 6
+_WAYS_TO_A_NUMBER: dict[tuple[str, ...], Callable[[Index, int, frozenset[float]], object]] = {
+    (): lambda index, at, numbers: index.nodes[at].text and read_number(index.texts[at]) in numbers,
+    ("count",): lambda index, at, _: index.is_row(at),
+    ("sum",): lambda index, at, _: index.row_of(at) and is_amount(index.nodes[at].text),
+}
 
 
 def cited(demonstration: Demonstration, index: Index) -> list[int]:
-    """The nodes whose value the answer gives and the request did not, but for those that only name the record."""
+    """The nodes whose value the answer gives and the request did not."""
     request, found = demonstration.request.casefold(), []
     for at in members(index.everything) if demonstration.recording.answer else ():
         node = index.nodes[at]
         text = node.attrs.get("value", "") if node.tag in FIELDS else node.text
         if text and node.tag != "option" and text != "null" and demonstration.cites(text):
-            key = identifier(node.attrs.get("key", ""))
-            names_it = key in demonstration.keys and key.replace("_", " ") not in request
-            names_it = names_it and any(_is_asked(index, other, request) for other in index.children(index.parents[at]))
-            if not names_it and not whole_words(folded(text)).search(request):
+            if not whole_words(folded(text)).search(request):
                 found.append(at)
     return found
-
-
-def _is_asked(index: Index, at: int, request: str) -> bool:
-    text = folded(index.texts[at])
-    return bool(text) and text in request and bool(whole_words(text).search(request))
 
 
 def returned(traces: Sequence[Trace], terms: Sequence[Term]) -> list[q.Value]:
@@ -51,11 +47,13 @@ def returned(traces: Sequence[Trace], terms: Sequence[Term]) -> list[q.Value]:
     for source in reversed([*sources, q.PAGE]):
         examples = [example for trace in traces for example in _examples(trace, source)]
         selectors = Selectors(examples, terms, len(traces), source)
-        while len(fields) < MOST_FIELDS and (found := _usual(selectors.best(examples, ("all",)), traces)):
+        while len(fields) < thresholds.MOST_FIELDS and (found := _usual(selectors.best(examples, ("all",)), traces)):
             values = {
                 e.case: spelled(plain(Located(e.index, nodes.bit_length() - 1))) for e, nodes in found[0].hits.items()
             }
-            varies = len(set(values.values())) > 1 or (len(traces) < 3 and _is_specific(next(iter(values.values()))))
+            varies = len(set(values.values())) > 1 or (
+                len(traces) < thresholds.WITNESSES and _is_specific(next(iter(values.values())))
+            )
             if varies and not any(values.items() <= other.items() for other in given):
                 given.append(values)
                 queries = [
@@ -124,9 +122,13 @@ def _examples(trace: Trace, source: str) -> list[Example]:
 
 
 def _usual(found: list[Found], traces: Sequence[Trace]) -> list[Found]:
-    enough = found and len(found[0].cases) >= USUAL * len(traces)
+    enough = found and len(found[0].cases) >= thresholds.USUAL * len(traces)
     return (
-        [each for each in found[:3] if each.cases == found[0].cases and each.cost < found[0].cost + 0.3]
+        [
+            each
+            for each in found[:3]
+            if each.cases == found[0].cases and each.cost < found[0].cost + thresholds.CLOSE_QUERY
+        ]
         if enough
         else []
     )
@@ -151,29 +153,15 @@ def _numbers(traces: Sequence[Trace], terms: Sequence[Term], sources: list[str])
     """An answer that is a number: one that stands within a text, a sum, or how many there are of something."""
     said = {trace.case: trace.demonstration.numbers for trace in traces}
     options: list[tuple[float, q.Value]] = []
-    for source in reversed(sources) if sum(map(bool, said.values())) >= USUAL * len(traces) else ():
-        doubt = 0.8 if source == q.PAGE and len(traces) > 2 else 0.3  # a page's own total also covers its other pages
-        within, counted, summed = [], [], []
-        for trace in traces:
-            if (held := held_by(trace, source)) and (numbers := said[trace.case]):
-                index = held.index
-                texts = [
-                    at
-                    for at in members(index.everything)
-                    if index.nodes[at].text and read_number(index.texts[at]) in numbers
-                ]
-                within += [Example(trace.case, index, dict.fromkeys(texts, 1.0), trace.variables)] * bool(texts)
-                rows = [at for at in members(index.everything) if index.is_row(at)][:60]
-                counted += [
-                    Example(trace.case, index, dict.fromkeys(rows, 1.0), trace.variables, counts=frozenset(numbers))
-                ] * bool(rows)
-                amounts = [
-                    at for at in members(index.everything) if index.row_of(at) and is_amount(index.nodes[at].text)
-                ][:60]
-                summed += [
-                    Example(trace.case, index, dict.fromkeys(amounts, 1.0), trace.variables, counts=frozenset(numbers))
-                ] * bool(amounts)
-        for examples, kinds in ((within, ()), (counted, ("count",)), (summed, ("sum",))):
+    for source in reversed(sources) if sum(map(bool, said.values())) >= thresholds.USUAL * len(traces) else ():
+        doubt = costs.TOTAL_OF_A_PAGE if source == q.PAGE and len(traces) >= thresholds.WITNESSES else costs.TOTAL
+        for kinds, may_give in _WAYS_TO_A_NUMBER.items():
+            examples = []
+            for trace in traces:
+                if (held := held_by(trace, source)) and (numbers := frozenset(said[trace.case])):
+                    nodes = [at for at in members(held.index.everything) if may_give(held.index, at, numbers)]
+                    if targets := dict.fromkeys(nodes[: thresholds.MOST_ROWS if kinds else None], 1.0):
+                        examples.append(Example(trace.case, held.index, targets, trace.variables, counts=numbers))
             if kinds == ("sum",) and options:
                 break
             selectors = Selectors(examples, terms, len(traces), source)

@@ -13,6 +13,7 @@ from trodden.core.evaluate import Scope
 from trodden.core.facts import role_of
 from trodden.core.index import satisfies
 from trodden.core.workflow import Act, Note
+from trodden.induction import costs, thresholds
 from trodden.induction.pages.clues import Example
 from trodden.induction.pages.mentions import around
 from trodden.induction.pages.moves import Move
@@ -51,11 +52,13 @@ class Rule(Slot):
 class Cover:
     def __init__(self, traces: Sequence[Trace], terms: Sequence[Term]) -> None:
         self.traces = {trace.case: trace for trace in traces}
+        self.idioms = traces[0].demonstration.idioms
         self.listed = next(
             (
                 n
                 for n in traces[0].variables
-                if any(isinstance(t.variables[n], list) for t in traces if n in t.variables)
+                if "loops over lists" in self.idioms
+                and any(isinstance(t.variables[n], list) for t in traces if n in t.variables)
             ),
             None,
         )
@@ -75,7 +78,7 @@ class Cover:
         ]
         self.terms = after([term.value for term in entered], [*items, *terms])
         self.selectors = Selectors(list(self.examples.values()), self.terms, len(traces))
-        self.fewest = 1 if len(traces) <= 6 else 2
+        self.fewest = 1 if len(traces) <= thresholds.FEW_RECORDINGS else 2
 
     def rules(self) -> list[Rule]:
         rules: list[Rule] = []
@@ -90,7 +93,7 @@ class Cover:
         for (kind, value, _), moves in groups.items():
             while self._cases(moves) >= self.fewest:
                 rule = self._entering(kind, moves) if kind in ("type", "select") else self._pointing(kind, value, moves)
-                if rule is None or len(rule.hits) < max(self.fewest, 0.12 * len(self.traces)):
+                if rule is None or len(rule.hits) < max(self.fewest, thresholds.RAREST_RULE * len(self.traces)):
                     break
                 rules.append(rule)
                 covered = {move for hits in rule.hits.values() for move in hits}
@@ -111,7 +114,11 @@ class Cover:
         if "family" in kinds:
             return [self.selectors.narrowest(best)], self._moves(best), best.score
         queries = [self.selectors.hardened(best)]
-        queries += [self.selectors.hardened(other) for other in found[1:12] if other.coverage >= best.coverage - 0.3]
+        queries += [
+            self.selectors.hardened(other)
+            for other in found[1:12]
+            if other.coverage >= best.coverage - thresholds.CLOSE_QUERY
+        ]
         queries = [*list(dict.fromkeys(queries))[:3], best.query]
         hits = self._moves(best)
         fallback, more = self._fallback(best, queries[0], moves) if best.query.pick == "one" else (None, [])
@@ -137,7 +144,7 @@ class Cover:
         hits = self._moves(best)
         closing = all(self._is_last(move) for move in hits)
         bound = any(clue.term for clue in best.clues)
-        if hits[0].kind in ("click", "check") and not closing and not bound:
+        if "other layouts" not in self.idioms or (hits[0].kind in ("click", "check") and not closing and not bound):
             return None, []
         others = [move for move in moves if self.examples[move].case not in best.cases]
         others = [
@@ -145,7 +152,7 @@ class Cover:
             for m in others
             if (m.kind not in ("click", "check") or self._is_last(m) == closing) and not self.scope(m).matches(query)[1]
         ]
-        if self._cases(others) < (self.fewest if len(self.traces) > 12 else 1):
+        if self._cases(others) < (self.fewest if len(self.traces) > thresholds.MANY_RECORDINGS else 1):
             return None, []
         queries, more, _ = self.targets(others)
         names = [{variable.name for variable in each.parts(q.Variable)} for each in (query, *queries[:1])]
@@ -179,18 +186,20 @@ class Cover:
 
     def _by_label(self, kind: str, moves: list[Move]) -> Rule | None:
         """A field whose label varies may take the value that the page gives under that label."""
+        if "labelled fields" not in self.idioms:
+            return None
         needs = {
             move: self.traces[self.examples[move].case].need(move.value, move, **{LABEL: label})
             for move in moves
             if move.page and move.at is not None and move.value and move.page.matching("text", "like", move.value)
             for label in move.page.fact("label", move.at)[:1]
         }
-        queries, hits, score = self.targets(moves) if len(needs) >= 0.75 * len(moves) else ([], [], 0)
+        queries, hits, score = self.targets(moves) if len(needs) >= thresholds.USUAL * len(moves) else ([], [], 0)
         own = [needs[move] for move in hits if move in needs]
         if len({need.variables[LABEL] for need in own}) < 2:
             return None
         found = explain(own, [Term(q.Variable(name=LABEL))], len(self.traces))
-        if not (found and len(found[0].hits) >= 0.75 * len(hits) and any(found[0].value.parts(q.Read))):
+        if not (found and len(found[0].hits) >= thresholds.USUAL * len(hits) and any(found[0].value.parts(q.Read))):
             return None
         rule = self._rule(kind, queries[:1], [found[0].value], hits, score)
         rule.note = Slot([Option((Note(into=LABEL, value=q.Read(query=queries[0], take="label")),))], rule.hits)
@@ -198,14 +207,14 @@ class Cover:
 
     def _read_earlier(self, rule: Rule) -> bool:
         """The value may have been read on a page that was left again."""
-        for back in range(1, 7):
+        for back in range(1, thresholds.FARTHEST_BACK + 1) if "earlier pages" in self.idioms else ():
             needs = []
             for case, (move, *_) in rule.hits.items():
                 moves = self.traces[case].moves
                 if (place := moves.index(move) - back) >= 0 and moves[place].page:
                     needs.append(self.traces[case].need(move.value, moves[place]))
             found = explain(needs, self.terms, len(self.traces)) if needs else []
-            if found and len(found[0].cases) >= 0.75 * len(rule.hits) and any(found[0].value.parts(q.Read)):
+            if found and len(found[0].cases) >= thresholds.USUAL * len(rule.hits) and any(found[0].value.parts(q.Read)):
                 note = Note(into=f"noted_{back}", value=found[0].value)
                 rule.acts = [act.but(value=q.Variable(name=note.into)) for act in rule.acts]
                 rule.note = Slot([Option((note,))], {need.case: [need.origin] for need in found[0].hits})
@@ -225,7 +234,7 @@ class Cover:
         alike = typed_alike if about_case else _typed_lazily
         if all(need.value is None for need in needs):  # the recording does not say which option was chosen
             unused = [term for term in self.terms if term.fresh and not term.cost]
-            return [Explained(term.value, dict.fromkeys(needs, 0.5), 0) for term in unused]
+            return [Explained(term.value, dict.fromkeys(needs, costs.UNRECORDED_OPTION), 0) for term in unused]
         return explain([need for need in needs if need.value is not None], self.terms, len(self.traces), alike)
 
     def _rule(
@@ -276,7 +285,11 @@ class Cover:
 
 def _typed_lazily(recorded: Any, value: Any) -> float:
     """Leaving out the capitals is a habit, and takes many recordings to count as a rule."""
-    return 0.995 if spelled(recorded) == spelled(value).lower() != spelled(value) else typed_alike(recorded, value)
+    return (
+        costs.LOWER_CASE
+        if spelled(recorded) == spelled(value).lower() != spelled(value)
+        else typed_alike(recorded, value)
+    )
 
 
 def _or_else(query: q.Query, fallback: q.Query) -> q.Query:
@@ -288,7 +301,7 @@ def _is_positional(query: q.Query) -> bool:
 
 
 def _is_short(move: Move) -> bool:
-    return move.node is not None and len(move.node.children) <= 12
+    return move.node is not None and len(move.node.children) <= thresholds.MOST_TERMS
 
 
 def _look(move: Move) -> tuple[str, str, str]:
@@ -304,7 +317,9 @@ def _same_page(first: Move, second: Move) -> bool:
 
 
 def _names(move: Move, item: str) -> bool:
-    return any(satisfies(text, "is", item) for text in _texts(move)) or typed_alike(move.value, item) > 0.8
+    return (
+        any(satisfies(text, "is", item) for text in _texts(move)) or typed_alike(move.value, item) >= costs.OTHER_CASE
+    )
 
 
 def _texts(move: Move) -> Iterator[str]:

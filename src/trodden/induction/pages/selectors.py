@@ -8,15 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from trodden.core.query import PAGE, Query
-from trodden.induction.pages.clues import BONUS, Clue, Example, clues_of
+from trodden.induction import costs, thresholds
+from trodden.induction.pages.clues import Clue, Example, clues_of
 from trodden.induction.pages.moves import is_control
 from trodden.induction.pages.picks import Candidates, Found, picks, scope_of
 from trodden.induction.synthesis.terms import Term
-
-BEAM = 14
-CHANCE = 0.002  # a status that every chosen record had is a condition, if luck would give that so rarely
-MOST_CLUES = 4
-FEWEST_FOR_TEXT = 3  # recordings that must share a text before it is taken for the app's and not for a record's
 
 
 @dataclass(frozen=True)
@@ -48,8 +44,8 @@ class Selectors:
         everything = {e: e.index.span(e.root) & e.index.everything for e in examples}
         beam = [_State((), 0.0, everything, everything, 0.0)]
         found: list[Found] = []
-        for depth in range(MOST_CLUES):
-            floor = max((each.coverage for each in found), default=0.0) * 0.8
+        for depth in range(thresholds.MOST_CLUES):
+            floor = max((each.coverage for each in found), default=0.0) * thresholds.CLOSE_COVER
             grown: dict[object, _State] = {}
             for state in beam:
                 for clue in clues:
@@ -57,13 +53,25 @@ class Selectors:
                         key = (frozenset(child.candidates.items()), any(c.term for c in child.clues))
                         if key not in grown or child.cost < grown[key].cost:
                             grown[key] = child
-            beam = sorted(grown.values(), key=lambda state: -state.promise)[:BEAM]
+            beam = sorted(grown.values(), key=lambda state: -state.promise)[: thresholds.CLUE_BEAM]
             for rank, state in enumerate(beam):
                 query, bound = self._query(state.clues), any(clue.term for clue in state.clues)
                 terms = () if loose else self.terms
-                found += picks(query, state.clues, state.candidates, state.cost, terms, kinds, bound, thorough=rank < 7)
+                found += picks(
+                    query,
+                    state.clues,
+                    state.candidates,
+                    state.cost,
+                    terms,
+                    kinds,
+                    bound,
+                    thorough=rank < thresholds.CLUE_BEAM // 2,
+                )
             beam = [state for state in beam if any(nodes & (nodes - 1) for nodes in state.candidates.values())]
-            if any(each.score > len({example.case for example in examples}) - 0.1 for each in found) and depth:
+            if (
+                any(each.score > len({example.case for example in examples}) - thresholds.CHEAP_QUERY for each in found)
+                and depth
+            ):
                 break  # every recording is explained, and cheaply
         return sorted(found, key=lambda each: -each.score)[:40]
 
@@ -89,14 +97,14 @@ class Selectors:
                 if not clue.term and self._suffice([each for each in clues if each != clue], found):
                     clues.remove(clue)  # a name outlasts the markup around it
         query = self._query(tuple(clues))
-        return lenient(found.query.but(where=query.where, beside=query.beside))
+        return _lenient(found.query.but(where=query.where, beside=query.beside))
 
     def narrowest(self, found: Found) -> Query:
         """A family is clicked through blindly, so it gets all the marks that its recorded members shared."""
         clues = list(found.clues)
         for clue in sorted(self.nodes, key=self.costs.__getitem__):
             fresh = clue.fact in ("role", "class", "parent") and all(other.fact != clue.fact for other in clues)
-            if fresh and not clue.term and self.costs[clue] < 0.2 and self._holds(clue, found):
+            if fresh and not clue.term and self.costs[clue] < thresholds.STEADY_CLUE and self._holds(clue, found):
                 clues.append(clue)
         direct = {clue.value for clue in clues if clue.fact == "parent"}
         return self._query(tuple(c for c in clues if c.fact != "within" or c.value not in direct)).but(pick="all")
@@ -108,7 +116,7 @@ class Selectors:
     def _is_check(self, clue: Clue, clues: list[Clue], found: Found) -> bool:
         if clue.term:
             used = {name for other in clues if other.term for name in other.term.names}
-            return self.costs[clue] < -0.1 and not clue.term.names & used
+            return self.costs[clue] < thresholds.TYING_CLUE and not clue.term.names & used
         if clue.beside is not None:
             if not clue.beside or clue.op == "not" or not str(clue.value).islower():
                 return False
@@ -117,7 +125,7 @@ class Selectors:
                 for e in found.hits
             }
             asked = all(str(clue.value) in example.request.lower() for example in found.hits)
-            return asked or math.prod(shares.values()) < CHANCE
+            return asked or math.prod(shares.values()) < thresholds.LUCK
         facts = {other.fact for other in clues if other.beside is None}
         if clue.fact == "called":
             return clue.op == "is" and not facts & {"called", "text"} and found.query.pick in ("one", "all")
@@ -126,7 +134,7 @@ class Selectors:
         if (
             self.source == PAGE
             and not is_control(node)
-            and self.costs[clue] < 0.2
+            and self.costs[clue] < thresholds.STEADY_CLUE
             and found.query.pick in ("one", "all", "any")
         ):
             if clue.fact == "class" and not facts & {"class", "id"}:
@@ -152,8 +160,10 @@ class Selectors:
         for clue in sorted(self.nodes, key=self.costs.__getitem__):
             mine = {example: nodes for example, nodes in self.nodes[clue].items() if example in wanted}
             support = len({example.case for example in mine})
-            textual = not clue.term and (clue.beside is not None or self.costs[clue] > 0.3)
-            if support < max(cases * 0.2, min(self.cases, cases + 1, FEWEST_FOR_TEXT) if textual else 1):
+            textual = not clue.term and (clue.beside is not None or self.costs[clue] > thresholds.TEXTUAL_CLUE)
+            if support < max(
+                cases * thresholds.RAREST_CLUE, min(self.cases, cases + 1, thresholds.WITNESSES) if textual else 1
+            ):
                 continue
             if (clue.term and loose) or (family and (clue.fact in ("called", "place", "id", "href") or textual)):
                 continue
@@ -190,7 +200,7 @@ class Selectors:
         unchanged = all(candidates[example] == state.candidates[example] for example in candidates)
         if not promise or (unchanged and state.clues):
             return None
-        cost = state.cost + self.costs[clue] + BONUS * _repeats_term(clue, state.clues)
+        cost = state.cost + self.costs[clue] + costs.TIE * _repeats_term(clue, state.clues)
         return _State(clues, cost, where, candidates, sum(promise.values()) - cost)
 
     def _query(self, clues: tuple[Clue, ...]) -> Query:
@@ -199,7 +209,7 @@ class Selectors:
         return Query(source=self.source, where=where, beside=tuple(c.anchor for c in ordered if c.beside is not None))
 
 
-def lenient(query: Query) -> Query:
+def _lenient(query: Query) -> Query:
     """A request may spell a name in another case than the app does. That is tried when the exact spelling fails."""
     loose = tuple(m.but(op="like") if m.op == "is" and m.value.kind != "constant" else m for m in query.where)
     return query if loose == query.where or query.pick != "one" else query.but(otherwise=query.but(where=loose))

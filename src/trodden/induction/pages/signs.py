@@ -9,6 +9,7 @@ from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.index import Index
 from trodden.core.tree import LITERAL, STRING
+from trodden.induction import thresholds
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Trace
 from trodden.induction.pages.results import held_by
@@ -28,9 +29,11 @@ def signs_on_page(traces: Sequence[Trace], writes: dict[int, Move], terms: Seque
                 for at, node in enumerate(after.nodes)
                 if node.text and not before.matching("text", "is", after.texts[at])
             ]
-            queries = dict.fromkeys(query for at in fresh[:60] for query in _sign_queries(after, at, trace, terms))
+            queries = dict.fromkeys(
+                query for at in fresh[: thresholds.MOST_ROWS] for query in _sign_queries(after, at, trace, terms)
+            )
             seen.update(query for query in queries if _shows(new, query) and not _shows(old, query))
-    usual = [query for query, count in seen.items() if count >= max(0.9 * len(traces), 2)]
+    usual = [query for query, count in seen.items() if count >= max(thresholds.ALL_BUT_SLIPS * len(traces), 2)]
     telling = sorted(
         usual, key=lambda query: (not _is_notice(query), not any(query.parts(q.Variable)), len(query.where))
     )

@@ -9,7 +9,8 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import role_of
 from trodden.core.phrases import phrase
-from trodden.induction.pages.essentials import NEARLY_ALL, Essentials
+from trodden.induction import thresholds
+from trodden.induction.pages.essentials import Essentials
 from trodden.induction.pages.moves import INPUTS, Move
 from trodden.induction.pages.plan import Option, Slot, Trace, in_order
 from trodden.induction.pages.rules import ITEM, Cover, Rule
@@ -35,7 +36,7 @@ class _Arrangement(Essentials):
 
     def slots(self) -> list[Slot]:
         slots: list[Slot] = []
-        interrupting = [rule for rule in self.others if self._interrupts(rule)]
+        interrupting = [rule for rule in self.others if "interruptions" in self.cover.idioms and self._interrupts(rule)]
         spent = {move for rule in (*self.core, *interrupting) for moves in rule.hits.values() for move in moves}
         if any(rule.act.action == "press" and rule.act.value == q.Constant(value="Enter") for rule in self.core):
             spent |= {move for move, example in self.cover.examples.items() if example.suggested and _is_button(move)}
@@ -74,7 +75,7 @@ class _Arrangement(Essentials):
             if e.case not in rule.hits and is_there(self.cover, rule.target, m)
         }
         own = all(self._vanishes(rule, move) for move in hits)
-        return own and len(ignored) <= 0.1 * self.cases and not self._uncovers_next(rule)
+        return own and len(ignored) <= thresholds.SLIPS * self.cases and not self._uncovers_next(rule)
 
     def _vanishes(self, rule: Rule, move: Move) -> bool:
         scope = self.cover.scope(move)
@@ -118,20 +119,24 @@ class _Arrangement(Essentials):
             rule.variables
             or rule.act.action != "click"
             or rule is self.core[-1]
-            or (self.cases > 5 and self.share(rule) == 1)
+            or (self.cases >= thresholds.FEW_RECORDINGS and self.share(rule) == 1)
         ):
             return
         following = self.core[place + 1]
         ways = uncovering(self.cover, following, rule.hits) if following.variables else []
         rule.options += [Option((way,)) for way in ways]
-        if not ways and all(
-            self._vanishes(rule, moves[0]) and is_there(self.cover, following.target, moves[0])
-            for moves in rule.hits.values()
+        if (
+            not ways
+            and "interruptions" in self.cover.idioms
+            and all(
+                self._vanishes(rule, moves[0]) and is_there(self.cover, following.target, moves[0])
+                for moves in rule.hits.values()
+            )
         ):
             passing = Option(
                 interruptions=(w.If(condition=q.Exists(query=rule.target), then=(rule.act.but(writes=False),)),)
             )
-            rule.options.insert(0 if self.share(rule) < NEARLY_ALL else len(rule.options), passing)
+            rule.options.insert(0 if self.share(rule) < thresholds.NEARLY_ALL else len(rule.options), passing)
 
     def _writes(self, rule: Rule) -> bool:
         """Filling in a form that is sent later, following a link and searching change nothing. The rest may."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from trodden.core.query import PAGE
 from trodden.core.transforms import split_list
+from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
 from trodden.safety.private import has_a_code
@@ -65,7 +66,12 @@ def _grouped(readings: list[_Reading]) -> list[list[_Reading]]:
 
 def _absorbs(usual: Template, rare: Template) -> bool:
     """A rare template that a usual one fits is a recording in which a value went astray, not another request."""
-    if usual.tasks < 8 or rare.tasks > 2 or usual.lists or len(rare.roles) == len(usual.roles):
+    if (
+        usual.tasks < thresholds.USUAL_WORDING
+        or rare.tasks >= thresholds.WITNESSES
+        or usual.lists
+        or len(rare.roles) == len(usual.roles)
+    ):
         return False
     found = [fill(usual.wording, each.request) for each in rare.demonstrations]
     longest = max(len(str(value).split()) for each in usual.demonstrations for value in each.arguments.values())
@@ -149,10 +155,12 @@ def _text(request: str, found: list[Token], slot: Mention) -> str:
 def _is_fixed(value: str, use: str, recordings: int, subjects: int) -> bool:
     """A value that never varied is part of the wording, unless it may be some customer's."""
     if use in (SUPPLIED, SHOWN):
-        return subjects >= 3 and value.isalpha() and value.islower()
+        return subjects >= thresholds.WITNESSES and value.isalpha() and value.islower()
     if use == CONTROL:
         return recordings > 1
-    return subjects >= 3 or (recordings > 2 and not has_a_code(value) and subjects == 1)
+    return subjects >= thresholds.WITNESSES or (
+        recordings >= thresholds.WITNESSES and not has_a_code(value) and subjects == 1
+    )
 
 
 def _neighbour(found: list[Token], slot: Mention) -> str:

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from trodden.core import workflow as w
+from trodden.induction import thresholds
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Option, Slot, Trace
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import explain
-
-USUAL = 0.7
 
 
 def untargeted_slots(traces: Sequence[Trace], terms: Sequence[Term]) -> list[Slot]:
@@ -24,7 +23,7 @@ def untargeted_slots(traces: Sequence[Trace], terms: Sequence[Term]) -> list[Slo
                 groups[*key, 0 if opening else seen.count(key)][trace.case] = [move]
     slots = []
     for (kind, name, _), hits in groups.items():
-        if len(hits) >= USUAL * len(traces):
+        if len(hits) >= thresholds.UNTARGETED_STEP * len(traces):
             slots.append(Slot([Option(_steps(kind, name, hits, traces, terms))], hits))
     return slots
 
@@ -40,6 +39,6 @@ def _steps(
     ):
         needs[0].public += f" {needs[0].value}"  # a key, or an address that every recording went to
     found = explain(needs, terms, len(traces)) if kind != "unknown" else []
-    if found and len(found[0].cases) >= USUAL * len(hits):
+    if found and len(found[0].cases) >= thresholds.UNTARGETED_STEP * len(hits):
         return (w.Act.model_validate({"action": kind, "value": found[0].value, "writes": kind == "press"}),)
     return (w.Open(question=f"Do this step yourself, as the recordings do here: {name or kind}. Is it done?"),)
