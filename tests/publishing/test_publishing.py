@@ -3,7 +3,7 @@
 from trodden import Memory, Tools
 from trodden.core.catalogue import Decision
 from trodden.core.evidence import Case, Draft, Entry, Explanation
-from trodden.core.query import Variable
+from trodden.core.query import Constant, Variable
 from trodden.core.settings.pipeline import PublishSettings
 from trodden.core.workflow import Call, Parameter, UseTool, Workflow
 from trodden.publishing import novelty
@@ -119,13 +119,72 @@ def test_former_names_and_argument_names_still_work_in_call(tmp_path):
     assert calls == [("K1", "B")] * 4
 
 
-def test_a_constant_that_became_a_parameter_is_implied_for_former_callers():
-    memory = publish([move("move", "Move {code} to the cellar now", what="code")])
-    for _ in range(2):
-        memory = publish([move("move", "Move {item} to the {room} now", what="item", where="room")], memory)
-    former = memory[0].former["move"]
-    assert former.arguments({"code": "K1"}, {"item", "room"}) == {"item": "K1", "room": "cellar"}
-    assert former.arguments({"item": "K1", "room": "loft"}, {"item", "room"}) == {"item": "K1", "room": "loft"}
+def changed(item, *parameters, **constants):
+    [step], own = item.workflow.steps, {parameter.name: parameter for parameter in parameters}
+    step = step.but(arguments=step.arguments | {key: Constant(value=value) for key, value in constants.items()})
+    parameters = tuple(own.get(parameter.name, parameter) for parameter in item.workflow.parameters)
+    return item.but(workflow=item.workflow.but(steps=(step,), parameters=parameters))
+
+
+def after(store, *nights):
+    """Calls by the last night's memory: each gives what the tool got, or why it stopped."""
+    memory = []
+    for earned in nights:
+        memory = publish(earned, memory)
+    Store.open(store).publish(memory)
+
+    def call(name, /, **arguments):
+        tools = Tools({"move": lambda **given: {"moved": True}})
+        outcome = Memory.open(store).call(name, arguments, tools, min_level="hint")
+        return outcome.actions[0]["arguments"] if outcome.status == "done" else outcome.reason
+
+    return call
+
+
+def test_constants_that_became_parameters_are_implied_for_each_former_name(tmp_path):
+    old = [
+        changed(move(name, f"Move {{code}} to the {room}.", what="code"), where=room)
+        for name, room in [("store", "cold room"), ("hoist", "loft")]
+    ]
+    new = [move("move", "Move {item} to the {room}", what="item", where="room")]
+    call = after(tmp_path, old, new, new, [move("move", "Move {thing} to the {place}", what="thing", where="place")])
+    assert call("store", code="K1") == {"what": "K1", "where": "cold room"}
+    assert call("hoist", code="K1") == call("store", thing="K1", place="loft") == {"what": "K1", "where": "loft"}
+
+
+def test_a_term_beside_a_hole_is_told_apart_from_it(tmp_path):
+    old = move("trim", "Move it if fewer than {seats} are taken", limit="seats")
+    new = changed(
+        move("trim", "Move it if {how} {n} are taken", how="how", limit="n"), Parameter(name="how", type="comparison")
+    )
+    assert after(tmp_path, [old], [new])("trim", seats="4") == {"how": "fewer than", "limit": "4"}
+
+
+def test_an_argument_that_became_a_constant_is_accepted_with_that_value_alone(tmp_path):
+    old = [move("move", f"Move {{code}} to the {{{room}}}", what="code", where=room) for room in ("room", "place")]
+    new = [changed(move("move", "Move {item} to the cellar", what="item"), where="cellar")]
+    call = after(tmp_path, old[:1], old[1:], new, new)
+    assert call("move", code="K1", room="Cellar") == call("move", item="K1") == {"what": "K1", "where": "cellar"}
+    assert "only where the room is cellar" in call("move", code="K1", room="loft")
+    assert "only where the place is cellar" in call("move", code="K1", place="loft")
+
+
+def test_what_was_any_text_is_still_accepted(tmp_path):
+    old = move("move", "Move {code} to {room}", what="code", where="room")
+    new = changed(
+        move("move", "Move {n} to {room}", what="n", where="room"),
+        Parameter(name="n", type="number"),
+        Parameter(name="room", choices=("cellar",)),
+    )
+    call = after(tmp_path, [old], [new], [new])
+    assert call("move", code="007", room="loft") == {"what": "007", "where": "loft"}
+    assert call("move", code="K-1", room="Cellar") == {"what": "K-1", "where": "cellar"}
+
+
+def test_a_name_keeps_the_meaning_of_arguments_that_changed_places(tmp_path):
+    old, new = (move("move", f"Move {{{a}}} to {{{b}}}", what=a, where=b) for a, b in ("xy", "yx"))
+    call = after(tmp_path, [old], [new], [new])
+    assert call("move", x="K1", y="B") == call("move-2", y="K1", x="B") == {"what": "K1", "where": "B"}
 
 
 def test_dedup_gives_each_draft_a_verdict():

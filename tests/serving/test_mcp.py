@@ -16,6 +16,7 @@ from mcp import Client, StdioServerParameters
 from tests.conftest import free_ports
 from tests.serving.made import FIND_BOOK, GREET, GUEST_BOOK, LIBRARY, RENEW, entry, simple
 from trodden import Recorder
+from trodden.core.evidence import FormerCall
 from trodden.core.settings import Settings
 from trodden.flows import run
 from trodden.runtime.chromium import executable
@@ -92,6 +93,10 @@ def test_callable_workflows_are_typed_tools_over_an_upstream_server(store):
         asking = await call("resume_workflow", run=judging["run"], answer="yes")
         assert (await call("resume_workflow", run=asking["run"], answer="illness"))["status"] == "done"
         assert (await client.call_tool("resume_workflow", {"run": asking["run"], "answer": "again"})).is_error
+
+        former = {"prolong": FormerCall(renamed={"book": "code"}, implied={"weeks": "3"})}
+        store.publish([entry(FIND_BOOK), entry(RENEW).but(aliases=("prolong",), former=former)])
+        assert (await call("prolong", book="B-7"))["result"] == 3 and "prolong" not in await tools_of(client)
 
         store.publish([entry(FIND_BOOK), entry(RENEW, "revoked")])
         assert (await client.call_tool("renew-loan", {"code": "B-7", "weeks": 4})).is_error

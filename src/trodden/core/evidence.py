@@ -1,7 +1,6 @@
 """A workflow on its way through the pipeline, with what speaks for and against it."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -67,10 +66,8 @@ class FormerCall(Data):
 
     renamed: dict[str, str] = {}  # each former argument, with the parameter that now takes it
     implied: dict[str, str] = {}  # new parameters, with the values that the earlier form had built in
-
-    def arguments(self, given: Mapping[str, Any], parameters: Collection[str]) -> dict[str, Any]:
-        current = all(name in parameters for name in given)
-        return self.implied | {name if current else self.renamed.get(name, name): given[name] for name in given}
+    fixed: dict[str, tuple[str, ...]] = {}  # former arguments, with the values that are built in now; none for "any"
+    read_as: dict[str, Literal["text", "number"]] = {}  # parameters that once took any text, and what they made of it
 
 
 class Entry(Data):

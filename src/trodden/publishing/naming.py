@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain
 
 from trodden.core.evidence import LEVELS, Entry, FormerCall, at_least
 from trodden.core.workflow import Workflow
-from trodden.publishing.arguments import former_call
+from trodden.publishing.alignment import aligned
+from trodden.publishing.arguments import former_calls
 from trodden.text.wording import literal_text
 from trodden.text.words import words
 
@@ -65,16 +67,21 @@ def name(fresh: dict[Key, Entry], old: dict[Key, Entry], ended: Collection[Key])
     named = {}
     for key in order:
         entry = fresh[key]
-        names = [known for former in forebears[key] for known in (old[former].workflow.name, *old[former].aliases)]
-        first, *aliases = names or [_unused(entry.workflow.name, key[0], taken)]
-        taken[first] = key[0]
         calls = {
             known: call
             for former in forebears[key]
-            for known in (old[former].workflow.name, *old[former].aliases)
-            if (call := former_call(old[former], known, entry.workflow)) != FormerCall()
+            for known, call in former_calls(old[former], entry.workflow).items()
         }
-        named[key] = entry.but(workflow=entry.workflow.but(name=first), aliases=tuple(aliases), former=calls)
+        # Under a name by which one of today's parameters meant something else, a call would have two readings.
+        own = {parameter.name for parameter in entry.workflow.parameters}
+        clear = (known for known, call in calls.items() if own.isdisjoint((*call.renamed, *call.fixed)))
+        first = next(clear, None) or _unused(entry.workflow.name, key[0], taken)
+        taken[first] = key[0]
+        named[key] = entry.but(
+            workflow=entry.workflow.but(name=first),
+            aliases=tuple(known for known in calls if known != first),
+            former={known: call for known, call in calls.items() if call != FormerCall()},
+        )
     return named, continued
 
 
@@ -95,7 +102,8 @@ def without_traces(named: dict[Key, Entry], fresh: dict[Key, Entry], apps: Colle
             calls = {
                 name: call
                 for name, call in entry.former.items()
-                if name in names and all(map(is_clean, (*call.renamed, *call.implied.values())))
+                if name in names
+                and all(map(is_clean, (*call.renamed, *call.implied.values(), *chain(*call.fixed.values()))))
             }
             clean[key] = entry.but(workflow=entry.workflow.but(name=first), aliases=tuple(aliases), former=calls)
     return clean
@@ -119,7 +127,9 @@ def _takes_over(new: Entry, old: Entry) -> bool:
     if _shared(new, old) < 0.5:
         return False
     theirs, ours = ([set(request.split()) for request in requests_of(entry.workflow)] for entry in (old, new))
-    return any(one <= other or other <= one for one in theirs for other in ours)
+    return any(one <= other or other <= one for one in theirs for other in ours) or any(
+        aligned(old.workflow, new.workflow)
+    )
 
 
 def _unused(proposal: str, app: str, taken: dict[str, str]) -> str:

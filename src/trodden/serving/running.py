@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from trodden.core.errors import TroddenError, UsageError
-from trodden.core.evidence import Entry, Level, at_least
+from trodden.core.evidence import Entry, FormerCall, Level, at_least
 from trodden.core.index import Index
 from trodden.core.tree import Node
 from trodden.core.workflow import Workflow
@@ -13,6 +13,7 @@ from trodden.matching import Binding, Unsure, choose
 from trodden.runtime import Flow, Outcome, World, attempt, execute
 from trodden.runtime.acting import Confirm
 from trodden.runtime.dispatch import stopped
+from trodden.serving.former import as_of_today
 from trodden.serving.outline import sentence
 from trodden.serving.registry import Registry
 from trodden.serving.search import shortlist
@@ -70,13 +71,12 @@ def by_name(
         raise UsageError("The arguments must be a dictionary, by the names of the workflow's parameters.")
     try:
         entry = registry.named(name)
+        if not at_least(entry.level, floor):
+            return stopped(_barred(entry))
+        workflow, arguments = as_of_today(entry.former.get(name, FormerCall()), entry.workflow, arguments)
     except TroddenError as error:
         return stopped(str(error))
-    if not at_least(entry.level, floor):
-        return stopped(_barred(entry))
-    if former := entry.former.get(name):
-        arguments = former.arguments(arguments, {parameter.name for parameter in entry.workflow.parameters})
-    return (yield from execute(entry.workflow, arguments, world, registry, confirm, now=now))
+    return (yield from execute(workflow, arguments, world, registry, confirm, now=now))
 
 
 def _check(world: object, floor: str, now: object) -> None:

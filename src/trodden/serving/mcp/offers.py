@@ -17,6 +17,8 @@ _TYPES: dict[str, dict[str, Any]] = {
     "number": {"type": "number"},
     "date": {"type": "string", "description": "A date, such as 2025-12-31."},
     "time": {"type": "string", "description": "A time of day, such as 14:30."},
+    "duration": {"type": "string", "description": "A length of time, such as 30 minutes."},
+    "comparison": {"type": "string", "description": "Such as: more than, less than, at least."},
     "list": {"type": "array", "items": {"type": "string"}},
 }
 _DESCRIBING = ("Use it for requests like", "Use it when", "Do not use it when", "The result is")
@@ -36,13 +38,17 @@ def needs_page(workflow: Workflow, library: Library) -> bool:
     return any(any(each.parts(Act)) for each in (workflow, *callees(workflow, library)))
 
 
+def tool_name(name: str, reserved: Collection[str]) -> str:
+    plain = re.sub(r"[^A-Za-z0-9_-]", "", name)[:64]
+    if plain != name or name in reserved:  # models take no other names for tools
+        return f"{plain[:55].strip('-_') or 'workflow'}-{digest(name)[:8]}"
+    return name
+
+
 def as_tool(workflow: Workflow, library: Library, reserved: Collection[str]) -> Tool:
-    name = re.sub(r"[^A-Za-z0-9_-]", "", workflow.name)[:64]
-    if name != workflow.name or name in reserved:  # models take no other names for tools
-        name = f"{name[:55].strip('-_') or 'workflow'}-{digest(workflow.name)[:8]}"
     about = [layout(section) for section in sections(workflow, library) if section.title in _DESCRIBING]
     return Tool(
-        name=name,
+        name=tool_name(workflow.name, reserved),
         title=workflow.name,
         description="\n".join([one_line(f"{sentence(workflow.goal)} For {workflow.app}."), *about]),
         input_schema={

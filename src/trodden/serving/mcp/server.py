@@ -19,7 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from trodden.core.errors import TroddenError
 from trodden.runtime import Browser, Outcome, Tools
-from trodden.serving.mcp.offers import as_tool, needs_page, tools_needed, upstream_name
+from trodden.serving.mcp.offers import as_tool, needs_page, tool_name, tools_needed, upstream_name
 from trodden.serving.mcp.worlds import Functions, browser_page, upstream_tools
 from trodden.serving.memory import Memory, Served, registry_of
 from trodden.serving.procedure import callees, procedure
@@ -135,12 +135,13 @@ class Service:
         raise TroddenError("That run is no longer waiting for an answer. Start the workflow again.")
 
     async def _run(self, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        name = next((name for name, offer in self._offers.items() if offer.name == tool), None)
+        registry = registry_of(self.memory)
+        names = (name for offered in self._offers for name in (offered, *registry.named(offered).aliases))
+        name = next((name for name in names if tool_name(name, OWN) == tool), None)
         if name is None:
             raise TroddenError(
                 f"There is no tool named {tool}; its workflow may have been revoked. List the tools again."
             )
-        registry = registry_of(self.memory)
         needed = tools_needed(registry.named(name).workflow, registry)
         functions = {each: self.upstream[upstream_name(each, self.upstream) or each] for each in needed}
         world = Browser(self.page, tools=functions) if self.page else Tools(functions)
