@@ -221,7 +221,8 @@ def result_on_a_later_page(random):
     pages = "".join(f"<button class=page onclick='show({n})'>{n + 1}</button>" for n in range(3))
     actions = [f"button:text('{place // 3 + 1}')"] * (place > 2) + [f"a:text-is('{names[place]}')"]
     ending = {0: "st", 1: "nd", 2: "rd"}.get(place, "th")
-    return f"Open the {place + 1}{ending} result.", f"{DID}<ul id=list></ul>{pages}{script}", actions, [names[place]]
+    html = f"{DID}<a href=#>Home</a><ul id=list></ul>{pages}{script}"
+    return f"Open the {place + 1}{ending} result.", html, actions, [names[place]]
 
 
 def button_for_the_status(random):
@@ -239,6 +240,13 @@ def two_layouts(random):
     others = random.sample([send.format("onclick='note(v.value)'"), "<button>Help</button>"], 2)
     html = f"{DID}<label>Name <input id=v></label>{''.join(others)}"
     return f"Enrol {name}.", html, [("#v", name), "[onclick]"], [name]
+
+
+def a_step_for_one_value(random):
+    name, way = random.choice(NAMES), random.choice(["air", "air", "sea", "rail"])
+    html = f"""{DID}<label>Name <input id=v></label><label><input type=checkbox id=w>Wrap</label>
+        <button onclick='note(v.value); note(w.checked)'>Send</button>"""
+    return f'Ship {name} by "{way}".', html, [("#v", name), *["#w"] * (way == "air"), "button"], [name, way == "air"]
 
 
 def record(page, task, count):
@@ -260,9 +268,15 @@ NEEDS = {
     two_layouts: "other layouts",
     fields_by_their_labels: "labelled fields",
     copy_from_an_earlier_page: "earlier pages",
-    named_or_special: "conditional steps",
+    a_step_for_one_value: "conditional steps",
 }
-MORE_RECORDINGS = {named_or_special: 14, upper_or_lower: 14, result_on_a_later_page: 10, button_for_the_status: 24}
+MORE_RECORDINGS = {
+    named_or_special: 14,
+    a_step_for_one_value: 12,
+    upper_or_lower: 14,
+    result_on_a_later_page: 10,
+    button_for_the_status: 24,
+}
 
 
 def run(learned, page, instruction, html):
@@ -296,6 +310,7 @@ def run(learned, page, instruction, html):
         result_on_a_later_page,
         button_for_the_status,
         two_layouts,
+        a_step_for_one_value,
     ],
 )
 def test_the_job_is_done_on_new_pages_and_not_without_its_idiom(page, task):

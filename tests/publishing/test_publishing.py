@@ -3,7 +3,7 @@
 from trodden import Memory, Tools
 from trodden.core.catalogue import Decision
 from trodden.core.evidence import Case, Draft, Entry, Explanation
-from trodden.core.query import Constant, Variable
+from trodden.core.query import Constant, Lookup, Variable
 from trodden.core.settings.pipeline import PublishSettings
 from trodden.core.workflow import Call, Parameter, UseTool, Workflow
 from trodden.publishing import novelty
@@ -179,6 +179,16 @@ def test_what_was_any_text_is_still_accepted(tmp_path):
     call = after(tmp_path, [old], [new], [new])
     assert call("move", code="007", room="loft") == {"what": "007", "where": "loft"}
     assert call("move", code="K-1", room="Cellar") == {"what": "K-1", "where": "cellar"}
+
+
+def test_any_text_passes_through_a_part_that_spells_the_apps_terms(tmp_path):
+    old, room = move("move", "Move it to {room}", where="room"), Variable(name="room")
+    step = old.workflow.steps[0].but(arguments={"where": Lookup(of=room, pairs={"cellar": "Cellar"})})
+    closed = old.workflow.but(parameters=(Parameter(name="room", choices=("cellar",)),))
+    part = closed.but(name="part", wordings=(), steps=(step,))
+    caller = closed.but(steps=(Call(workflow=part.behaviour, arguments={"room": room}, into="moved"),))
+    call = after(tmp_path, [old], [old.but(workflow=part), old.but(workflow=caller)])
+    assert [call("move", room=each) for each in ("cellar", "New Wing")] == [{"where": "Cellar"}, {"where": "New Wing"}]
 
 
 def test_a_name_keeps_the_meaning_of_arguments_that_changed_places(tmp_path):

@@ -73,10 +73,11 @@ def by_name(
         entry = registry.named(name)
         if not at_least(entry.level, floor):
             return stopped(_barred(entry))
-        workflow, arguments = as_of_today(entry.former.get(name, FormerCall()), entry.workflow, arguments)
+        former = entry.former.get(name, FormerCall())
+        workflow, arguments, library = as_of_today(former, entry.workflow, arguments, registry)
     except TroddenError as error:
         return stopped(str(error))
-    return (yield from execute(workflow, arguments, world, registry, confirm, now=now))
+    return (yield from execute(workflow, arguments, world, library, confirm, now=now))
 
 
 def _check(world: object, floor: str, now: object) -> None:

@@ -50,7 +50,8 @@ IDIOMS = {
     "empty successes": Idiom(),  # count as evidence
     "idle writes": Idiom(),  # an update that changes nothing is no effect
     "cannot tell": Idiom(),
-    # On pages.
+}
+ON_PAGES = {
     "turning pages": Idiom(),  # to "the 7th result"
     "dials": Idiom(),  # clicking up or down until a value shows
     "uncovering": Idiom(),  # clicking until a target shows
@@ -62,7 +63,8 @@ IDIOMS = {
     "labelled fields": Idiom(),  # a field takes what the page gives under its label
     "earlier pages": Idiom(),  # a value is noted before its page is left
     "conditional steps": Idiom(),
-    # Of conversations.
+}
+IN_CONVERSATIONS = {
     "consent": Idiom(),  # a write waits for the user's yes
     "policy checks": Idiom(),  # and for a judgement on the system message's rule
     "guards": Idiom(),  # conditions that tell granted requests from refused ones
@@ -71,6 +73,7 @@ IDIOMS = {
     "usual values": Idiom(),  # which stand unless the user wants another
     "going through lists": Idiom(),
 }
+IDIOMS |= ON_PAGES | IN_CONVERSATIONS
 
 
 def idioms_without(names: Collection[str] = ()) -> Idioms:

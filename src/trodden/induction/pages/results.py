@@ -81,7 +81,7 @@ def returned(traces: Sequence[Trace], terms: Sequence[Term]) -> list[q.Value]:
     ]
 
 
-def held_by(trace: Trace, source: str) -> Located | None:
+def _held_by(trace: Trace, source: str) -> Located | None:
     held = (
         trace.variables.get(source) if source != q.PAGE else (page := trace.demonstration.last_page) and Located(page)
     )
@@ -94,7 +94,7 @@ def _group(index: Index, at: int) -> tuple[str, ...]:
 
 def _examples(trace: Trace, source: str) -> list[Example]:
     """One for each kind of value that is cited. Equal values in several places are one answer."""
-    if not (held := held_by(trace, source)):
+    if not (held := _held_by(trace, source)):
         return []
     groups: dict[tuple[str, ...], list[int]] = {}
     for at in cited(trace.demonstration, held.index):
@@ -158,7 +158,7 @@ def _numbers(traces: Sequence[Trace], terms: Sequence[Term], sources: list[str])
         for kinds, may_give in _WAYS_TO_A_NUMBER.items():
             examples = []
             for trace in traces:
-                if (held := held_by(trace, source)) and (numbers := frozenset(said[trace.case])):
+                if (held := _held_by(trace, source)) and (numbers := frozenset(said[trace.case])):
                     nodes = [at for at in members(held.index.everything) if may_give(held.index, at, numbers)]
                     if targets := dict.fromkeys(nodes[: thresholds.MOST_ROWS if kinds else None], 1.0):
                         examples.append(Example(trace.case, held.index, targets, trace.variables, counts=numbers))

@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.core.index import Index
-from trodden.core.tree import LITERAL, STRING
 from trodden.induction import thresholds
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Trace
-from trodden.induction.pages.results import held_by
 from trodden.induction.synthesis.terms import Term
 from trodden.text.words import spelled
 
@@ -69,36 +67,3 @@ def _shows(scope: Scope, query: q.Query) -> bool:
         return scope.holds(q.Exists(query=query))
     except Unresolved:
         return False
-
-
-def signs_in_result(traces: Sequence[Trace], source: str) -> list[q.Condition]:
-    """A status that the result had in every recording, or else a field."""
-    seen: Counter[tuple[str, str]] = Counter()
-    results = [held for trace in traces if (held := held_by(trace, source))]
-    for held in results:
-        for at in held.index.children(0):
-            node = held.index.nodes[at]
-            stated = (
-                node.attrs.get("key", "").lower() in ("status", "state", "result", "ok", "success")
-                or node.text == "true"
-            )
-            if (
-                stated
-                and node.tag in (STRING, LITERAL)
-                and not any(map(str.isdigit, node.text))
-                and "key" in node.attrs
-            ):
-                seen[node.attrs["key"], node.text] += 1
-    given = {spelled(value) for trace in traces for value in trace.demonstration.arguments.values()}
-    steady = [pair for pair, count in seen.items() if count == len(results) >= 2 and pair[1] not in given]
-    where = [
-        tuple(
-            q.Match(fact=fact, value=q.Constant(value=value))
-            for fact, value in zip(("path", "text"), pair, strict=True)
-        )
-        for pair in steady
-    ]
-    shared = Counter(path for held in results for at in held.index.children(0) for path in held.index.fact("path", at))
-    fields = [path for path, count in shared.items() if count == len(results) >= 2 and path != "*"]
-    where += [(q.Match(fact="path", value=q.Constant(value=path)),) for path in fields]
-    return [q.Exists(query=q.Query(source=source, where=matches)) for matches in where[:1]]
