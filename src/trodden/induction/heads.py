@@ -83,7 +83,9 @@ class Head:
             each if each.name in used and not only_narrows(each.name, workflow) else each.but(required=False)
             for each in own
         )
-        workflow = workflow.but(app=self.app, parameters=(*parameters, *workflow.parameters), wordings=self.wordings)
+        workflow = workflow.but(
+            app=self.app, parameters=(*parameters, *map(self._unsaid, workflow.parameters)), wordings=self.wordings
+        )
         effect = self._effect(workflow)
         return workflow.but(
             name="-".join(effect[:LONGEST_NAME]) if effect else name_by_wording(workflow) if self.wordings else "task",
@@ -93,6 +95,11 @@ class Head:
             does_not_apply=tuple(dict.fromkeys(limits_of(workflow.but(parameters=parameters)))),
             pitfalls=pitfalls_of(workflow, self.failures),
         )
+
+    def _unsaid(self, parameter: w.Parameter) -> w.Parameter:
+        """One that no request gives is a secret if the recordings had one in its place."""
+        values = (str(self.given(task).get(parameter.name)) for task in self.procedure.arguments)
+        return parameter.but(secret=any(PSEUDONYM.fullmatch(value) for value in values))
 
     def _parameter(self, role: str) -> w.Parameter:
         holes, texts = self.procedure.holes[role], self.procedure.texts(role)

@@ -14,7 +14,7 @@ from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
 from trodden.safety.private import has_a_code
 from trodden.text.wording import Token, escaped, fill, unquoted
-from trodden.text.words import COMMON_WORDS, folded, words
+from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, words
 
 _NO_NAMES = ("'s", "enter", "type", "select", "choose", "click", "press", "find", "many", "called", "labeled")
 _Reading = tuple[Demonstration, list[Token], list[Mention]]
@@ -142,8 +142,20 @@ def _template(group: list[_Reading]) -> Template:
         wording += escaped(first.request[done : found[slot.first].start])
         wording += f'"{{{name}}}"' if in_quotes else f"{{{name}}}"
         done = found[slot.last].end
+    unsaid = [_unsaid_secrets(demonstration) for demonstration, _, _ in group]
+    for name in [name for name in unsaid[0] if name not in roles and all(name in each for each in unsaid)]:
+        roles[name] = f"secret {name}"
+        for own, secrets in zip(arguments, unsaid, strict=True):
+            own[name] = secrets[name]
     members = [demonstration.given(own) for (demonstration, _, _), own in zip(group, arguments, strict=True)]
     return Template(wording + escaped(first.request[done:]), roles, frozenset(lists), frozenset(quoted), members)
+
+
+def _unsaid_secrets(demonstration: Demonstration) -> dict[str, str]:
+    """A secret that was typed, and that the request did not give, is for the caller to give."""
+    typed = (str(step.arguments.get("text")) for step in demonstration.recording.steps if step.kind == "type")
+    secrets = (text for text in typed if PSEUDONYM.fullmatch(text) and text not in demonstration.request)
+    return {"_".join(words(text)).removesuffix("_1"): text for text in secrets}
 
 
 def _text(request: str, found: list[Token], slot: Mention) -> str:
