@@ -195,6 +195,7 @@ class Reader:
             span.guessed for span in reading.spans
         ):  # it could be hiding the very word that tells what is meant
             keys = [term.key for term in reading.terms if term.weight != "light"]
+            keys = [key for key in keys if key in self.profile.vocabulary] or keys[: len(reading.spans) - 1]
             enough = says_enough(keys) or (bool(keys) and not all(span.guessed for span in reading.spans))
             if self.coverage.is_unusual(said) or not enough:
                 cost += costs.NEVER
