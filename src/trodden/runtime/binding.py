@@ -1,5 +1,0 @@
-"""The former home of `choose`."""
-
-from trodden.matching import Binding, Unsure, choose
-
-__all__ = ["Binding", "Unsure", "choose"]
