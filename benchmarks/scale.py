@@ -30,7 +30,7 @@ from trodden.induction import induce
 
 MOST_GROWTH = 11  # for ten times the job
 FEWEST_SERVED = 295
-REPEATS = 5
+REPEATS = 3
 Job = Callable[[], object]
 
 VERBS = "archive approve reject lock unlock publish suspend restore renew close cancel pin export sync flag".split()

@@ -30,7 +30,7 @@ def spelled(value: Any) -> str:
     """A value as a tree spells it."""
     if isinstance(value, str):
         return value
-    if isinstance(value, float) and value.is_integer():
+    if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     return json.dumps(value, ensure_ascii=False)
 
