@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
-from trodden.core.receipts import Read, Stage
+from trodden.core.receipts import STAGES, Read, Stage
 from trodden.flows.workers import Job
 from trodden.storage import Store
 from trodden.storage.blobs import StoreError
@@ -123,14 +123,14 @@ class Graph:
         return self._ready.append((node, node.app, node.task.asks_a_model(work)))
 
     def _start_one(self) -> bool:
-        """The app with the fewest tasks at work is next, so a slow one holds up no other.
+        """The app with the fewest tasks at work is next, so a slow one holds up no other; then the furthest on.
 
         Tasks that ask a model go one after another, so that its budget and its concurrency hold across workers.
         """
         busy, asking = Counter(app for app, _ in self._running.values()), any(a for _, a in self._running.values())
         if not (free := [entry for entry in self._ready if not (asking and entry[2])]):
             return False
-        self._ready.remove(entry := min(free, key=lambda entry: busy[entry[1]]))
+        self._ready.remove(entry := min(free, key=lambda entry: (busy[entry[1]], -STAGES.index(entry[0].task.stage))))
         node, report = entry[0], self._report
         if node.task.stage not in self._shown:
             self._shown.add(node.task.stage)
