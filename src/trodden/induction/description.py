@@ -47,13 +47,7 @@ def name_by_wording(workflow: w.Workflow) -> str:
 def _keywords(workflow: w.Workflow) -> tuple[str, ...]:
     """The app's own names for what the last step does: a request may well use them."""
     last = workflow.steps[-1]
-    if isinstance(last, w.UseTool) and last.writes:
-        return tuple(words(last.tool))
-    named = (
-        [match.value for match in last.parts(q.Match) if match.fact in ("called", "id")]
-        if isinstance(last, w.Act)
-        else []
-    )
+    named = [m.value for m in last.parts(q.Match) if m.fact in ("called", "id") and isinstance(last, w.Act)]
     return tuple(word for value in named if isinstance(value, q.Constant) for word in words(spelled(value.value)))
 
 

@@ -22,15 +22,18 @@ def separating(
     if not taken or not skipped:
         return None
     for condition in _candidates(taken, skipped, terms):
-        if all(_holds(condition, need) is True for need in taken):
-            if sum(_holds(condition, need) is not False for need in skipped) <= slack * len(skipped):
+        if all(holds(condition, Scope(need.variables, need.page)) is True for need in taken):
+            if sum(holds(condition, Scope(need.variables, need.page)) is not False for need in skipped) <= slack * len(
+                skipped
+            ):
                 return condition
     return None
 
 
-def _holds(condition: q.Condition, need: Need) -> bool | None:
+def holds(condition: q.Condition, scope: Scope) -> bool | None:
+    """None where that cannot be told."""
     try:
-        return Scope(need.variables, need.page).holds(condition)
+        return scope.holds(condition)
     except Unresolved:
         return None
 

@@ -40,7 +40,7 @@ class Essentials:
             ):  # the ending for all other cases
                 others = tuple(q.Not(condition=self.conditions[other]) for other in special)
                 self.conditions[rule] = others[0] if len(others) == 1 else q.Every(conditions=others)
-        self.core: list[Rule] = self._ordered([r for r in rules if r in self.conditions or self._is_usual(r)])
+        self.core = in_order([r for r in rules if r in self.conditions or self._is_usual(r)])
         self.others = [rule for rule in rules if rule not in self.core]
         for place in reversed(range(len(self.core) - 1)):
             if self._only_leads(self.core[place], self.core[place + 1]):
@@ -66,9 +66,6 @@ class Essentials:
                 elif move.kind in ("click", "hover") and move in self.cover.examples:
                     lead[case].append(move)
         return lead
-
-    def _ordered(self, rules: list[Rule]) -> list[Rule]:
-        return [rule for rule in in_order(rules) if isinstance(rule, Rule)]
 
     def _pool_suggestions(self, rules: list[Rule]) -> None:
         """Lists of suggestions on one form work alike: if the first match did for one of them, it does for all."""

@@ -156,10 +156,8 @@ def _finds(query: Query, example: Example) -> int:
 
 
 def _are_alike(example: Example, nodes: int) -> bool:
-    found = [example.index.nodes[at] for at in members(nodes)]
-    return (
-        len({(node.tag, node.attrs.get("class", "").partition(" ")[0], node.attrs.get("key")) for node in found}) == 1
-    )
+    found = (example.index.nodes[at] for at in members(nodes))
+    return len({(n.tag, n.attrs.get("class", "").partition(" ")[0], n.attrs.get("key")) for n in found}) == 1
 
 
 def _number(term: Term, example: Example) -> int:

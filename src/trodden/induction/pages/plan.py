@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from trodden.core.workflow import If, WorkflowStep
 from trodden.induction.demonstration import Demonstration
@@ -62,7 +62,10 @@ class Slot:
         return self.hits[case][-1].order
 
 
-def in_order(slots: Sequence[Slot]) -> list[Slot]:
+_Slot = TypeVar("_Slot", bound=Slot)
+
+
+def in_order(slots: Sequence[_Slot]) -> list[_Slot]:
     """The order that most recordings kept."""
 
     def lead(first: Slot, second: Slot) -> float:

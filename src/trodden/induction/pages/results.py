@@ -122,16 +122,13 @@ def _examples(trace: Trace, source: str) -> list[Example]:
 
 
 def _usual(found: list[Found], traces: Sequence[Trace]) -> list[Found]:
-    enough = found and len(found[0].cases) >= thresholds.USUAL * len(traces)
-    return (
-        [
-            each
-            for each in found[:3]
-            if each.cases == found[0].cases and each.cost < found[0].cost + thresholds.CLOSE_QUERY
-        ]
-        if enough
-        else []
-    )
+    if not found or len(found[0].cases) < thresholds.USUAL * len(traces):
+        return []
+    return [
+        each
+        for each in found[:3]
+        if each.cases == found[0].cases and each.cost < found[0].cost + thresholds.CLOSE_QUERY
+    ]
 
 
 def _is_specific(text: str) -> bool:

@@ -53,23 +53,12 @@ class Cover:
     def __init__(self, traces: Sequence[Trace], terms: Sequence[Term]) -> None:
         self.traces = {trace.case: trace for trace in traces}
         self.idioms = traces[0].demonstration.idioms
-        self.listed = next(
-            (
-                n
-                for n in traces[0].variables
-                if "loops over lists" in self.idioms
-                and any(isinstance(t.variables[n], list) for t in traces if n in t.variables)
-            ),
-            None,
-        )
+        lists = (name for name in traces[0].variables if any(isinstance(t.variables.get(name), list) for t in traces))
+        self.listed = next(lists, None) if "loops over lists" in self.idioms else None
         self.examples: dict[Move, Example] = {}
         for trace in traces:
             self._add(trace)
-        items = (
-            terms_for([{ITEM: example.variables.get(ITEM)} for example in self.examples.values()])
-            if self.listed
-            else []
-        )
+        items = terms_for([{ITEM: e.variables.get(ITEM)} for e in self.examples.values()]) if self.listed else []
         typed = [(e.variables, m.value) for m, e in self.examples.items() if m.kind in ("type", "select") and m.value]
         entered = [
             term

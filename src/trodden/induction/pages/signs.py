@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from trodden.core import query as q
-from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.evaluate import Scope
 from trodden.core.index import Index
 from trodden.induction import thresholds
+from trodden.induction.pages.conditions import holds
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Trace
 from trodden.induction.synthesis.terms import Term
@@ -30,7 +31,11 @@ def signs_on_page(traces: Sequence[Trace], writes: dict[int, Move], terms: Seque
             queries = dict.fromkeys(
                 query for at in fresh[: thresholds.MOST_ROWS] for query in _sign_queries(after, at, trace, terms)
             )
-            seen.update(query for query in queries if _shows(new, query) and not _shows(old, query))
+            seen.update(
+                query
+                for query in queries
+                if holds(q.Exists(query=query), new) and not holds(q.Exists(query=query), old)
+            )
     usual = [query for query, count in seen.items() if count >= max(thresholds.ALL_BUT_SLIPS * len(traces), 2)]
     telling = sorted(
         usual, key=lambda query: (not _is_notice(query), not any(query.parts(q.Variable)), len(query.where))
@@ -60,10 +65,3 @@ def _sign_queries(page: Index, at: int, trace: Trace, terms: Sequence[Term]) -> 
 def _is_notice(query: q.Query) -> bool:
     mark = spelled(query.where[0].value.model_dump()).lower()
     return any(word in mark for word in ("success", "notice", "toast", "flash", "confirm", "saved", "info"))
-
-
-def _shows(scope: Scope, query: q.Query) -> bool:
-    try:
-        return scope.holds(q.Exists(query=query))
-    except Unresolved:
-        return False
