@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +11,7 @@ from trodden.core.evaluate import Scope, Unresolved
 from trodden.induction import costs
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import Need, lone_values
+from trodden.safety.private import has_a_code
 from trodden.text.words import folded, spelled
 
 
@@ -33,6 +33,7 @@ def table_of(key: q.Value, needs: Sequence[Need]) -> q.Lookup | None:
     pairs = {}
     for text, values in sorted(seen.items()):
         spelling, count = Counter(map(spelled, values.values())).most_common(1)[0]
-        if count >= 2 and count >= 0.85 * len(values) and not re.search(r"\d{3}|@|\[", f"{text} {spelling}"):
+        # The key is folded, which strips a pseudonym of its brackets.
+        if count >= 2 and count >= 0.85 * len(values) and not has_a_code(f"[{text}] {text} {spelling}"):
             pairs[text] = next(value for value in values.values() if spelled(value) == spelling)
     return q.Lookup(of=key, pairs=pairs) if len(set(map(spelled, pairs.values()))) > 1 else None
