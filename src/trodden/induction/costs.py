@@ -44,6 +44,7 @@ CONSTANT_FILTER = 0.2
 MENTIONED_FILTER = 0.06  # by a constant that the requests name
 REUSE = 0.1  # a filter by a value that serves elsewhere already
 UNFLOWED = 0.12  # no agent ever gave that value to that tool
+SELDOM_READ = 0.6  # a condition on a tool, times the share of the tasks in which agents did without that tool
 RANKING = 0.05  # the least, the greatest, the commonest
 AGAINST_THE_WORD = 0.2  # all, one or the first, where the request says another of these
 AGGREGATE = 0.1

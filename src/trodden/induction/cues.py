@@ -41,6 +41,7 @@ RELATIVE = {"below": {"overdue", "late", "expired"}, "at_least": {"future", "upc
 _WAYS = {"back": {"last", "past", "previous", "<comparison>", "for"}, "ahead": {"next", "coming", "within", "in"}}
 _MARKS = (RELATIVE["below"], {"previous", "week"}, {"month"}, {"fewest"}, ELSE)
 _NEGATIONS = {"no", "not", "t", "never", "none", "unless"}
+EXCEPTIONS = _NEGATIONS | {"except", "other", "but", "besides", "without", "outside"}
 _BACK_REFERENCES = {"so", "not", "yes"}
 _POLITE = {"possible", "you"}
 
@@ -71,10 +72,10 @@ def marks(said: Sequence[str]) -> frozenset[int]:
 
 
 def is_negated(said: Sequence[str]) -> bool | None:
-    """Whether its condition is that there is no such row. "It has been over 2 days" could be either."""
+    """Whether its condition is that there is no such row, as in "if it has been over 2 days". "Over 2 days old" could be either."""
     clause = [said[at] for at in condition(said)]
     if ("<comparison>", "<duration>") in pairwise(clause):
-        return None
+        return ("been", "<comparison>") in pairwise(clause) or None
     answers = [after for word, after in pairwise(said) if word in CONDITIONS and after in _BACK_REFERENCES]
     return bool(_NEGATIONS.intersection(clause)) != (answers[:1] == ["not"])
 

@@ -30,9 +30,13 @@ def guards(lesson: Lesson, stakes: Stakes) -> Iterator[Guard]:
     ]
     usual = max((read[each.tool] for each in sources), default=0)
     for source in (each for each in sources if 2 * read[each.tool] >= usual):
-        yield from map(_exists, _best(source, stakes)) if not negated else ()
-        yield from (_exists(each).negated for each in _best(source, stakes.reversed)) if negated is not False else ()
-        yield from _counts(source, stakes)
+        found = [
+            *(map(_exists, _best(source, stakes)) if not negated else ()),
+            *((_exists(each).negated for each in _best(source, stakes.reversed)) if negated is not False else ()),
+            *_counts(source, stakes),
+        ]
+        rarity = costs.SELDOM_READ * (1 - read[source.tool] / usual) if usual else 0
+        yield from (replace(each, cost=each.cost + rarity) for each in found)
 
 
 def _exists(selection: Selection) -> Guard:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
 from trodden.induction import costs, thresholds
-from trodden.induction.synthesis.lesson import Lesson
+from trodden.induction.synthesis.lesson import Instance, Lesson
 from trodden.induction.synthesis.sources import Selection
 from trodden.induction.synthesis.terms import variables_in
 
@@ -76,12 +76,16 @@ def guards(lesson: Lesson, stakes: Stakes) -> list[Guard]:
         if any(each.task.effect for each in lesson.successes)
         else lesson.instances
     )
-    found = [
-        each
-        for each in found
-        if any(each.condition.parts(q.Relation)) or {True, False} <= {each.holds[one.number] for one in seen}
-    ]
+    found = [each for each in found if any(each.condition.parts(q.Relation)) or _goes_both_ways(each, seen, lesson)]
     if lesson.procedure.is_conditional:  # no part of a stated condition is dropped
         stated = {name for name in lesson.tested if lesson.kinds.get(name) != "comparison"}
         found = [each for each in found if stated <= each.uses]
     return sorted(found, key=rank)[: thresholds.ALTERNATIVES]
+
+
+def _goes_both_ways(guard: Guard, seen: Sequence[Instance], lesson: Lesson) -> bool:
+    """Where the request states it, a success whose rows the model may lack counts for the way that it went."""
+    ways = {guard.holds[each.number] for each in seen}
+    if lesson.procedure.is_conditional and lesson.procedure.effect:
+        ways |= {bool(each.task.effect) for each in lesson.successes if guard.unsure[each.number]}
+    return {True, False} <= ways

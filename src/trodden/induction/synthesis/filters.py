@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from trodden.core import query as q
-from trodden.induction import costs, thresholds
+from trodden.induction import costs, cues, thresholds
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.tables import terms_of
 from trodden.induction.app_model.vocabulary import stems_of
@@ -92,16 +92,14 @@ def _options(lesson: Lesson, cells: list[Any]) -> Iterator[Option]:
 def _in_time(terms: list[Term], has_time: bool, is_iso: bool, says_ago: bool) -> Iterator[Option]:
     for term in terms:
         if term.kind == "day":
-            yield (
-                "starts" if is_iso else "like",
-                term,
-                costs.FILTER
-                + costs.AGAINST_THE_WORD * (isinstance(term.value, q.Shift) and bool(term.names) and not says_ago),
-            )
+            # "The last 3 days" are a span, and "3 days ago" is a day.
+            as_a_day = costs.AGAINST_THE_WORD * (isinstance(term.value, q.Shift) and bool(term.names) and not says_ago)
+            yield "starts" if is_iso else "like", term, costs.FILTER + as_a_day
             yield from (("at_least", term, costs.FILTER), ("below", term, costs.FILTER))
             if has_time:
                 end = q.Join(pieces=(term.value, q.Constant(value=" 23:59:59")))
-                yield "at_most", Term(end, term.cost, kind="moment"), costs.FILTER + costs.STRICT_BOUND
+                cost = costs.FILTER + costs.STRICT_BOUND + (as_a_day if getattr(term.value, "back", False) else 0)
+                yield "at_most", Term(end, term.cost, kind="moment"), cost
             else:
                 yield from ((op, term, costs.FILTER + costs.STRICT_BOUND) for op in ("above", "at_most"))
         elif term.kind == "moment" and has_time:
@@ -114,7 +112,8 @@ def _by_terms(lesson: Lesson, terms: list[Term], closed: tuple[Any, ...]) -> Ite
     chosen = list({tuple(lesson.values(term)): term for term in reversed(chosen)}.values())
     for term in chosen:
         yield "like", term, costs.FILTER
-        yield "not", term, costs.FILTER + costs.LOOSE_FILTER
+        if lesson.says(cues.EXCEPTIONS):
+            yield "not", term, costs.FILTER + costs.LOOSE_FILTER
     for one, other in combinations(chosen, 2):
         if one.names != other.names:
             yield "like", Term(q.Items(items=(one.value, other.value)), one.cost + other.cost), costs.FILTER
