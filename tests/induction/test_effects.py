@@ -6,12 +6,14 @@ from random import Random
 import pytest
 
 from tests.induction import workshop
-from tests.induction.learning import Learned
+from tests.induction.learning import Learned, record_calls
 from tests.induction.workshop import JOBS, PAGE, Workshop
 from trodden.core.errors import UsageError
 from trodden.core.settings import Settings
 from trodden.core.settings.learning import InductionSettings
 from trodden.induction import calls, induce
+from trodden.induction.drafts import model_of
+from trodden.induction.tasks import tasks_of
 from trodden.runtime import Tools
 
 
@@ -124,3 +126,16 @@ def test_without_its_idiom_a_job_stops(log, idiom, job):
 def test_an_unknown_idiom_is_refused_with_the_known_ones():
     with pytest.raises(UsageError, match=r'"luck", which is no idiom.*free slot'):
         induce("shop", [], [], InductionSettings(without=("luck",)))
+
+
+def test_what_was_made_changed_and_removed_again_is_no_effect():
+    tools = {"create_loan": lambda tool: {"id": "L-77"}, "update_loan": lambda id, days: "Saved."}
+    tools |= {"delete_loan": lambda id: "Deleted.", "send_note": lambda text: "Sent."}
+
+    def work(call):
+        call("update_loan", id=(loan := call("create_loan", tool="saw")["id"]), days=3)
+        call("send_note", text="None left")
+        call("delete_loan", id=loan)
+
+    (task,) = tasks_of(model_of([record_calls("Lend me a saw", tools, work)], [], InductionSettings()))
+    assert [call.operation.name for call in task.effect] == ["send_note"]

@@ -41,6 +41,7 @@ IDENTITY_CHECK = -0.01  # a filter that repeats what a tool was asked for is kep
 LOOSE_FILTER = 0.05  # more for "includes" than for "is"
 STRICT_BOUND = 0.002  # "from Monday" takes in Monday unless recordings say otherwise
 CONSTANT_FILTER = 0.2
+UNASKED_COLUMN = 0.03  # more for that, times the share of the tasks in which no agent named any value of the column
 MENTIONED_FILTER = 0.06  # by a constant that the requests name
 REUSE = 0.1  # a filter by a value that serves elsewhere already
 UNFLOWED = 0.12  # no agent ever gave that value to that tool

@@ -72,7 +72,7 @@ def marks(said: Sequence[str]) -> frozenset[int]:
 
 
 def is_negated(said: Sequence[str]) -> bool | None:
-    """Whether its condition is that there is no such row, as in "if it has been over 2 days". "Over 2 days old" could be either."""
+    """Whether its condition is that there is no such row, as in "if it has been over 2 days"; None if unclear."""
     clause = [said[at] for at in condition(said)]
     if ("<comparison>", "<duration>") in pairwise(clause):
         return ("been", "<comparison>") in pairwise(clause) or None
@@ -100,9 +100,14 @@ def condition(said: Sequence[str]) -> list[int]:
         if word in CONDITIONS and after in _BACK_REFERENCES:  # "Is it late? If so, …"
             return found or list(range(at + 1))
         if word in CONDITIONS and (after not in _POLITE or "<" in "".join(said[at : at + 6])):
-            ends = (end for end in range(at + 2, len(said)) if said[end] in VERBS and said[end - 1] not in _NOT_ORDERS)
+            ends = (end for end in range(at + 2, len(said)) if _begins_a_clause(said, end))
             found += range(0 if after in ("it", "they") and not _orders(said[:at]) else at, next(ends, len(said)))
     return found
+
+
+def _begins_a_clause(said: Sequence[str], at: int) -> bool:
+    is_order = said[at] in VERBS and said[at - 1] not in _NOT_ORDERS
+    return is_order or (said[at] in CONDITIONS and not _BACK_REFERENCES.isdisjoint(said[at + 1 : at + 2]))
 
 
 def _orders(said: Sequence[str]) -> bool:

@@ -98,13 +98,14 @@ def tasks_of(model: AppModel, idle_writes: bool = True) -> list[Task]:
 
 
 def _not_undone(writes: list[Call]) -> list[Call]:
-    """Without what was made and then removed again."""
+    """Without what was made and then removed again, and all that was done to it."""
     made: dict[str, Call] = {}
     undone = set()
     for call in writes:
         given = {value for _, value in call.key[1]}
         if len(given) == 1 and given <= made.keys() and _REMOVING.intersection(words(call.operation.name)):
-            undone |= {call, made.pop(given.pop())}
+            (new,) = given
+            undone |= {made.pop(new), *(each for each in writes if any(value == new for _, value in each.key[1]))}
         else:
             made |= dict.fromkeys(set(map(canonical, call.layout.fields.values())) - given, call)
     return [call for call in writes if call not in undone]

@@ -87,11 +87,11 @@ def _best(source: Source, stakes: Stakes) -> list[Selection]:
         if name not in stakes.unused and (holes[0].is_quoted or holes[0].kind != "text")
     }
     allowed = max(costs.STOP, thresholds.OFTEN * lost((0,) * len(gains)))
-    viable = [
-        each
-        for each in filters_of(source)
-        if lost(each.kept) <= allowed and not each.uses & others and not each.uses & lesson.memo.get("writes", set())
-    ]
+    barred = others | lesson.memo.get("writes", set())
+    viable = [each for each in filters_of(source) if lost(each.kept) <= allowed and not each.uses & barred]
+    if not any(lesson.instances[at].task.successes for at, _ in wanted):
+        # No success shows which rows count, so it may rule out those that do not, but not settle on one kind.
+        viable = [each for each in viable if each.op != "like" or each.uses or each.cost < costs.CONSTANT_FILTER]
     found = sorted(narrowings(source, viable, loss, stakes.unused), key=rank)[: 3 * thresholds.BEAM]
     return sorted(found, key=lambda each: rank(each, exactly=True))[:BEST]
 

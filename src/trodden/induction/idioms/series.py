@@ -51,7 +51,7 @@ def _guards(lesson: Lesson) -> Iterator[Guard]:
     numbers = [q.Variable(name=name) for name in lesson.named("number")]
     for first, last in _ranges(lesson) if subjects else ():
         measured = [(subject, _measures(lesson, subject, first, last)) for subject in subjects]
-        cost = first.cost + last.cost + costs.READ
+        cost = first.cost + last.cost + costs.READ + costs.CONTRADICTION * (first == last and lesson.says({"since"}))
         for (_, found), relation, number in product(measured, relations, numbers):
             for measure in _MEASURES.keys() - {"growth"}:
                 yield Guard.of(

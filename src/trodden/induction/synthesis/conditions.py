@@ -76,11 +76,17 @@ def guards(lesson: Lesson, stakes: Stakes) -> list[Guard]:
         if any(each.task.effect for each in lesson.successes)
         else lesson.instances
     )
-    found = [each for each in found if any(each.condition.parts(q.Relation)) or _goes_both_ways(each, seen, lesson)]
+    found = [each for each in found if is_stated(each, lesson) or _goes_both_ways(each, seen, lesson)]
     if lesson.procedure.is_conditional:  # no part of a stated condition is dropped
         stated = {name for name in lesson.tested if lesson.kinds.get(name) != "comparison"}
         found = [each for each in found if stated <= each.uses]
     return sorted(found, key=rank)[: thresholds.ALTERNATIVES]
+
+
+def is_stated(guard: Guard, lesson: Lesson) -> bool:
+    """The request gives its comparison, or says "if there is none" where each success had one and did nothing."""
+    is_shown = lesson.is_negated and not lesson.procedure.effect and isinstance(guard.condition, q.Not)
+    return bool(is_shown or any(guard.condition.parts(q.Relation)))
 
 
 def _goes_both_ways(guard: Guard, seen: Sequence[Instance], lesson: Lesson) -> bool:

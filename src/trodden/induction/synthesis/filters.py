@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations
+from statistics import fmean
 from typing import Any
 
 from trodden.core import query as q
@@ -15,7 +16,7 @@ from trodden.induction.synthesis.lesson import Lesson
 from trodden.induction.synthesis.sources import Filter, Source
 from trodden.induction.synthesis.terms import Term, is_amount
 from trodden.text.values import read_date, read_moment
-from trodden.text.words import spelled, words
+from trodden.text.words import folded, spelled, words
 
 Option = tuple[q.Operator, Term, float]
 SAMPLE = 200  # rows of a list, by which the type of a column is told
@@ -117,9 +118,11 @@ def _by_terms(lesson: Lesson, terms: list[Term], closed: tuple[Any, ...]) -> Ite
     for one, other in combinations(chosen, 2):
         if one.names != other.names:
             yield "like", Term(q.Items(items=(one.value, other.value)), one.cost + other.cost), costs.FILTER
+    spellings = {folded(spelled(value)) for value in closed}
+    unasked = fmean(not spellings & each for each in lesson.passed)
     for value in closed:
         said = all(stems_of(spelled(value)) <= stems_of(each.task.request) for each in lesson.instances)
-        cost = costs.MENTIONED_FILTER if said else costs.CONSTANT_FILTER
+        cost = costs.MENTIONED_FILTER if said else costs.CONSTANT_FILTER + costs.UNASKED_COLUMN * unasked
         yield "like", Term(q.Constant(value=value)), cost
         if len(closed) > 2:
             yield "not", Term(q.Constant(value=value)), cost + costs.LOOSE_FILTER

@@ -19,7 +19,7 @@ from trodden.induction.synthesis.values import Need
 from trodden.induction.tasks import Task
 from trodden.induction.wordings import Procedure
 from trodden.matching.values import converted
-from trodden.text.words import spelled
+from trodden.text.words import folded, spelled
 
 if TYPE_CHECKING:
     from trodden.induction.synthesis.sources import Source
@@ -167,6 +167,12 @@ class Lesson:
             for hole, name in enumerate(names)
             if wording.order.count(hole) > 1
         }
+
+    @cached_property
+    def passed(self) -> list[set[str]]:
+        """For each task, the values that its attempts gave to any tool."""
+        calls = ([call for each in one.task.episodes for call in each.calls] for one in self.instances)
+        return [{folded(spelled(value)) for call in own for value in call.arguments.values()} for own in calls]
 
     @cached_property
     def operations(self) -> Counter[Operation]:

@@ -13,7 +13,7 @@ from trodden.induction import costs, cues, thresholds
 from trodden.induction.app_model import Operation
 from trodden.induction.synthesis.answers import answers, whole_result
 from trodden.induction.synthesis.assembly import assembled
-from trodden.induction.synthesis.conditions import Guard, Stakes, guards
+from trodden.induction.synthesis.conditions import Guard, Stakes, guards, is_stated
 from trodden.induction.synthesis.lesson import Finding, Instance, Lesson
 from trodden.induction.synthesis.programs import Body, Branch, Program
 from trodden.induction.synthesis.reads import earliness, expose, learn_reads
@@ -257,11 +257,12 @@ def _guard_sets(program: Program) -> Iterator[tuple[Guard | None, ...]]:
 
 def _half_programs(lesson: Lesson) -> Iterator[Program]:
     """No success wrote anything. That still shows when nothing is needed, if other tasks are seen to need something."""
-    if len(lesson.successes) < 2 or "half programs" not in lesson.idioms:
+    if "half programs" not in lesson.idioms:
         return
     program, failed = Program(lesson), [each for each in lesson.instances if not each.task.successes]
     taking, passing = ([program.loss(each, body) for each in lesson.instances] for body in (None, ()))
     for guard in guards(lesson, Stakes(taking, passing, lesson.tested)):
-        is_stated = isinstance(guard.condition, q.Relation)
-        if guard.uses & lesson.kinds.keys() and (is_stated or any(guard.holds[each.number] for each in failed)):
+        if guard.uses & lesson.kinds.keys() and (
+            is_stated(guard, lesson) or any(guard.holds[each.number] for each in failed)
+        ):
             yield Program(lesson, branches=(Branch(guard, None),))
