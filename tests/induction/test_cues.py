@@ -18,7 +18,12 @@ from trodden.induction import cues
             "if <text> came in the last <duration>",
             False,
         ),
-        ("check if it s been <comparison> <duration> if so send a note", "if it s been <comparison> <duration>", True),
+        (
+            "check if it s been <comparison> <duration> if so send a note",
+            "check if it s been <comparison> <duration>",
+            True,
+        ),
+        ("<text> left if i met them send a note", "<text> left if i met them", False),
         ("if a loan is <comparison> <duration> old send a note", "if a loan is <comparison> <duration> old", None),
         ("if possible send a note", "", False),
     ],

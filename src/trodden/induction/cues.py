@@ -43,6 +43,7 @@ _MARKS = (RELATIVE["below"], {"previous", "week"}, {"month"}, {"fewest"}, ELSE)
 _NEGATIONS = {"no", "not", "t", "never", "none", "unless"}
 EXCEPTIONS = _NEGATIONS | {"except", "other", "but", "besides", "without", "outside"}
 _BACK_REFERENCES = {"so", "not", "yes"}
+_PRONOUNS = {"it", "they", "them", "their", "he", "him", "his", "she", "her"}
 _POLITE = {"possible", "you"}
 
 
@@ -74,6 +75,7 @@ def marks(said: Sequence[str]) -> frozenset[int]:
 def is_negated(said: Sequence[str]) -> bool | None:
     """Whether its condition is that there is no such row, as in "if it has been over 2 days"; None if unclear."""
     clause = [said[at] for at in condition(said)]
+    clause = clause[next((at for at, word in enumerate(clause) if word in CONDITIONS and at < len(clause) - 1), 0) :]
     if ("<comparison>", "<duration>") in pairwise(clause):
         return ("been", "<comparison>") in pairwise(clause) or None
     answers = [after for word, after in pairwise(said) if word in CONDITIONS and after in _BACK_REFERENCES]
@@ -100,8 +102,9 @@ def condition(said: Sequence[str]) -> list[int]:
         if word in CONDITIONS and after in _BACK_REFERENCES:  # "Is it late? If so, …"
             return found or list(range(at + 1))
         if word in CONDITIONS and (after not in _POLITE or "<" in "".join(said[at : at + 6])):
-            ends = (end for end in range(at + 2, len(said)) if _begins_a_clause(said, end))
-            found += range(0 if after in ("it", "they") and not _orders(said[:at]) else at, next(ends, len(said)))
+            end = next((end for end in range(at + 2, len(said)) if _begins_a_clause(said, end)), len(said))
+            refers_back = not _PRONOUNS.isdisjoint(said[at:end]) and not _orders(said[:at])
+            found += range(0 if refers_back else at, end)
     return found
 
 
