@@ -67,7 +67,8 @@ def _joined(
         nearest = [place for place in nearest[:2] if likeness[place] >= likeness[nearest[0]] - AS_NEAR]
     for place in nearest[: thresholds.NEIGHBOURS]:
         before = synthesise(found[place])
-        for names in _alignments(wording, found[place], strictly=not is_proven):
+        is_idle = bool(found[place].effect) and not wording.effect  # a look-up is no write that lacks a value
+        for names in _alignments(wording, found[place], strictly=is_idle or not is_proven):
             both = Procedure((*found[place].members, (wording, names)))
             if _is_one(before, own if is_proven else None, synthesise(both), both):
                 return place, both
@@ -82,6 +83,8 @@ def _is_one(before: Synthesis | None, own: Synthesis | None, both: Synthesis | N
         return True
     if both.statements > max(each.statements for each in apart) and not procedure.is_conditional:
         return False  # it would choose between two jobs by something other than the request's words
+    if own and own.answers and both.statements and both.guards > max(each.guards for each in apart):
+        return False  # likewise, between a job and a question
     allowed = max(each.size for each in apart) + sum(each.misfit for each in apart)
     return both.size + both.misfit <= allowed + (costs.MERGE if own else costs.ATTACH)
 

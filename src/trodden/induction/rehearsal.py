@@ -9,7 +9,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from trodden.core.trajectory import Step, Trajectory
-from trodden.core.workflow import Each, Workflow
+from trodden.core.workflow import Each, If, Workflow
 from trodden.induction.app_model import AppModel, Call, Operation
 from trodden.induction.tasks import Task
 from trodden.runtime import Action, Failed, Flow, World, drive, execute
@@ -102,7 +102,8 @@ def rehearse(
         cites = workflow.writes or workflow.returns is None or is_whole or all(map(task.answers[episode].cites, parts))
         return task.had(episode, writes, passed, detours) and cites
 
-    if outcome.question and not (task.successes or world.writes or workflow.writes):
+    is_half = not workflow.writes or any(workflow.parts(If))
+    if outcome.question and is_half and not (task.successes or world.writes):
         return Rehearsed("right", "", recording)  # it knows that something needs doing, where an attempt did nothing
     if outcome.status == "stopped" and not world.writes:
         return Rehearsed("untested" if world.is_unsure else "stopped", outcome.reason, recording)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from trodden.core.workflow import Parameter
 from trodden.matching import costs, english
@@ -164,6 +165,13 @@ def _is_other_role(role: str, seen: Counter[Cue], measures: bool) -> bool:
 
 def _choice(parameter: Parameter, own: Sequence[Word]) -> str | None:
     """The choice of which these words are another form, as "close" is of "closed"."""
-    roots = [word.root for word in own]
-    found = [choice for choice in parameter.choices if [*map(root_of, words(choice))] == roots]
+    found = _by_roots(parameter.choices).get(tuple(word.root for word in own), ())
     return found[0] if len(found) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def _by_roots(choices: tuple[str, ...]) -> dict[tuple[str, ...], list[str]]:
+    found: dict[tuple[str, ...], list[str]] = {}
+    for choice in choices:
+        found.setdefault(tuple(map(root_of, words(choice))), []).append(choice)
+    return found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -49,6 +50,7 @@ def converted(parameter: Parameter, value: Any) -> Any:
     raise Unresolved(f"The {parameter.name} must be {article} {parameter.type}.")
 
 
+@lru_cache(maxsize=65536)
 def bare(choice: str) -> str:
     """Without case, and without what parts its words: "Front-end" is "front end"."""
     return re.sub(r"(?<=\w)[-_\s]+(?=[^\W\d])", "", folded(choice))

@@ -58,6 +58,7 @@ def _month(text: str) -> int | None:
     return [name[:3] for name in MONTHS].index(named[0][:3].lower()) + 1 if named else None
 
 
+@lru_cache(maxsize=16384)
 def read_date(text: str, day_first: bool | None = None) -> date | None:
     """`day_first` settles 01/02/2024. Left open, dots mean the day first, and slashes the month where that can be."""
     if not re.fullmatch(DATE, text := text.strip()):

@@ -38,7 +38,9 @@ def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
         order = order[:1].lower() + order[1:]
     yield "negated", f"Do not {order}"
     yield "a further condition", f"Only if it was approved last week, {order}"
-    is_one_order = len(sentences(order)) == 1 and not re.match(r"(?:i|we|my)\b", order)  # else it would still ask
+    is_one_order = len(sentences(order)) == 1 and not re.match(
+        r"(?:i|we|my|if|unless)\b", order
+    )  # else it would still ask
     if is_one_order and not profile_of(bound.workflow).reads:
         yield "asked as a question", f"Did you {order.rstrip('.!?')}?"
     for parameter in bound.workflow.parameters:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 from msgspec.structs import replace
 
@@ -81,7 +82,9 @@ def _changed(recording: Trajectory, page: Callable[[Node], Node], result: Callab
 
 
 def _new_values(recording: Trajectory, case: Case, names: list[str]) -> Copy:
-    olds = sorted({str(case.arguments[name]) for name in names}, key=len, reverse=True)
+    given = [str(case.arguments[name]) for name in names]
+    escaped = {each for old in given for each in (old, old.replace("'", "''"), quote(old), quote_plus(old))}
+    olds = sorted(escaped, key=lambda old: (-len(old), old))  # as SQL and URLs spell them too
     pattern = re.compile("|".join(whole_words(old).pattern for old in olds), re.IGNORECASE)
 
     def renewed(value: Any) -> Any:

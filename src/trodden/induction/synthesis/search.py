@@ -31,6 +31,7 @@ class Synthesis(q.Data):
     misfit: float
     fit: float  # the share of the successes that it reproduces
     statements: int
+    guards: int
     answers: bool
     detours: tuple[str, ...]
 
@@ -50,6 +51,7 @@ def synthesise(lesson: Lesson) -> Synthesis | None:
         misfit=sum(best.losses),
         fit=fmean(best.losses[each.number] < costs.STOP for each in lesson.successes),
         statements=len(best.statements),
+        guards=sum(branch.guard is not None for branch in best.branches),
         answers=best.returns is not None,
         detours=tuple(sorted(best.detours)),
     )
