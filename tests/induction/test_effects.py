@@ -139,3 +139,29 @@ def test_what_was_made_changed_and_removed_again_is_no_effect():
 
     (task,) = tasks_of(model_of([record_calls("Lend me a saw", tools, work)], [], InductionSettings()))
     assert [call.operation.name for call in task.effect] == ["send_note"]
+
+
+def test_one_value_is_the_answer_whatever_each_statement_called_it():
+    def sql(query):
+        return [{query.split()[3]: sum(map(ord, query.split("=")[1])) * 1.5}]
+
+    def recorded(number, alias):
+        query = f"SELECT SUM(fee) AS {alias} FROM loans WHERE card = 'C-{number}'"
+        request = f"How much does the card C-{number} owe?"
+        return record_calls(request, {"sql": sql}, lambda call: f"It owes {call('sql', query=query)[0][alias]}.")
+
+    learned = Learned([recorded(1000 + 37 * at, alias) for at, alias in enumerate(["owed", "total"] * 4)])
+    outcome = learned.run("How much does the card C-7777 owe?", Tools({"sql": sql}))
+    assert outcome.result == sum(map(ord, " 'C-7777'")) * 1.5
+
+
+def test_a_look_up_is_not_taken_for_a_write_that_lacks_a_value():
+    tools = {"get_tool": lambda code: {"code": code, "shelf": f"S{code[-2:]}9"}, "set_fee": lambda code, fee: "Saved."}
+
+    def pair(at):
+        code, fee = f"T-{4100 + 13 * at}", 5 + at
+        yield record_calls(f"Where is {code}?", tools, lambda call: f"On {call('get_tool', code=code)['shelf']}.")
+        yield record_calls(f"Set the fee of {code} to {fee}", tools, lambda call: call("set_fee", code=code, fee=fee))
+
+    learned = Learned([each for at in range(6) for each in pair(at)])
+    assert sorted((len(each.wordings), bool(each.writes)) for each in learned.served) == [(1, False), (1, True)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from trodden.core.query import Query
-from trodden.core.workflow import Each, Parameter, Until, Workflow
+from trodden.core.workflow import Each, If, Parameter, Until, Workflow
 from trodden.matching import english
 from trodden.matching.meaning import (
     QUESTION,
@@ -89,7 +89,8 @@ class Profile:
     def reads(self) -> bool:
         """Whether people ask for it by asking a question."""
         workflow = self.workflow
-        if not workflow.writes and not workflow.calls:
+        is_half = workflow.returns is None and any(workflow.parts(If))  # its other branch is not known
+        if not (workflow.writes or workflow.calls or is_half):
             return True
         asked = sum(attitude(words) == QUESTION for words, _ in self._sentences)
         ordered = sum(_orders_a_deed(words) for words, _ in self._sentences)

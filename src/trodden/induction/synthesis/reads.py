@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -174,13 +174,28 @@ def expose(
     """Makes terms of a result's fields, and sources of its lists."""
     known = [layout for layout in layouts if layout]
     lesson.memo["result", name] = tool, layouts
-    for path in list(dict.fromkeys(path for layout in known for path in layout.fields))[:MOST_FIELDS]:
-        values = [layout and layout.fields.get(path) for layout in layouts]
-        value = q.Read(query=q.Query(source=name, where=(at_path(path),))) if path else q.Variable(name=name)
-        field = lesson.define(Finding(value=value, noun=name_of(path) or "result"), values)
+    for paths, values in _fields(layouts):
+        where = at_path(paths[0]) if len(paths) == 1 else q.Match(fact="path", value=q.Constant(value=list(paths)))
+        value = q.Read(query=q.Query(source=name, where=(where,))) if paths[0] else q.Variable(name=name)
+        field = lesson.define(Finding(value=value, noun=name_of(paths[0]) or "result"), values)
         first = spelled(next((each for each in values if each is not None), ""))
         kind = "day" if read_date(first) else "moment" if read_moment(first) else "number" if is_amount(first) else ""
         lesson.terms.append(Term(q.Variable(name=field), cost + costs.FIELD, is_read=True, kind=kind))
     for path in dict.fromkeys(path for layout in known for path in layout.lists):
         rows = [Rows(layout.lists.get(path, [])) if layout else None for layout in layouts]
         lesson.sources.append(Source(lesson, name, path, rows, cost, tool, frozenset(partial)))
+
+
+def _fields(layouts: Sequence[Layout | None]) -> Iterator[tuple[Sequence[str], list[Any]]]:
+    """The paths of each, and its values. A result of one value is one field, whatever each recording called it."""
+    for path in list(dict.fromkeys(path for each in layouts if each for path in each.fields))[:MOST_FIELDS]:
+        yield [path], [each and each.fields.get(path) for each in layouts]
+    cells = [
+        [*each.fields.items(), *(cell for rows in each.lists.values() for row in rows[:2] for cell in row.items())]
+        if each
+        else []
+        for each in layouts
+    ]
+    paths = sorted({path for own in cells for path, _ in own})
+    if len(paths) > 1 and all(paths) and all(len(own) <= 1 for own in cells):
+        yield paths, [own[0][1] if own else None for own in cells]
