@@ -11,6 +11,7 @@ from tests.induction.workshop import JOBS, PAGE, Workshop
 from trodden.core.errors import UsageError
 from trodden.core.settings import Settings
 from trodden.core.settings.learning import InductionSettings
+from trodden.core.workflow import UseTool
 from trodden.induction import calls, induce
 from trodden.induction.drafts import model_of
 from trodden.induction.tasks import tasks_of
@@ -165,3 +166,65 @@ def test_a_look_up_is_not_taken_for_a_write_that_lacks_a_value():
 
     learned = Learned([each for at in range(6) for each in pair(at)])
     assert sorted((len(each.wordings), bool(each.writes)) for each in learned.served) == [(1, False), (1, True)]
+
+
+@pytest.mark.parametrize(
+    ("result", "reason"),
+    [
+        ([{"error": "timeout"}], "failed"),
+        (["Error: database is locked"], "failed"),
+        (None, "no sign"),
+        ([{"booking_id": "B123456", "holder": "ilse", "start": "2025-06-01 10:00:00"}], "none of its rows has member"),
+    ],
+)
+def test_a_list_that_cannot_be_read_is_not_an_empty_one(learned, result, reason):
+    shop = Workshop(100)
+    shop.tools["search_bookings"] = lambda **_: result
+    outcome, _ = run(learned, workshop.cancel_all, shop)
+    assert (outcome.status, shop.written) == ("stopped", [])
+    assert reason in outcome.reason
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Cancel all future bookings of everyone",
+        "Cancel the next booking of ilse. I changed my mind.",
+        "Cancel the next booking of ilse, that would be a mistake",
+    ],
+)
+def test_no_one_in_particular_and_an_order_taken_back_are_stops(learned, request_):
+    shop = Workshop(100)
+    assert (learned.run(request_, Tools(shop.tools), now=shop.now).status, shop.written) == ("stopped", [])
+
+
+def test_a_look_that_successes_took_in_two_ways_is_made_once():
+    def recorded(seed):
+        random, member = Random(seed), workshop.MEMBERS[seed].title()
+        loans = [{"id": f"L{random.randrange(10**4, 10**5)}", "state": each} for each in ("open", "closed", "open")]
+        tools = {"list_loans": lambda member, state=None: [each for each in loans if state in (None, each["state"])]}
+        tools["renew_loan"] = lambda id: "Renewed."
+
+        def work(call):
+            for loan in call("list_loans", member=member, **{"state": "open"} if seed % 2 else {}):
+                if loan["state"] == "open":
+                    call("renew_loan", id=loan["id"])
+
+        return record_calls(f"Renew all of {member}'s open loans", tools, work)
+
+    (workflow,) = Learned([recorded(seed) for seed in range(8)]).served
+    assert [step.tool for step in workflow.parts(UseTool)] == ["list_loans", "renew_loan"]
+    assert [parameter.name for parameter in workflow.parameters] == ["member"]
+
+
+def test_an_empty_field_is_no_answer():
+    def ask(code, shelf):
+        return f"Where is {code}?", {"get_tool": lambda code: {"code": code, "shelf": shelf}}
+
+    def recorded(at):
+        request, tools = ask(code := f"T-{4100 + 13 * at}", f"S{at}9")
+        return record_calls(request, tools, lambda call: f"On {call('get_tool', code=code)['shelf']}.")
+
+    request, tools = ask("T-9999", None)
+    outcome = Learned([recorded(at) for at in range(6)]).run(request, Tools(tools))
+    assert (outcome.status, outcome.reason.split(":")[0]) == ("stopped", "There is no answer")

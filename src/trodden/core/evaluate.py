@@ -41,7 +41,8 @@ class NotWorkedOut(Unresolved):
         self.value, self.scope = value, scope
 
     def __str__(self) -> str:
-        return f"Could not work out {phrase(self.value, self.scope.shown)}."
+        advice = " If it could mean two days, give the date." * isinstance(self.value, q.Day)
+        return f"Could not work out {phrase(self.value, self.scope.shown)}.{advice}"
 
 
 class Ambiguous(Unresolved):
@@ -220,6 +221,9 @@ class Scope:
                 nodes &= index.beside(candidates, self._where(anchor, source))
         if not nodes and query.otherwise:
             return self.matches(query.otherwise)
+        if not nodes and query.source != q.PAGE:
+            for anchor in filter(self._asked, (*query.beside, query)):
+                _require_column(index, anchor)
         return index, nodes
 
     def change_of_form(self, query: q.Query) -> str:
@@ -342,3 +346,15 @@ class Scope:
         if (free := times.first_free(busy, max(opens, now), closes, length)) is None:
             raise Unresolved(f"No {self._text(slot.length)} slot is free on {self._text(slot.day)}.")
         return str(free)
+
+
+def _require_column(index: Index, filter_: q.Query) -> None:
+    """Rows that all lack a column say nothing of which would meet a filter on it."""
+    if (
+        len(filter_.where) > 1
+        and filter_.where[0].fact == "path"
+        and isinstance(at := filter_.where[0].value, q.Constant)
+    ):
+        rows, mark, column = str(at.value).rpartition("[].")
+        if mark and index.matching("path", "is", f"{rows}[]") and not index.matching("path", "is", str(at.value)):
+            raise Unresolved(f"The result has a new form: none of its rows has {column}.")

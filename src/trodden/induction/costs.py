@@ -48,6 +48,7 @@ UNFLOWED = 0.12  # no agent ever gave that value to that tool
 SELDOM_READ = 0.6  # a condition on a tool, times the share of the tasks in which agents did without that tool
 RANKING = 0.05  # the least, the greatest, the commonest
 AGAINST_THE_WORD = 0.2  # all, one or the first, where the request says another of these
+SPAN_AS_A_DAY = 0.6  # "the last 3 days" read as the day that was 3 days ago
 AGGREGATE = 0.1
 
 # Control.

@@ -9,6 +9,10 @@ ARTICLES = _set("a an the some my our your his her its their this that these tho
 PRONOUNS = _set(
     "i me my we us our you your u it its he him his she her they them their this that these those myself yourself mine"
 )
+INDEFINITES = _set(
+    """anyone anybody everyone everybody someone somebody nobody whoever whomever himself herself themselves
+    ourselves"""
+)
 SUBJECTS = _set("i we you u it he she they there this that these those someone somebody")
 COURTESIES = _set(
     "please pls plz kindly thanks thank thx ty tia cheers asap now hi hello hey ok okay sorry dear folks guys"
@@ -90,6 +94,8 @@ REASONS = _set(
     """duplicate dupe dup mistake error typo accident wrong broken faulty defective missing lost late spam obsolete
     stale old dead done fraud goodwill urgent important cleanup housekeeping reminder request favor favour question"""
 )
+# A remark with one of these may take the order back.
+RETRACTIONS = _set("would rather mind kidding joking joke scratch disregard ignore forget nevermind")
 NUMERALS = _set(
     """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million dozen"""

@@ -103,6 +103,8 @@ def _is_remark(clause: list[Word], mood: Mood, leads: bool) -> bool:
     )
     if len(texts) > LONGEST_REMARK or selects.intersection(texts[1:] if texts[:1] == ["that"] else texts):
         return False
+    if english.RETRACTIONS.intersection(texts):
+        return False
     if mood == "statement":
         return True
     telling = [word for word in clause if not word.is_filler]

@@ -103,7 +103,12 @@ class _Run:
             yield from self.hands.look()  # done only once the page has answered the last action
         for sign in workflow.done_when:
             yield from self._require(sign, "The steps were done, but there is no sign that they worked: expected that")
-        return (yield from self._value(workflow.returns)) if workflow.returns else None
+        if not workflow.returns:
+            return None
+        result = yield from self._value(workflow.returns)
+        if outermost and not workflow.writes and plain(result) is None:
+            raise Unresolved(f"There is no answer: {phrase(workflow.returns, shown)} is empty.")
+        return result
 
     def _why_nothing(self) -> str:
         is_a_job = self.workflow.writes or not (self.workflow.returns or self.scope.page)
@@ -330,7 +335,8 @@ class _Run:
 
 
 def _check_signs(step: w.UseTool, signs: Signs, arguments: dict[str, Any], result: Any) -> None:
-    if (reason := unlike(signs, arguments, result)) and (step.writes or not is_empty(result)):
+    is_no_list = signs.shapes == ("list",) and result in (None, {})
+    if (reason := unlike(signs, arguments, result)) and (step.writes or is_no_list or not is_empty(result)):
         gave = spelled(result)[:LARGEST_FINDING]
         unsure = " It may have taken effect, so it was not repeated." if step.writes else ""
         raise Failed(f"There is no sign that {step.tool} worked: {reason}.{unsure} It gave: {gave}")

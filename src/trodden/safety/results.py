@@ -76,8 +76,19 @@ def _fails(value: Any, writes: bool) -> bool:
     if isinstance(value, dict):
         return _record_fails({field_name(key): item for key, item in value.items()}, writes)
     if isinstance(value, list):
-        return writes and any(isinstance(item, dict) and _fails(item, writes) for item in value)
+        if not writes:
+            return len(value) == 1 and _is_an_error(value[0])
+        return any(isinstance(item, dict) and _fails(item, writes) for item in value)
     return writes and value is False
+
+
+def _is_an_error(item: Any) -> bool:
+    """In place of a row. A row that has fields of its own is a record of some other failure."""
+    if isinstance(item, dict):
+        return {*map(field_name, item)} <= {*_ENVELOPE, "error", "errors"} and bool(
+            item.get("error") or item.get("errors")
+        )
+    return isinstance(item, str) and bool(re.match(r"(?i)(?:\w*error|exception|fatal)\s*:", item))
 
 
 def _text_fails(text: str, writes: bool) -> bool:

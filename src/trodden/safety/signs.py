@@ -21,7 +21,7 @@ _LONGEST_MESSAGE = 300  # characters; what follows is content
 _LARGEST_RECEIPT = 4  # fields; in a larger record a status or a message is the record's own
 _MOST_WORDINGS = 6  # with more, the text is data and no message
 _AS_ASKED = "as asked"  # a status that repeats an argument
-_HEDGES = frozenset("not no never already pending but skipped partially awaiting however".split())
+_HEDGES = frozenset("not no never already pending but skipped partially awaiting however still stays remains".split())
 _HTTP_STATUS = re.compile(r"(?:HTTP\S* )?([1-5])\d\d(?: [A-Za-z ]+)?")
 _CODE = re.compile(r"[a-f]{6,}|[A-Z]+|\S*\w[_/.@-]\w\S*|\S*/.*\.\w{1,5}")  # a hash, a name or a path with no digit
 _NOUNS = {"nothing": "empty", "code": "a code or a number", "text": "a text", "list": "a list", "record": "a record"}
@@ -130,7 +130,7 @@ def _given(arguments: Arguments) -> set[str]:
 
 
 def _shape(value: Any) -> Shape:
-    if value is None or value in ([], {}) or (isinstance(value, str) and not value.strip()):
+    if value in (None, {}) or (isinstance(value, str) and not value.strip()):
         return "nothing"
     if isinstance(value, dict | list):
         return "record" if isinstance(value, dict) else "list"

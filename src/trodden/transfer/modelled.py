@@ -85,8 +85,9 @@ class Modelled:
 
 def level_of(tests: Sequence[TestResult]) -> tuple[Level, str]:
     """A hint rests on three tasks or more, and on two tests that it could have failed."""
+    made = [test for test in tests if test.result != "untested"]
     own, held, failed = (
-        Counter(test.result for test in tests if test.kind == kind) for kind in ("source", "held_out", "failure")
+        Counter(test.result for test in made if test.kind == kind) for kind in ("source", "held_out", "failure")
     )
     tally = f"It reproduces {own['right']} of {own.total()} successful tasks"
     tally += f", and {held['right']} of {held.total()} when induced without that task" * bool(held)
@@ -95,8 +96,10 @@ def level_of(tests: Sequence[TestResult]) -> tuple[Level, str]:
         if failed
         else "."
     )
+    if untested := sum(test.kind == "source" and test.result == "untested" for test in tests):
+        tally += f" The recordings show too little of the app to test it on {untested} more."
     passed, missed = held["right"] + failed["right"], held["wrong"] + failed["wrong"]
-    if not own["right"] or own["wrong"] + own["stopped"] > (1 - thresholds.USUAL) * own.total():
+    if not own["right"] or own["wrong"] + own["stopped"] > (1 - thresholds.USUAL) * (own.total() + untested):
         return "candidate", tally
     if own["right"] + failed["right"] < thresholds.WITNESSES or passed < 2:
         return (

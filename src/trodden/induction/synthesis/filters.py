@@ -94,7 +94,7 @@ def _in_time(terms: list[Term], has_time: bool, is_iso: bool, says_ago: bool) ->
     for term in terms:
         if term.kind == "day":
             # "The last 3 days" are a span, and "3 days ago" is a day.
-            as_a_day = costs.AGAINST_THE_WORD * (isinstance(term.value, q.Shift) and bool(term.names) and not says_ago)
+            as_a_day = costs.SPAN_AS_A_DAY * (isinstance(term.value, q.Shift) and bool(term.names) and not says_ago)
             yield "starts" if is_iso else "like", term, costs.FILTER + as_a_day
             yield from (("at_least", term, costs.FILTER), ("below", term, costs.FILTER))
             if has_time:

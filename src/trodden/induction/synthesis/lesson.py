@@ -19,6 +19,7 @@ from trodden.induction.synthesis.values import Need
 from trodden.induction.tasks import Task
 from trodden.induction.wordings import Procedure
 from trodden.matching.values import converted
+from trodden.text.verbs import WRITING
 from trodden.text.words import folded, spelled
 
 if TYPE_CHECKING:
@@ -191,7 +192,7 @@ def choices_of(procedure: Procedure, vocabulary: Vocabulary) -> dict[str, tuple[
 
 
 def fixed_values(procedure: Procedure, vocabulary: Vocabulary) -> dict[str, str]:
-    """A term that never varies, and that some wordings do without, is part of the procedure and no parameter."""
+    """A term that never varies is part of the procedure, if some wordings do without it or it may be their verb."""
     said = {name: set(map(spaced, procedure.texts(name))) for name in choices_of(procedure, vocabulary)}
-    implied = (name for name in said if len(procedure.holes[name]) < len(procedure.members))
+    implied = (name for name in said if len(procedure.holes[name]) < len(procedure.members) or said[name] & WRITING)
     return {name: min(said[name]) for name in implied if len(set(map(stems_of, said[name]))) == 1}

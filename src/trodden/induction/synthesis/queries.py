@@ -58,7 +58,7 @@ def narrowings(
             ]
             window = next((each.column for each in state.filters if _is_shifted_today(each)), None)
             for each in filters:
-                if (each.column, _SIDES[each.op][0]) in barred[1] or (
+                if any((each.column, side) in barred[1] for side in _SIDES[each.op]) or (
                     given[each] & barred[0] and not _bounds_the_same(each, state)
                 ):
                     continue
@@ -81,7 +81,9 @@ def narrowings(
 
 
 def _bounds_the_same(each: Filter, state: Selection) -> bool:
-    return any(other.column == each.column for other in state.filters)
+    """A date may give both ends of a span. A duration gives one, and the present is the other."""
+    is_duration = any(state.source.lesson.kinds.get(name) == "duration" for name in each.uses)
+    return not is_duration and any(other.column == each.column for other in state.filters)
 
 
 def _is_shifted_today(each: Filter) -> bool:

@@ -101,10 +101,11 @@ def _read(lesson: Lesson, calls: Calls, after_a_write: bool) -> Statement | None
         read.operation.name,
         partial,
     )
-    episodes = [episode for each in lesson.successes if each.task.effect for episode in each.task.successes]
+    own = {each: call for each, call in zip(lesson.instances, results, strict=True) if call}
+    episodes = [(each, episode) for each in lesson.successes if each.task.effect for episode in each.task.successes]
     before = sum(
-        any(c.operation == read.operation and not (c.failed or c.after_a_write) for c in each.calls)
-        for each in episodes
+        each in own and any(c.key == own[each].key and not (c.failed or c.after_a_write) for c in episode.calls)
+        for each, episode in episodes
     )
     if (
         not after_a_write
@@ -112,7 +113,6 @@ def _read(lesson: Lesson, calls: Calls, after_a_write: bool) -> Statement | None
         and len(read.calls) >= thresholds.NEARLY_ALL * len(lesson.successes)
     ):
         lesson.checks.append(name)
-    own = {each: call for each, call in zip(lesson.instances, results, strict=True) if call}
     return replace(
         read,
         calls={
