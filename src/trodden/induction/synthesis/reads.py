@@ -104,7 +104,9 @@ def _read(lesson: Lesson, calls: Calls, after_a_write: bool) -> Statement | None
     own = {each: call for each, call in zip(lesson.instances, results, strict=True) if call}
     episodes = [(each, episode) for each in lesson.successes if each.task.effect for episode in each.task.successes]
     before = sum(
-        each in own and any(c.key == own[each].key and not (c.failed or c.after_a_write) for c in episode.calls)
+        each in own
+        and own[each].arguments.keys() <= read.arguments.keys()
+        and any(c.key == own[each].key and not (c.failed or c.after_a_write) for c in episode.calls)
         for each, episode in episodes
     )
     if (
@@ -130,9 +132,18 @@ def _is_cut(lesson: Lesson, call: Call) -> bool:
 def _result(
     lesson: Lesson, read: Statement, instance: Instance, arguments: dict[str, Any], after_a_write: bool
 ) -> Call | None:
-    return lesson.model.recorded(
-        Call(read.operation, arguments, {}, after_a_write=after_a_write), instance.task.episodes
-    )
+    asked = Call(read.operation, arguments, {}, after_a_write=after_a_write)
+    return lesson.model.recorded(asked, instance.task.episodes) or _narrower(lesson, asked, instance)
+
+
+def _narrower(lesson: Lesson, asked: Call, instance: Instance) -> Call | None:
+    """An agent that had the tool filter a list saw a part of what this call would show."""
+    table = lesson.model.tables.get(asked.operation)
+    for call in (call for each in instance.task.successes for call in fresh(each.calls)) if table else ():
+        is_alike = call.operation == asked.operation and not call.failed and asked.key[1] < call.key[1]
+        if is_alike and table and call.arguments.keys() - asked.arguments.keys() <= table.demands.keys():
+            return replace(call, partial=True)
+    return None
 
 
 def _loop(lesson: Lesson, calls: Calls) -> Statement | None:
