@@ -192,7 +192,8 @@ def choices_of(procedure: Procedure, vocabulary: Vocabulary) -> dict[str, tuple[
 
 
 def fixed_values(procedure: Procedure, vocabulary: Vocabulary) -> dict[str, str]:
-    """A term that never varies is part of the procedure, if some wordings do without it or it may be their verb."""
+    """A term that never varies is part of the procedure, if some wordings do without it, inflect it or order by it."""
     said = {name: set(map(spaced, procedure.texts(name))) for name in choices_of(procedure, vocabulary)}
-    implied = (name for name in said if len(procedure.holes[name]) < len(procedure.members) or said[name] & WRITING)
+    is_a_word = {name: len(own) > 1 or not WRITING.isdisjoint(own) for name, own in said.items()}
+    implied = (name for name in said if is_a_word[name] or len(procedure.holes[name]) < len(procedure.members))
     return {name: min(said[name]) for name in implied if len(set(map(stems_of, said[name]))) == 1}
