@@ -192,8 +192,10 @@ def test_any_history_ends_at_the_clean_rebuilds_memory(tmp_path, seed):
     clean = drive(tmp_path / "clean", write(tmp_path / "all.jsonl", pool), using=final)
 
     def supports(place):
-        return {e.workflow.behaviour: e.support for e in Store.open(place).entries() if e.level in ("hint", "callable")}
+        entries = Store.open(place).entries()
+        return {e.workflow.behaviour: (e.level, e.support) for e in entries if e.level != "revoked"}
 
-    assert clean["workflows"]["served"] and not summary["errors"]
+    # Rewards are random here, so now and then the failures leave only candidates.
+    assert supports(tmp_path / "clean") and not summary["errors"]
     assert (summary["memory_digest"], summary["trajectories"]) == (clean["memory_digest"], clean["trajectories"])
     assert supports(store) == supports(tmp_path / "clean")

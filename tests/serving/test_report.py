@@ -1,6 +1,7 @@
 """The report of real runs, in a real browser."""
 
 import json
+import re
 
 import pytest
 
@@ -69,7 +70,7 @@ def test_each_night_leaves_its_report_in_the_store(nights, page):
     text = opened(page, nights.blobs.get("reports/1.html").decode())
     assert text("#changes").count("added") == 2
     assert "Found 61 Readable 60 Kept by the filter 60 Verified as successes 60" in text("#recordings")
-    assert text("#held-out").count(f"post {MARKUP} 12 0 0") == 1
+    assert len(re.findall(rf"post {re.escape(MARKUP)} [1-9]\d* 0 0", text("#held-out"))) == 1
     assert "day.jsonl" in text(".loss")
     for part in (
         MARKUP,

@@ -72,6 +72,14 @@ def _joined(
             both = Procedure((*found[place].members, (wording, names)))
             if _is_one(before, own if is_proven else None, synthesise(both), both):
                 return place, both
+    if wording.is_conditional and not wording.effect:
+        # Two that are known only by when nothing is needed can share that, whatever else each asks for.
+        for place in sorted((at for at in likeness if not found[at].effect), key=lambda at: -likeness[at])[:1]:
+            before, own = synthesise(found[place]), synthesise(alone)
+            for names in _alignments(wording, found[place], strictly=False) if before and own else ():
+                both = Procedure((*found[place].members, (wording, names)))
+                if _is_one(before, own, synthesise(both), both):
+                    return place, both
     return len(found), alone
 
 
@@ -146,6 +154,8 @@ def _kinship(wording: Wording, number: int, procedure: Procedure, name: str) -> 
     sorts = {sort for other in others for sort in other.sorts}
     if hole.kind == "text" and not terms and hole.sorts and sorts and not hole.sorts & sorts:
         return 0  # a person, and the title of something
+    if not hole.is_quoted and all(other.is_quoted for other in others) and not wording.effect:
+        return 0  # a name is no title, unless a success shows that it serves as one
     flow = _cosine(_unit(hole.places), _unit(procedure.places(name)))
     same = bool(wording.distinct(number) & set(map(folded, procedure.texts(name))))
     if bool(hole.terms) != bool(terms) and not flow:

@@ -13,7 +13,7 @@ from trodden.induction.synthesis.conditions import Guard, Stakes
 from trodden.induction.synthesis.filters import filters_of
 from trodden.induction.synthesis.lesson import Finding, Lesson
 from trodden.induction.synthesis.queries import SURPLUS, Kept, narrowings
-from trodden.induction.synthesis.sources import Selection, Source
+from trodden.induction.synthesis.sources import Filter, Selection, Source
 from trodden.text.values import read_comparison
 
 BEST = 3  # of each source and sense
@@ -90,10 +90,17 @@ def _best(source: Source, stakes: Stakes) -> list[Selection]:
     barred = others | lesson.memo.get("writes", set())
     viable = [each for each in filters_of(source) if lost(each.kept) <= allowed and not each.uses & barred]
     if not any(lesson.instances[at].task.successes for at, _ in wanted):
-        # No success shows which rows count, so it may rule out those that do not, but not settle on one kind.
-        viable = [each for each in viable if each.op != "like" or each.uses or each.cost < costs.CONSTANT_FILTER]
+        viable = [each for each in viable if _is_backed(each, lesson)]
     found = sorted(narrowings(source, viable, loss, stakes.unused), key=rank)[: 3 * thresholds.BEAM]
     return sorted(found, key=lambda each: rank(each, exactly=True))[:BEST]
+
+
+def _is_backed(each: Filter, lesson: Lesson) -> bool:
+    """Where no success shows which rows count, a filter is one that the request asks for, or rules out one kind."""
+    if isinstance(each.term.value, q.Clock) and lesson.tested & {*lesson.named("duration")}:
+        return True  # the other end of "the last 3 days"
+    is_mentioned = isinstance(each.term.value, q.Constant) and each.cost < costs.CONSTANT_FILTER
+    return bool(each.uses) or each.op == "not" or is_mentioned
 
 
 def _counts(source: Source, stakes: Stakes) -> Iterator[Guard]:

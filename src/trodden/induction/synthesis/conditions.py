@@ -84,8 +84,9 @@ def guards(lesson: Lesson, stakes: Stakes) -> list[Guard]:
 
 
 def is_stated(guard: Guard, lesson: Lesson) -> bool:
-    """The request gives its comparison, or says "if there is none" where each success had one and did nothing."""
-    is_shown = lesson.is_negated and not lesson.procedure.effect and isinstance(guard.condition, q.Not)
+    """The request gives its comparison, or says what to do where there is no such row and no success shows more."""
+    is_shown = (lesson.is_negated and not lesson.procedure.effect) or (lesson.is_negated is False and lesson.otherwise)
+    is_shown = is_shown and isinstance(guard.condition, q.Not)
     return bool(is_shown or any(guard.condition.parts(q.Relation)))
 
 

@@ -264,6 +264,8 @@ def _half_programs(lesson: Lesson) -> Iterator[Program]:
     program, failed = Program(lesson), [each for each in lesson.instances if not each.task.successes]
     taking, passing = ([program.loss(each, body) for each in lesson.instances] for body in (None, ()))
     for guard in guards(lesson, Stakes(taking, passing, lesson.tested)):
+        if isinstance(guard.condition, q.Not) and not lesson.procedure.is_conditional:
+            continue  # an order without an "if" is about rows that there are
         if guard.uses & lesson.kinds.keys() and (
             is_stated(guard, lesson) or any(guard.holds[each.number] for each in failed)
         ):
