@@ -39,7 +39,7 @@ PICKS = {
 IN_TIME = {"first", "last", "next", "latest", "earliest", "recent", "oldest", "newest", "soonest"}
 RELATIVE = {"below": {"overdue", "late", "expired"}, "at_least": {"future", "upcoming"}}  # to the present
 _WAYS = {"back": {"last", "past", "previous", "<comparison>", "for"}, "ahead": {"next", "coming", "within", "in"}}
-_MARKS = (RELATIVE["below"], {"previous", "week"}, {"month"}, {"fewest"}, {"percent"}, ELSE)
+_MARKS = (RELATIVE["below"], {"previous", "week"}, {"month"}, {"fewest"}, ELSE)
 _NEGATIONS = {"no", "not", "t", "never", "none", "unless"}
 EXCEPTIONS = _NEGATIONS | {"except", "other", "but", "besides", "without", "outside"}
 _BACK_REFERENCES = {"so", "not", "yes"}
@@ -68,8 +68,9 @@ def conflict(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def marks(said: Sequence[str]) -> frozenset[int]:
-    """Which of the words that stand for a value or a filter it has."""
-    return frozenset(number for number, cues in enumerate(_MARKS) if cues.intersection(said))
+    """Which of the words that stand for a value, a filter or a unit it has."""
+    found = {number for number, cues in enumerate(_MARKS) if cues.intersection(said)}
+    return frozenset(found | {len(_MARKS)} if ("<number>", "percent") in pairwise(said) else found)
 
 
 def is_negated(said: Sequence[str]) -> bool | None:

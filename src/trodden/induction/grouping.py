@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, product
 
+from trodden.core.workflow import UseTool
 from trodden.induction import costs, cues, thresholds
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.induction.synthesis.search import Synthesis
@@ -74,13 +75,22 @@ def _joined(
                 return place, both
     if wording.is_conditional and not wording.effect:
         # Two that are known only by when nothing is needed can share that, whatever else each asks for.
-        for place in sorted((at for at in likeness if not found[at].effect), key=lambda at: -likeness[at])[:1]:
-            before, own = synthesise(found[place]), synthesise(alone)
-            for names in _alignments(wording, found[place], strictly=False) if before and own else ():
+        own = synthesise(alone)
+        for place in sorted((at for at in likeness if own and not found[at].effect), key=lambda at: -likeness[at]):
+            before = synthesise(found[place])
+            for names in _alignments(wording, found[place], strictly=False) if _is_alike(before, own) else ():
                 both = Procedure((*found[place].members, (wording, names)))
-                if _is_one(before, own, synthesise(both), both):
+                if _is_alike(before, joined := synthesise(both)) and _is_one(before, own, joined, both):
                     return place, both
     return len(found), alone
+
+
+def _is_alike(one: Synthesis | None, other: Synthesis | None) -> bool:
+    """Whether they call the same tools, and are of one size."""
+    if one is None or other is None:
+        return False
+    ours, theirs = ([step.tool for step in each.workflows[0].parts(UseTool)] for each in (one, other))
+    return ours == theirs and abs(one.size - other.size) < costs.FILTER
 
 
 def _is_one(before: Synthesis | None, own: Synthesis | None, both: Synthesis | None, procedure: Procedure) -> bool:
