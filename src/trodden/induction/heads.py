@@ -188,15 +188,8 @@ class Head:
             for step in workflow.steps
             if isinstance(step, w.If) and any(each.writes for each in step.parts(w.UseTool))
         ]
-        when = (
-            [
-                "if",
-                *["no"] * isinstance(tested[0], q.Not),
-                *words(next(iter(sorted(variables_in(tested[0]) - set(self.names.values()))), "")),
-            ]
-            if tested
-            else []
-        )
+        sources = (words(query.source) for each in tested[:1] for query in each.parts(q.Query))
+        when = ["if", *["no"] * isinstance(tested[0], q.Not), *next(sources, [])] if tested else []
         return list(
             dict.fromkeys([verb, *which, *rest, *fixed[:2], *(when or ["by", *words(by[0])] if by or when else [])])
         )
