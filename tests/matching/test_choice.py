@@ -88,3 +88,13 @@ def test_a_value_that_people_always_quote_is_not_taken_from_a_bare_word():
     answering = workflow("answer", wordings, Parameter(name="author", pattern=NAME), Parameter(name="note"))
     assert choose('Please send Ada "Soon".', [answering]).arguments == {"author": "Ada", "note": "Soon"}
     assert isinstance(choose("Please send Ada 42B.", [answering]), Unsure)
+
+
+def test_a_state_may_begin_with_a_preposition():
+    wording = "How many lamps of the {department} store room are {state}?"
+    count, asked = (
+        workflow("count", (wording,), DEPARTMENT, Parameter(name="state")),
+        "How many lamps of the East store room",
+    )
+    assert choose(f"{asked} are in repair?", [count]).arguments == {"department": "East", "state": "in repair"}
+    assert isinstance(choose(f"{asked} are broken in the hall?", [count]), Unsure)

@@ -15,6 +15,7 @@ MOST_TRIES = 3000  # of a span as a value; a request that needs more has too man
 _QUOTES = "\"“”«»„'‘’"
 _ONE_QUOTE = str.maketrans(dict.fromkeys(_QUOTES, "'"))
 _FULL_STOPS = ".!?"
+_COPULA = re.compile(r"\b(?:is|are|was|were) $")
 
 
 class Fit(NamedTuple):
@@ -122,6 +123,8 @@ class _Search:
         if hole.dictated and parameter.type == "text" and not parameter.pattern and not re.search(r"[.!?]\s", text):
             return text if has_type(parameter, text) else None
         enclosed = hole.after[:1].isalpha() or (not hole.after and number + 1 < len(self.holes))
+        # "… are in repair": after such a verb, a preposition and its noun are one value.
+        enclosed |= len(text.split()) == 2 and bool(_COPULA.search(self.request, 0, self.places[start]))
         return text if can_be(parameter, text, self.shown, enclosed) else None
 
     def _within_word(self, place: int) -> bool:
