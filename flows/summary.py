@@ -9,6 +9,7 @@ import msgspec
 
 from trodden.core.catalogue import Catalogue
 from trodden.core.evidence import at_least
+from trodden.core.guide import PREFIX
 from trodden.core.hashing import digest
 from trodden.core.receipts import STAGES, Merged, Published, Sampled, Transferred, Unmatched
 from trodden.readers.masking import levels
@@ -50,7 +51,10 @@ def describe(
         sum(apps.values(), Counter[str]()),
         list(filter(None, (catalogue.get(Merged, app) for app in apps))),
     )
-    ranks, published = Counter(row["level"] for row in rows), catalogue.get(Published)
+    ranks, published = (
+        Counter(row["level"] for row in rows if not row["behaviour"].startswith(PREFIX)),
+        catalogue.get(Published),
+    )
     held = {
         *(published.held_back if published else ()),
         *(n for n, row in served.items() if row["app"] in report.held_apps),
@@ -81,6 +85,7 @@ def describe(
             "callable": ranks["callable"],
             "hints": ranks["hint"],
             "candidates": ranks["candidate"],
+            "guides": sum(row["level"] == "guide" for row in rows),
             "added": sorted(served.keys() - earlier.keys()),
             "changed": sorted(name for name, row in served.items() if acts(earlier.get(name, row)) != acts(row)),
             "revoked": sorted(earlier.keys() - resolving),

@@ -24,11 +24,13 @@ def plan(work: Work) -> Units:
 def dedup(app: str, induced: Induced, memories: Sequence[str], context: Context) -> Merged:
     from trodden import induction
 
-    drafts = context.store.read_drafts(induced.files["drafts"])
+    everything = context.store.read_drafts(induced.files["drafts"])
+    drafts = [draft for draft in everything if not draft.is_guide]
+    guides = {draft.explanations[0].workflow.behaviour: draft for draft in everything if draft.is_guide}
     kept = induction.deduplicate(drafts)
     verdicts = list(novelty.verdicts(drafts, kept, context.store.first_readable(memories, app)))
     files = {
-        "merged": context.store.write_drafts("merged", context.fingerprint, kept),
+        "merged": context.store.write_drafts("merged", context.fingerprint, [*kept, *guides.values()]),
         "dedup": context.write("dedup", [{"app": app} | each._asdict() for each in verdicts]),
     }
     counts = Counter[str](each.verdict for each in verdicts)

@@ -98,7 +98,7 @@ def support(tested: Transferred, ledger: Ledger, basis: str, earlier: Supported 
         found = context.artifacts.table(earlier.files["support"])
         tables = {request: ledgers.having(found, "request", [request]) for request in earlier.requests}
     for entry in context.store.read_entries(tested.files["tested"]):
-        if (claim := tested.workflows[entry.workflow.behaviour]).request not in tables:
+        if (claim := tested.workflows.get(entry.workflow.behaviour)) and claim.request not in tables:
             alike = ledgers.having(passed, "shape", claim.shapes)
             texts = [
                 text for text in pc.unique(alike["instruction"]).to_pylist() if induction.supports(entry.workflow, text)
@@ -149,7 +149,8 @@ def _entries(earned: Earned, context: Context) -> Iterator[Entry]:
     fallen = {row.behaviour: row for row in earned.watch.agreement if row.fallen} if earned.watch else {}
     behaviours = context.artifacts.table(earned.transfer.files["tested"], ["behaviour"])["behaviour"].to_pylist()
     for behaviour, entry in zip(behaviours, context.store.read_entries(earned.transfer.files["tested"]), strict=True):
-        entry = entry.but(support=entry.support + more.get(earned.transfer.workflows[behaviour].request, 0))
+        if claim := earned.transfer.workflows.get(behaviour):  # a guide has none: its counts are of the sample
+            entry = entry.but(support=entry.support + more.get(claim.request, 0))
         if entry.level == "hint" and (row := fallen.get(behaviour)):
             share = f"{row.agreeing} of {row.applicable}"
             reason = f"it agrees with only {share} recordings of the latest day, far fewer than before"

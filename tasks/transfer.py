@@ -101,7 +101,7 @@ def _comparison(
 
 def examine(app: str, merged: Merged, samples: str, trials: str, period: str, context: Context) -> Transferred:
     from trodden import transfer
-    from trodden.induction import shape_of
+    from trodden.induction import guides, shape_of
 
     settings, drafts, known = (
         context.settings,
@@ -112,7 +112,8 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
     sample = {recording.ids.key: recording for _, recording in judged}
     failed = [recording.ids.key for status, recording in judged if status == "fail"]
     stamp = f"{period} {digest(_code())}"  # live trials of an earlier runtime or matcher are made again
-    examined = transfer.examine(app, drafts, sample, settings, known, stamp, failed)
+    verified = {recording.ids.key: recording for status, recording in judged if status != "unknown"}
+    examined = transfer.examine(app, [d for d in drafts if not d.is_guide], verified, settings, known, stamp, failed)
     if settings.model and settings.transfer.environment:
         from trodden.agent.gate import examine_with_agent
 
@@ -122,7 +123,8 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
     down = [test for entry in entries for test in entry.tests if test.kind == "live" and test.result == "untested"]
     made = (known if down else {}) | {trial.key: trial for trial in examined.trials if trial.result != "untested"}
     rows = [{"app": app, "key": key, "trial": made[key].model_dump_json()} for key in sorted(made)]
-    tested = context.store.write_entries("tested", context.fingerprint, entries)
+    advice = guides.examine([draft for draft in drafts if draft.is_guide], sample, failed, settings.induction)
+    tested = context.store.write_entries("tested", context.fingerprint, [*entries, *advice])
     shapes = {key: digest(shape_of(recording)) for key, recording in sample.items()}
     return Transferred(
         workflows={entry.workflow.behaviour: _claim(entry, shapes) for entry in entries},

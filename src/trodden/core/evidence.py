@@ -7,8 +7,8 @@ from pydantic import JsonValue
 from trodden.core.query import Data
 from trodden.core.workflow import Workflow
 
-Level = Literal["revoked", "candidate", "hint", "callable"]
-LEVELS: tuple[Level, ...] = ("revoked", "candidate", "hint", "callable")
+Level = Literal["revoked", "candidate", "guide", "hint", "callable"]
+LEVELS: tuple[Level, ...] = ("revoked", "candidate", "guide", "hint", "callable")
 
 
 def at_least(level: Level, floor: Level) -> bool:
@@ -59,6 +59,10 @@ class Draft(Data):
     detours: tuple[str, ...] = ()  # writes that some successes made, and that are no part of it
     merged: tuple[str, ...] = ()  # the behaviours that dedup folded into it
     origin: str = "search"  # the inducer
+
+    @property
+    def is_guide(self) -> bool:
+        return self.explanations[0].workflow.guide is not None
 
 
 class FormerCall(Data):

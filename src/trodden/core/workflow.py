@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
 
+from trodden.core.guide import PREFIX, Guide
 from trodden.core.hashing import digest
 from trodden.core.query import Condition, Data, Query, Value
 from trodden.core.signs import Signs
@@ -171,10 +172,13 @@ class Workflow(Data):
     returns: Value | None = None
     done_when: tuple[Condition, ...] = ()
     pitfalls: tuple[str, ...] = ()
+    guide: Guide | None = Field(None, exclude_if=lambda guide: guide is None)  # in the place of steps; it is never run
 
     @property
     def behaviour(self) -> str:
         """A hash of what it does, free of the words that describe it."""
+        if self.guide:
+            return PREFIX + digest(self.app, self.guide.key)
         acting = self.rewritten(_bare)
         fields: dict[str, Any] = acting.model_dump(
             mode="json", include={"app", "start", "steps", "interruptions", "returns", "done_when"}
@@ -194,4 +198,6 @@ class Workflow(Data):
     @property
     def writes(self) -> bool:
         """Whether one of its own steps writes."""
+        if self.guide:
+            return any(step.writes for step in self.guide.steps)
         return any(step.writes for step in self.parts(Act)) or any(step.writes for step in self.parts(UseTool))

@@ -37,9 +37,9 @@ def compose(
     }
     named, continued = naming.name(fresh, old, ended)
 
-    memory = {}
+    memory, blocked = {}, _blocked(named, decisions)
     for key, entry in naming.without_traces(named, fresh, scrubbed).items():
-        block = _block(named[key], key, decisions)
+        block = _block(named[key], key, decisions) or _behind(entry, blocked)
         memory[key] = (
             _revoked(entry, _said("blocked", block))
             if block
@@ -68,8 +68,9 @@ def names_decided(decisions: Sequence[Decision], memory: Sequence[Entry]) -> lis
 def under_blocks(entries: Iterable[Entry], decisions: Sequence[Decision]) -> list[Entry]:
     """An earlier memory, as a rollback may serve it."""
     memory = {key_of(entry): entry for entry in entries}
+    blocked = _blocked(memory, decisions)
     for key, entry in memory.items():
-        if block := _block(entry, key, decisions):
+        if block := _block(entry, key, decisions) or _behind(entry, blocked):
             memory[key] = _revoked(entry, _said("blocked", block))
     return _without_broken_callers(memory)
 
@@ -99,8 +100,10 @@ def _decided(
 ) -> Entry:
     # An approval is of the very behaviour that the person saw, so a later form needs its own.
     if approval := next((d for d in decisions if d.kind == "approve" and d.behaviour == key[1]), None):
-        return entry.but(level="hint", reason=_said("approved", approval)) if entry.level == "candidate" else entry
-    if rules.approve_writes and is_served(entry) and not (old and is_served(old)) and _writes(key, library):
+        is_raised = entry.level == "candidate" and not entry.workflow.guide  # a guide's claims have to hold
+        return entry.but(level="hint", reason=_said("approved", approval)) if is_raised else entry
+    is_new = at_least(entry.level, "guide") and not (old and at_least(old.level, "guide"))
+    if rules.approve_writes and is_new and _writes(key, library):
         return entry.but(level="candidate", reason=WAITS.format(name=entry.workflow.name))
     return entry
 
@@ -109,6 +112,18 @@ def _block(entry: Entry, key: Key, decisions: Sequence[Decision]) -> Decision | 
     """A block follows the name, so that a later form of the workflow does not slip past it."""
     names, behaviours = {entry.workflow.name, *entry.aliases}, {key[1], *entry.merged}
     return next((d for d in decisions if d.kind == "block" and (d.name in names or d.behaviour in behaviours)), None)
+
+
+def _blocked(memory: Mapping[Key, Entry], decisions: Sequence[Decision]) -> list[tuple[set[str], Decision]]:
+    """The recordings of each workflow that is blocked."""
+    found = ((entry, _block(entry, key, decisions)) for key, entry in memory.items() if not entry.workflow.guide)
+    return [({*entry.sources, *entry.held_out}, block) for entry, block in found if block]
+
+
+def _behind(entry: Entry, blocked: Sequence[tuple[set[str], Decision]]) -> Decision | None:
+    """A guide must not tell an agent what a blocked workflow did, so it goes with one that has most of its sources."""
+    sources = entry.sources if entry.workflow.guide and entry.workflow.guide.key else ()
+    return next((block for own, block in blocked if 2 * len(own.intersection(sources)) > len(sources)), None)
 
 
 def _said(verb: str, decision: Decision) -> str:

@@ -111,6 +111,8 @@ def without_traces(named: dict[Key, Entry], fresh: dict[Key, Entry], apps: Colle
 
 def _kinship(new: Entry, old: Entry) -> float:
     """Above zero if the one looks like a later form of the other."""
+    if (new.workflow.guide is None) != (old.workflow.guide is None):
+        return 0
     proposal, shared = re.escape(new.workflow.name), _shared(new, old)
     if re.fullmatch(rf"{proposal}([-_]{_slug(new.workflow.app, '[-_]')})?([-_]\d+)?", old.workflow.name):
         return 1 + shared

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 
 from trodden.core.errors import TroddenError
 from trodden.core.evidence import LEVELS, Entry, Level
+from trodden.core.guide import PREFIX
 from trodden.core.workflow import Workflow
+from trodden.matching.guides import GuideHead, GuideIndex
 from trodden.matching.ranking import Head, SearchIndex
 
 if TYPE_CHECKING:
@@ -26,18 +28,62 @@ class _Described(msgspec.Struct):
     workflow: Head
 
 
+class _DescribedGuide(msgspec.Struct):
+    workflow: GuideHead
+
+
+class Guides:
+    """The guides of a snapshot, of every level. Those that are served come first."""
+
+    def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        self.rows, self._entries = rows, dict[int, Entry]()
+        self._served = sum(row["level"] == "guide" for row in rows)
+
+    def entry(self, place: int) -> Entry:
+        if place not in self._entries:
+            self._entries[place] = Entry.model_validate_json(self.rows[place]["entry"])
+        return self._entries[place]
+
+    def served(self, app: str | None = None) -> list[Entry]:
+        return [self.entry(place) for place in range(self._served) if app in (None, self.rows[place]["app"])]
+
+    def fitting(self, request: str, app: str | None, count: int) -> list[tuple[Entry, float]]:
+        found = self._index.fitting(request, app, count) if self._served else []
+        return [(self.entry(place), score) for place, score in found]
+
+    def lessons(self, app: str) -> Entry | None:
+        """The guide to the app's tools."""
+        return self.entry(self._lessons[app]) if app in self._lessons else None
+
+    @cached_property
+    def _heads(self) -> list[GuideHead]:
+        decoder = msgspec.json.Decoder(_DescribedGuide)
+        return [decoder.decode(row["entry"]).workflow for row in self.rows[: self._served]]
+
+    @cached_property
+    def _index(self) -> GuideIndex:
+        return GuideIndex(self._heads)
+
+    @cached_property
+    def _lessons(self) -> dict[str, int]:
+        return {head.app: place for place, head in enumerate(self._heads) if not head.guide.key}
+
+
 class Registry(Mapping[str, Workflow]):
     """As a mapping it is the library that workflows call each other through: all but the revoked, by behaviour.
 
     A workflow's place is its number in `rows`, where the higher level and then the greater support come first.
+    Guides are kept apart, since they are neither searched for nor run.
     """
 
     def __init__(self, rows: Iterable[Mapping[str, Any]], snapshot: int | None = None) -> None:
         self.snapshot = snapshot
-        self.rows = sorted(rows, key=lambda row: (-LEVELS.index(row["level"]), -row["support"], row["name"]))
+        rows = sorted(rows, key=lambda row: (-LEVELS.index(row["level"]), -row["support"], row["name"]))
+        self.rows = [row for row in rows if not row["behaviour"].startswith(PREFIX)]
+        self.guides = Guides([row for row in rows if row["behaviour"].startswith(PREFIX)])
         self._entries: dict[int, Entry] = {}
         self._levels = np.array([LEVELS.index(row["level"]) for row in self.rows])
-        self._apps: dict[str, list[int]] = {}
+        self._apps: dict[str, list[int]] = {row["app"]: [] for row in self.guides.rows}
         for place, row in enumerate(self.rows):
             self._apps.setdefault(row["app"], []).append(place)
         self._behaviours = {self.rows[place]["behaviour"]: place for place in self.places("candidate")[::-1].tolist()}
@@ -83,7 +129,12 @@ class Registry(Mapping[str, Workflow]):
             close = difflib.get_close_matches(str(name), self._names, n=1)
             remedy = f'Did you mean "{close[0]}"?' if close else "`trodden ls --all` lists them."
             raise TroddenError(f'There is no workflow named "{name}". {remedy}')
-        return self.entry(self._names[name])
+        place = self._names[name]
+        return self.entry(place) if place < len(self.rows) else self.guides.entry(place - len(self.rows))
+
+    @property
+    def apps(self) -> list[str]:
+        return sorted(self._apps)
 
     def require(self, app: str | None) -> None:
         if app is not None and app not in self._apps:
@@ -101,7 +152,7 @@ class Registry(Mapping[str, Workflow]):
         """A present name wins over an alias, and either over the name of a revoked workflow."""
         claims = [
             (row["level"] != "revoked", name == row["name"], -place, name)
-            for place, row in enumerate(self.rows)
+            for place, row in enumerate([*self.rows, *self.guides.rows])
             for name in (row["name"], *row["aliases"])
         ]
         return {name: -place for *_, place, name in sorted(claims)}

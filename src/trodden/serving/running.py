@@ -91,6 +91,8 @@ def _check(world: object, floor: str, now: object) -> None:
 
 def _barred(entry: Entry) -> str:
     name, why = entry.workflow.name, sentence(entry.reason)
+    if entry.workflow.guide:
+        return f"{name} is a guide, which is read and never run. `prompt` and `trodden show {name}` give its text."
     if entry.level == "hint":
         return f'{name} is only a hint: {why} Test it in a live environment, or pass min_level="hint".'
     state = "was revoked" if entry.level == "revoked" else "is a candidate, so it is not served"
