@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from operator import is_
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -20,6 +20,7 @@ D = TypeVar("D", bound="Data")
 class Data(BaseModel):
     """Immutable, with no unknown fields."""
 
+    __slots__ = ("_below",)  # searches ask for the same parts again and again; a slot is not copied or compared
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def but(self: D, **changes: Any) -> D:
@@ -27,16 +28,14 @@ class Data(BaseModel):
 
     def parts(self, kind: type[D]) -> Iterator[D]:
         """Every part of the given type, however deep, this one included."""
-        pending: list[Any] = [self]
-        while pending:
-            if type(part := pending.pop()) in _PLAIN:
-                continue
-            if isinstance(part, kind):
-                yield part
-            if isinstance(part, Data | dict):
-                pending.extend(reversed((vars(part) if isinstance(part, Data) else part).values()))
-            elif isinstance(part, tuple):
-                pending.extend(reversed(part))
+        return (part for part in (self, *self._descendants()) if isinstance(part, kind))
+
+    def _descendants(self) -> tuple[Data, ...]:
+        try:
+            return cast("tuple[Data, ...]", _BELOW.__get__(self))
+        except AttributeError:
+            _BELOW.__set__(self, below := tuple(_parts_in(vars(self))))
+            return below
 
     def rewritten(self: D, change: Callable[[Any], Any]) -> D:
         """A copy in which `change` has been applied to every part, innermost first."""
@@ -55,6 +54,18 @@ class Data(BaseModel):
             return change(part.but(**changes) if changes else part)
 
         return visit(self)  # type: ignore[no-any-return]
+
+
+_BELOW = vars(Data)["_below"]
+
+
+def _parts_in(holder: Any) -> Iterator[Data]:
+    for value in holder.values() if isinstance(holder, dict) else holder:
+        if isinstance(value, Data):
+            yield value
+            yield from value._descendants()
+        elif isinstance(value, dict | tuple):
+            yield from _parts_in(value)
 
 
 class Constant(Data):

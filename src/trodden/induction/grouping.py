@@ -141,7 +141,7 @@ def _alignments(wording: Wording, procedure: Procedure, strictly: bool) -> Itera
         ]
         varying = sum(len(wording.distinct(number)) > 1 or not _is_plain(wording.holes[number]) for number in new)
         varying += sum(
-            len(set(map(folded, procedure.texts(name)))) > 1 or not _is_plain(procedure.holes[name][0])
+            len(set(map(folded, procedure.texts[name]))) > 1 or not _is_plain(procedure.holes[name][0])
             for name in missing
         )
         if len(set(names)) == len(names) and varying <= (0 if strictly else 1):
@@ -166,8 +166,8 @@ def _kinship(wording: Wording, number: int, procedure: Procedure, name: str) -> 
         return 0  # a person, and the title of something
     if not hole.is_quoted and all(other.is_quoted for other in others) and not wording.effect:
         return 0  # a name is no title, unless a success shows that it serves as one
-    flow = _cosine(_unit(hole.places), _unit(procedure.places(name)))
-    same = bool(wording.distinct(number) & set(map(folded, procedure.texts(name))))
+    flow = _cosine(_unit(hole.places), _unit(procedure.places[name]))
+    same = bool(wording.distinct(number) & set(map(folded, procedure.texts[name])))
     if bool(hole.terms) != bool(terms) and not flow:
         return 0
     context = max(len(hole.context & other.context) for other in others)

@@ -102,7 +102,7 @@ class Head:
         return parameter.but(secret=any(PSEUDONYM.fullmatch(value) for value in values))
 
     def _parameter(self, role: str) -> w.Parameter:
-        holes, texts = self.procedure.holes[role], self.procedure.texts(role)
+        holes, texts = self.procedure.holes[role], self.procedure.texts[role]
         parameter = w.Parameter(name=role, type=holes[0].kind, required=len(holes) == len(self.procedure.members))
         if role in self.choices:
             return parameter.but(choices=self.choices[role])
@@ -131,7 +131,7 @@ class Head:
             if (
                 role not in self.names
                 and not is_anyones
-                and is_private(text, len(self.procedure.texts(role)) if hole.kind == "text" else thresholds.WITNESSES)
+                and is_private(text, len(self.procedure.texts[role]) if hole.kind == "text" else thresholds.WITNESSES)
             ):
                 return None
             fillings.append(f"{{{self.names[role]}}}" if role in self.names else escaped(text))
@@ -218,11 +218,11 @@ class Head:
                 if any(not place[0] for hole in self.procedure.holes[role] for place in hole.terms)
                 else "kind"
             )
-        places = [place[1] for place, _ in self.procedure.places(role).most_common()]
+        places = [place[1] for place, _ in self.procedure.places[role].most_common()]
         for name in (*self._uses(role), *places):
             name = (
                 re.sub(r"_(?:email|address)$", "", "_".join(words(name.rpartition(".")[2])))
-                if kind == "text" and not any("@" in text for text in self.procedure.texts(role))
+                if kind == "text" and not any("@" in text for text in self.procedure.texts[role])
                 else "_".join(words(name.rpartition(".")[2]))
             )
             if name not in _VAGUE and name.isidentifier():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -63,7 +63,7 @@ class Task:
     def had(
         self,
         episode: Episode,
-        writes: Iterable[Write],
+        writes: Sequence[Write],
         passed: Mapping[Operation, Collection[str]],
         detours: Collection[str] = (),
     ) -> bool:
@@ -73,9 +73,10 @@ class Task:
             names = passed.get(operation, arguments)
             return operation, frozenset((name, canonical(arguments[name])) for name in names if name in arguments)
 
-        made = [
-            key(call.operation, call.arguments) for call in self.effects[episode] if call.operation.name not in detours
-        ]
+        calls = [call for call in self.effects[episode] if call.operation.name not in detours]
+        if len(calls) < len(writes) or (len(calls) > len(writes) and not episode.succeeded):
+            return False
+        made = [key(call.operation, call.arguments) for call in calls]
         wanted = Counter(key(*write) for write in writes)
         # A success may have made a write twice to no harm. In a failure, that may be just what went wrong.
         return Counter(set(made) if episode.succeeded else made) == wanted

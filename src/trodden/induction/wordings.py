@@ -187,8 +187,10 @@ class Procedure:
     def is_conditional(self) -> bool:
         return self.members[0][0].is_conditional
 
-    def texts(self, name: str) -> list[str]:
-        return [arguments[name] for arguments in self.arguments.values() if name in arguments]
+    @cached_property
+    def texts(self) -> dict[str, list[str]]:
+        return {name: [each[name] for each in self.arguments.values() if name in each] for name in self.holes}
 
-    def places(self, name: str) -> Counter[Place]:
-        return sum((hole.places for hole in self.holes[name]), Counter())
+    @cached_property
+    def places(self) -> dict[str, Counter[Place]]:
+        return {name: sum((hole.places for hole in holes), Counter()) for name, holes in self.holes.items()}

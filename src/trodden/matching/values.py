@@ -59,8 +59,13 @@ def bare(choice: str) -> str:
 
 
 def has_type(parameter: Parameter, text: str) -> bool:
+    return _has_type(parameter.type, parameter.choices, text)
+
+
+@lru_cache(maxsize=65536)
+def _has_type(kind: Any, choices: tuple[str, ...], text: str) -> bool:
     try:
-        return converted(parameter, text) is not None
+        return converted(Parameter(name="value", type=kind, choices=choices), text) is not None
     except Unresolved:
         return False
 

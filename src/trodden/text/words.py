@@ -24,6 +24,7 @@ LONGEST_PARSED = 100_000  # characters of a plain-text result
 _BETWEEN_FIELDS = re.compile(r"[\n|;]|[,.:] (?=[^\W\d][\w ]{0,30}(?:: |=))| (?=\w{1,30}=)")
 _NAMED = re.compile(r"([^\W\d][^\d:=]{0,30}?) ?(?:: |=) ?(.+)")
 _CODE_AFTER_WORD = re.compile(r"\b([^\W\d]{2,30}) #?((?=[\w./-]{0,60}\d)\w[\w./-]{0,60})")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def spelled(value: Any) -> str:
@@ -32,7 +33,7 @@ def spelled(value: Any) -> str:
         return value
     if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
-    return json.dumps(value, ensure_ascii=False)
+    return "null" if value is None else _as_json(value)
 
 
 @lru_cache(maxsize=65536)

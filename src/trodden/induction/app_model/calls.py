@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from trodden.core.trajectory import Step, Trajectory
@@ -72,7 +72,11 @@ def canonical(value: Any) -> str:
         return spelled({key: canonical(item) for key, item in sorted(value.items())})
     if isinstance(value, list):
         return spelled(sorted(map(canonical, value)))
-    text = spelled(value)
+    return _canonical_text(spelled(value))
+
+
+@lru_cache(maxsize=65536)
+def _canonical_text(text: str) -> str:
     moment = read_moment(text) if text[:4].isdigit() else None
     return moment.isoformat() if moment else folded(text.replace("\\n", " "))
 

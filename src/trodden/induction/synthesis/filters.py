@@ -63,7 +63,7 @@ def _kept(rows: Any, column: str, op: str, value: Any) -> int:
 
 def _has_not_flowed(lesson: Lesson, name: str, tool: str) -> bool:
     """Agents gave it to other tools, and never to this one."""
-    places = lesson.procedure.places(name)
+    places = lesson.procedure.places[name]
     return lesson.kinds[name] in ("text", "date") and bool(places) and all(place[0] != tool for place in places)
 
 

@@ -141,7 +141,7 @@ class Lesson:
                 name for name, count in stated.items() if 2 * count > len(self.procedure.holes[name])
             }
         writers = {operation.name for operation in self.operations if operation.writes}
-        places = {name: self.procedure.places(name) for name in self.kinds}
+        places = {name: self.procedure.places[name] for name in self.kinds}
         written = {
             name: sum(count for place, count in own.items() if place[0] in writers) for name, own in places.items()
         }
@@ -188,12 +188,12 @@ class Lesson:
 def choices_of(procedure: Procedure, vocabulary: Vocabulary) -> dict[str, tuple[str, ...]]:
     """For each value that is one of the app's own terms, all that could stand there."""
     terms = (name for name, holes in procedure.holes.items() if all(hole.terms for hole in holes))
-    return {name: found for name in terms if (found := vocabulary.choices(set(procedure.texts(name))))}
+    return {name: found for name in terms if (found := vocabulary.choices(set(procedure.texts[name])))}
 
 
 def fixed_values(procedure: Procedure, vocabulary: Vocabulary) -> dict[str, str]:
     """A term that never varies is part of the procedure, if some wordings do without it, inflect it or order by it."""
-    said = {name: set(map(spaced, procedure.texts(name))) for name in choices_of(procedure, vocabulary)}
+    said = {name: set(map(spaced, procedure.texts[name])) for name in choices_of(procedure, vocabulary)}
     is_a_word = {name: len(own) > 1 or not WRITING.isdisjoint(own) for name, own in said.items()}
     implied = (name for name in said if is_a_word[name] or len(procedure.holes[name]) < len(procedure.members))
     return {name: min(said[name]) for name in implied if len(set(map(stems_of, said[name]))) == 1}
