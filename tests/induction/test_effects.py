@@ -98,7 +98,7 @@ def test_the_order_of_an_untidy_log_does_not_matter(log):
 def test_a_new_recording_costs_the_searches_of_its_own_procedure_alone(log, monkeypatch):
     known, searched, search = {}, [], calls.synthesise
     first = drafts(log, known=known)
-    monkeypatch.setattr(calls, "synthesise", lambda lesson: searched.append(lesson.procedure) or search(lesson))
+    monkeypatch.setattr(calls, "synthesise", lambda own, n: searched.append(own.procedure) or search(own, n))
     assert (drafts(log, known=known), searched) == (first, [])
 
     more = [*log, workshop.recorded(workshop.chase_loans, 50, failing=0)]
@@ -109,7 +109,9 @@ def test_a_new_recording_costs_the_searches_of_its_own_procedure_alone(log, monk
 
 def test_a_crash_costs_one_procedure_alone(log, monkeypatch):
     errors, search = [], calls.synthesise
-    monkeypatch.setattr(calls, "synthesise", lambda own: 1 / 0 if "send_note" in own.procedure.effect else search(own))
+    monkeypatch.setattr(
+        calls, "synthesise", lambda own, n: 1 / 0 if "send_note" in own.procedure.effect else search(own, n)
+    )
     assert len(drafts(log, on_error=errors.append)) == len(JOBS) - 1
     assert errors
     assert all("ZeroDivisionError" in each and "chase_loans" in each for each in errors)
@@ -174,6 +176,7 @@ def test_a_look_up_is_not_taken_for_a_write_that_lacks_a_value():
         ([{"error": "timeout"}], "failed"),
         (["Error: database is locked"], "failed"),
         (None, "no sign"),
+        ("", "no sign"),
         ([{"booking_id": "B123456", "holder": "ilse", "start": "2025-06-01 10:00:00"}], "none of its rows has member"),
     ],
 )

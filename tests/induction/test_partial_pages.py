@@ -2,6 +2,9 @@
 
 from tests.induction.learning import Learned
 from tests.readers.samples import one
+from trodden.core.settings.learning import InductionSettings
+from trodden.induction import induce
+from trodden.induction.pages import procedures
 from trodden.runtime import Browser
 
 SITE = "http://garden.localhost"
@@ -41,6 +44,17 @@ def test_targets_are_known_by_their_names(page):
     outcome = learned.run("Plant the tree Oak.", Browser(page, timeout=0.5))
     assert (outcome.reason, page.evaluate("planted")) == ("", "Oak")
     assert [action["kind"] for action in outcome.actions] == ["navigate", "click", "type", "click"]
+
+
+def test_a_search_on_pages_is_made_again_only_if_its_recordings_have_changed(monkeypatch):
+    def drafts(names, known=None):
+        return induce("trees", [planting(name) for name in names.split()], [], InductionSettings(), known)
+
+    known, searched, search = {}, [], procedures.programs
+    first = drafts("Alder Birch Cedar Fig", known)
+    monkeypatch.setattr(procedures, "programs", lambda *given: searched.append(given) or search(*given))
+    assert first and (drafts("Alder Birch Cedar Fig", known), searched) == (first, [])
+    assert drafts("Alder Birch Cedar Yew", known) == drafts("Alder Birch Cedar Yew") != first
 
 
 def test_an_element_with_nothing_to_know_it_by_is_not_guessed_at():

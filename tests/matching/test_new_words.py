@@ -41,6 +41,8 @@ HOTEL = [
         "Has {guest} paid? If not, post a letter called 'Your bill'",
     ),
     reads("takings", (DAY,), "What was our revenue on {day}?", "total sales for {day}"),
+    reads("guests", (Parameter(name="span", type="duration"),), "Who stayed in the last {span}?"),
+    writes("towels", (Parameter(name="count", type="integer"),), "Order {count} towels", "stock up on {count} towels"),
     reads("unpaid", (GUEST,), "How many unpaid bills does {guest} have?"),
 ]
 
@@ -61,6 +63,8 @@ HOTEL = [
         ("please put risotto on our menu", "menu", ["risotto"]),
         ("If Ann Lee hasn't paid, post a letter called 'Your bill'", "chase", ["Ann Lee"]),
         ("Total revenue for June 9, 2025?", "takings", ["June 9, 2025"]),
+        ("What was our revenue 3 days ago?", "takings", ["3 days ago"]),
+        ("Who stayed in the past 3 days?", "guests", ["3 days"]),
         ("Show me the number of unpaid invoices for Ann Lee", "unpaid", ["Ann Lee"]),
     ],
 )
@@ -92,6 +96,8 @@ def test_a_request_that_is_wholly_explained_is_bound(asked, name, values):
         ("What will the revenue be on 2025-04-18?", '"will"'),
         ("List the unpaid bills of Ann", '"List"'),
         ("Cancel bookings 555 and 666", '"666"'),
+        ("Order up to 50 towels", '"up to"'),
+        ("Charge up to $50 on booking 7", '"up to"'),
         ("Cancel 2 bookings", '"2"'),
         ("Charge booking 99168 and 76598", '"76598"'),
         ("Charge 23% on booking 17423", '"%"'),

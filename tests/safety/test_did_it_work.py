@@ -82,6 +82,13 @@ def test_a_result_like_the_failures_stops_and_one_customer_leaves_no_trace():
     assert "mia" not in signs.model_dump_json()
 
 
+def test_a_receipt_for_another_record_is_no_sign():
+    signs = learn_signs([({"order": f"A-{n}"}, f"Order A-{n} cancelled.") for n in range(11, 14)], [])
+    assert not unlike(signs, {"order": "A-55"}, "Order a-55 cancelled.")
+    assert unlike(signs, {"order": "A-55"}, "Order A-555 cancelled.") == "it is about another order than the one given"
+    assert not unlike(signs, {"order": "A-55"}, "Order cancelled.")
+
+
 def test_a_status_that_repeats_an_argument_is_no_sign():
     signs = learn_signs([({"id": n, "to": "closed"}, {"id": n, "status": "closed"}) for n in range(3)], [])
     assert not unlike(signs, {"id": 7, "to": "open"}, {"id": 7, "status": "open"})

@@ -183,6 +183,13 @@ class Scope:
             case q.Every():
                 return all(map(self.holds, condition.conditions))
 
+    def decides(self, condition: q.Condition) -> bool | None:
+        """Like `holds`, but None where that cannot be told."""
+        try:
+            return self.holds(condition)
+        except Unresolved:
+            return None
+
     def find(self, query: q.Query) -> list[Located]:
         """What the query picks: one node, or for `all` any number."""
         index, nodes = self.matches(query)

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from trodden.core.query import Data
 
 Shape = Literal["nothing", "code", "text", "list", "record"]
@@ -15,3 +17,4 @@ class Signs(Data):
     statuses: dict[str, tuple[str, ...]] = {}  # what a status or a count of changed rows was
     wordings: tuple[str, ...] = ()  # the words that messages shared, without their values
     failures: tuple[str, ...] = ()  # the same, of the calls that failed
+    echoes: tuple[str, ...] = Field((), exclude_if=lambda names: not names)  # arguments, each an id that all repeated

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from pydantic import TypeAdapter
 
 from trodden.core.evidence import Case, Draft, Explanation, TestResult
 from trodden.core.hashing import digest
+from trodden.core.trajectory import Trajectory
 from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
 from trodden.induction.grouping import procedures_of
 from trodden.induction.heads import Head
 from trodden.induction.rehearsal import rehearse
+from trodden.induction.searches import Searches
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.induction.synthesis.lesson import Lesson, choices_of
 from trodden.induction.synthesis.search import Synthesis, synthesise
@@ -21,43 +24,35 @@ from trodden.induction.tasks import Task, tasks_of
 from trodden.induction.wordings import Procedure, wordings_of
 
 _STORED: TypeAdapter[Synthesis | None] = TypeAdapter(Synthesis | None)
-OnError = Callable[[str, Exception], None]
 
 
-def call_drafts(
-    app: str, model: AppModel, idioms: Idioms, known: MutableMapping[str, str], on_error: OnError
-) -> Iterator[Draft]:
-    synthesiser = _Synthesiser(model, idioms, known, on_error)
+def call_drafts(app: str, model: AppModel, idioms: Idioms, searches: Searches) -> Iterator[Draft]:
+    synthesiser = _Synthesiser(model, idioms, searches)
     wordings = wordings_of(model, tasks_of(model, "idle writes" in idioms))
     for procedure in procedures_of(wordings, synthesiser.run, idioms):
-        try:
+        with searches.contained(_example(procedure)):
             if found := synthesiser.run(procedure):
                 yield _draft(app, procedure, found, synthesiser)
-        except Exception as error:
-            on_error(_described(procedure), error)
 
 
+@dataclass
 class _Synthesiser:
     """A search whose tasks, and whose tools' part of the app model, are as they were is not made again."""
 
-    def __init__(self, model: AppModel, idioms: Idioms, known: MutableMapping[str, str], on_error: OnError) -> None:
-        self.model, self.idioms, self.known, self.on_error = model, idioms, known, on_error
-        self._found: dict[str, Synthesis | None] = {}
+    model: AppModel
+    idioms: Idioms
+    searches: Searches
 
     def run(self, procedure: Procedure, without: Task | None = None) -> Synthesis | None:
         tasks = [task for task in _sample(procedure) if task is not without]
-        key = self._fingerprint(procedure, tasks)
-        if key not in self._found:
-            self._found[key] = None
-            try:
-                if (stored := self.known.get(key)) is not None:
-                    self._found[key] = _STORED.validate_json(stored)
-                else:
-                    self._found[key] = synthesise(Lesson(procedure, tasks, self.model, self.idioms))
-                self.known[key] = stored or _STORED.dump_json(self._found[key]).decode()
-            except Exception as error:
-                self.on_error(_described(procedure), error)
-        return self._found[key]
+        most = 1 if without else thresholds.MOST_EXPLANATIONS
+
+        def search() -> Synthesis | None:
+            return synthesise(Lesson(procedure, tasks, self.model, self.idioms), most)
+
+        return self.searches.run(
+            digest(self._fingerprint(procedure, tasks), most), _STORED, search, _example(procedure)
+        )
 
     def _fingerprint(self, procedure: Procedure, tasks: Sequence[Task]) -> str:
         operations = {call.operation for task in tasks for each in task.episodes for call in each.calls}
@@ -82,9 +77,8 @@ def _sample(procedure: Procedure) -> list[Task]:
     return sorted(tasks, key=lambda task: task.id)
 
 
-def _described(procedure: Procedure) -> str:
-    """Without its words, which may be a subject's."""
-    return f"the procedure of the recording {next(iter(procedure.arguments)).episodes[0].recording.id}"
+def _example(procedure: Procedure) -> Trajectory:
+    return next(iter(procedure.arguments)).episodes[0].recording
 
 
 def _draft(app: str, procedure: Procedure, found: Synthesis, synthesiser: _Synthesiser) -> Draft:

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace as replace_fields
+
 from trodden.core.evidence import Case
+from trodden.core.hashing import digest
 from trodden.core.index import Index
 from trodden.core.trajectory import Trajectory
 from trodden.induction.pages.moves import Move
@@ -45,6 +48,11 @@ class Demonstration:
     @property
     def task(self) -> str:
         return self.recording.ids.task
+
+    @cached_property
+    def content(self) -> str:
+        """A hash of it as it is stored, which stricter masking or a reader's fix can change."""
+        return digest(replace_fields(self.recording, media={}))
 
     @property
     def case(self) -> Case:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice, product
 
 from trodden.core.workflow import UseTool
@@ -56,33 +56,30 @@ def _joined(
         if _may_join(wording, procedure)
     }
     nearest = sorted(likeness, key=lambda place: -likeness[place])
-    if not is_proven:  # little but its words can show that it does not belong
-        nearest = [
-            place for place in nearest if cues.marks(wording.words) == cues.marks(found[place].members[0][0].words)
-        ]
-        nearest = [
-            place
-            for place in nearest
-            if likeness[place] >= thresholds.ALIKE and list(_alignments(wording, found[place], strictly=True))
-        ]
-        nearest = [place for place in nearest[:2] if likeness[place] >= likeness[nearest[0]] - AS_NEAR]
-    for place in nearest[: thresholds.NEIGHBOURS]:
-        before = synthesise(found[place])
+    tried = nearest if is_proven else _worded_alike(wording, found, {place: likeness[place] for place in nearest})
+    for place in tried[: thresholds.NEIGHBOURS]:
         is_idle = bool(found[place].effect) and not wording.effect  # a look-up is no write that lacks a value
-        for names in _alignments(wording, found[place], strictly=is_idle or not is_proven):
-            both = Procedure((*found[place].members, (wording, names)))
-            if _is_one(before, own if is_proven else None, synthesise(both), both):
+        for both in _unions(wording, found[place], strictly=is_idle or not is_proven):
+            if _is_one(synthesise(found[place]), own if is_proven else None, synthesise(both), both):
                 return place, both
-    if wording.is_conditional and not wording.effect:
-        # Two that are known only by when nothing is needed can share that, whatever else each asks for.
-        own = synthesise(alone)
-        for place in sorted((at for at in likeness if own and not found[at].effect), key=lambda at: -likeness[at]):
-            before = synthesise(found[place])
-            for names in _alignments(wording, found[place], strictly=False) if _is_alike(before, own) else ():
-                both = Procedure((*found[place].members, (wording, names)))
-                if _is_alike(before, joined := synthesise(both)) and _is_one(before, own, joined, both):
-                    return place, both
+    # Two that are known only by when nothing is needed can share that, whatever else each asks for.
+    half = synthesise(alone) if wording.is_conditional and not wording.effect else None
+    for place in (at for at in nearest if half and not found[at].effect and _is_alike(synthesise(found[at]), half)):
+        for both in _unions(wording, found[place], strictly=False):
+            if _is_alike(half, synthesise(both)) and _is_one(synthesise(found[place]), half, synthesise(both), both):
+                return place, both
     return len(found), alone
+
+
+def _worded_alike(wording: Wording, found: Sequence[Procedure], likeness: dict[int, float]) -> list[int]:
+    """With no success that writes, little but its words can show that a wording does not belong."""
+    alike = [
+        place
+        for place, near in likeness.items()
+        if near >= thresholds.ALIKE and cues.marks(wording.words) == cues.marks(found[place].members[0][0].words)
+        if _unions(wording, found[place], strictly=True)
+    ]
+    return [place for place in alike[:2] if likeness[place] >= likeness[alike[0]] - AS_NEAR]
 
 
 def _is_alike(one: Synthesis | None, other: Synthesis | None) -> bool:
@@ -123,13 +120,19 @@ def _may_join(wording: Wording, procedure: Procedure) -> bool:
     return bool(_read(wording) & _read(procedure.members[0][0]))
 
 
-def _alignments(wording: Wording, procedure: Procedure, strictly: bool) -> Iterator[tuple[str, ...]]:
-    """The likeliest ways to give each hole one of the procedure's parameters, or a new one."""
+def _unions(wording: Wording, procedure: Procedure, strictly: bool) -> list[Procedure]:
+    """The procedure with this wording, in the likeliest ways to give each hole one of its parameters or a new one."""
     options = []
     for number, hole in enumerate(wording.holes):
         scores = {name: _kinship(wording, number, procedure, name) for name in procedure.holes}
         fitting = sorted(((score, name) for name, score in scores.items() if score > 0), reverse=True)[:3]
         options.append([*fitting, (0.0, f"{hole.kind}{len(procedure.holes) + number}")])
+    own = {at for at, hole in enumerate(wording.holes) if len(wording.distinct(at)) > 1 or not _is_plain(hole)}
+    theirs = {
+        name
+        for name, holes in procedure.holes.items()
+        if len(set(map(folded, procedure.texts[name]))) > 1 or not _is_plain(holes[0])
+    }
     scored = []
     for chosen in islice(product(*options), MOST_ALIGNMENTS):
         names = tuple(name for _, name in chosen)
@@ -139,15 +142,12 @@ def _alignments(wording: Wording, procedure: Procedure, strictly: bool) -> Itera
             for name, holes in procedure.holes.items()
             if name not in names and len(holes) == len(procedure.members)
         ]
-        varying = sum(len(wording.distinct(number)) > 1 or not _is_plain(wording.holes[number]) for number in new)
-        varying += sum(
-            len(set(map(folded, procedure.texts[name]))) > 1 or not _is_plain(procedure.holes[name][0])
-            for name in missing
-        )
+        varying = len(set(new) & own) + len(set(missing) & theirs)
         if len(set(names)) == len(names) and varying <= (0 if strictly else 1):
             scored.append((sum(score for score, _ in chosen), names))
     scored.sort(reverse=True)
-    return (names for score, names in scored[:2] if score >= scored[0][0] - CLOSE)
+    best = (names for score, names in scored[:2] if score >= scored[0][0] - CLOSE)
+    return [Procedure((*procedure.members, (wording, names))) for names in best]
 
 
 def _is_plain(hole: Hole) -> bool:

@@ -9,8 +9,9 @@ from trodden.core.evaluate import Located, Scope, Unresolved, located, plain
 from trodden.core.index import members
 from trodden.core.phrases import phrase
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.replay import replay, scalars
+from trodden.induction.replay import replay
 from trodden.matching import Binding, choose
+from trodden.text.results import scalars
 from trodden.text.wording import fill
 from trodden.text.words import folded, spelled
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -14,8 +15,9 @@ from trodden.induction.app_model import AppModel, Call, Operation
 from trodden.induction.tasks import Task
 from trodden.runtime import Action, Failed, Flow, World, drive, execute
 from trodden.runtime.flow import finished
-from trodden.text.results import leaves
-from trodden.text.words import spelled
+from trodden.safety.private import is_identifier
+from trodden.text.results import scalars
+from trodden.text.words import spelled, whole_words
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,13 @@ class Modelled(World):
         self.writes.append(call)
         own = [each for episode in self.task.episodes for each in episode.calls if each.operation == call.operation]
         worked = [each for each in (*own, *self.model.calls.get(call.operation, ())[:100]) if not each.failed]
-        return max(worked, key=lambda each: len(each.key[1] & call.key[1])).result if worked else None
+        if not worked:
+            return None
+        like = max(worked, key=lambda each: len(each.key[1] & call.key[1]))
+        others = {
+            spelled(like.arguments[name]): call.arguments[name] for name in like.arguments.keys() & call.arguments
+        }
+        return _about(like.result, {old: new for old, new in others.items() if is_identifier(old)})
 
     def _read(self, call: Call) -> Any:
         model, own = self.model, self.task.episodes
@@ -69,6 +77,17 @@ class Modelled(World):
             raise Failed(f"No recording shows what {call.operation.name} gives for {spelled(call.arguments)}.")
         self.is_unsure |= not is_whole
         return result
+
+
+def _about(result: Any, others: Mapping[str, Any]) -> Any:
+    """What a write gave for one record, as it would be for another."""
+    if isinstance(result, dict):
+        return {key: _about(item, others) for key, item in result.items()}
+    if isinstance(result, list):
+        return [_about(item, others) for item in result]
+    for old, new in others.items() if isinstance(result, str) else ():
+        result = spelled(new).join(re.split(whole_words(old).pattern, result, flags=re.IGNORECASE))
+    return others.get(spelled(result), result) if type(result) is int else result
 
 
 def rehearse(
@@ -97,7 +116,7 @@ def rehearse(
         passed.setdefault(call.operation, set()).update(call.arguments)
 
     def is_like(episode: Any) -> bool:
-        parts = [part for _, part in leaves(outcome.result) if part is not None]
+        parts = scalars(outcome.result)
         is_whole = workflow.returns is not None and workflow.returns.kind == "variable" and len(parts) != 1
         cites = workflow.writes or workflow.returns is None or is_whole or all(map(task.answers[episode].cites, parts))
         return task.had(episode, writes, passed, detours) and cites

@@ -14,6 +14,7 @@ from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.moves import INPUTS, Move
 from trodden.runtime import Action, Failed, Flow, Outcome, World, drive, execute
 from trodden.runtime.flow import finished
+from trodden.text.results import scalars
 from trodden.text.words import folded, spelled
 
 
@@ -119,12 +120,6 @@ def _only_echoes(workflow: Workflow, result: Any, arguments: Mapping[str, Any]) 
     given = {folded(spelled(value)) for value in scalars(dict(arguments)) if isinstance(value, str)}
     chooses = isinstance(workflow.returns, Read) and workflow.returns.query.pick in ("least", "greatest")
     return isinstance(result, str) and folded(result) in given and not result.isdigit() and not chooses
-
-
-def scalars(value: Any) -> list[Any]:
-    if isinstance(value, dict | list):
-        return [each for item in (value.values() if isinstance(value, dict) else value) for each in scalars(item)]
-    return [] if value is None else [value]
 
 
 def typed_alike(recorded: Any, value: Any) -> float:

@@ -1,11 +1,9 @@
 """What the pipeline asks about recordings that induction itself does not read."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
+from trodden.text.results import leaves
 from trodden.text.wording import LONGEST_INSTRUCTION, fill, tokens
 from trodden.text.words import spelled
 
@@ -28,20 +26,13 @@ def wording_of(recording: Trajectory) -> str:
     if recording.first_page or any(step.page for step in recording.steps):
         return ""
     request = " ".join(recording.instruction[:LONGEST_INSTRUCTION].casefold().split())
-    passed = {value for step in recording.steps for value in _values(step.arguments) if value and value in request}
-    given = {word for value in passed for word in value.split()}
+    given = (spelled(value).casefold() for step in recording.steps for _, value in leaves(step.arguments))
+    passed = {value for value in given if value and value in request}
+    values = {word for value in passed for word in value.split()}
     said = tokens(recording.instruction[:LONGEST_INSTRUCTION])[:LONGEST_WORDING]
     names = {token for token in said[1:] if token.text.istitle()}
     plain = [token.text.casefold() for token in said if token.kind == "word" and not (token.is_value or token in names)]
-    return digest([word for word in plain if word not in given])
-
-
-def _values(argument: Any) -> Iterator[str]:
-    if isinstance(argument, dict | list):
-        for item in argument.values() if isinstance(argument, dict) else argument:
-            yield from _values(item)
-    else:
-        yield spelled(argument).casefold()
+    return digest([word for word in plain if word not in values])
 
 
 def supports(workflow: Workflow, instruction: str) -> bool:

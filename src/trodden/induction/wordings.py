@@ -51,7 +51,7 @@ class Wording:
     def words(self) -> list[str]:
         """With the kind of each value in its place, as in "<date>"."""
         kinds = [[f"<{self.holes[number].kind}>"] for number in self.order] + [[]]
-        literals = [literal.replace("%", " percent ") for literal in self.literals]
+        literals = [re.sub(r"%|\bper cent\b", " percent ", literal) for literal in self.literals]
         return [word for literal, kind in zip(literals, kinds, strict=True) for word in (*words(literal), *kind)]
 
     @cached_property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.evaluate import Scope
 from trodden.core.index import Index
 from trodden.core.query import PAGE, Exists, Read, Variable
 from trodden.core.tree import Node
@@ -41,7 +41,4 @@ class Page:
         if workflow.start or first is None or first.target is None:
             return True
         unset = dict.fromkeys(variable.name for variable in first.parts(Variable))
-        try:
-            return Scope(unset, self._index).holds(Exists(query=first.target))
-        except Unresolved:
-            return True
+        return Scope(unset, self._index).decides(Exists(query=first.target)) is not False

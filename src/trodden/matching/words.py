@@ -23,6 +23,7 @@ _TOKEN = re.compile(
 )
 BREAKS = frozenset(".!?;,:()—–-") | {"because", "cause", "so", "but"}
 _SIGNS = english.CURRENCIES | {"%": "percent", "&": "and", "->": "to", "→": "to", "=": "to"}
+_RAISING = frozenset(("bring", "increase", "raise", "push", "go"))
 _SPELLED_TIME = re.compile(rf"(?:(?:one|{'|'.join(sorted(english.NUMERALS))}) )+(?:am|pm|o'clock)(?!\S)")
 
 
@@ -116,6 +117,10 @@ def _joined(words: list[Word]) -> Iterator[Word]:
         elif (spelled := _SPELLED_TIME.match(" ".join(texts))) or (word.text == "one" and before in ("by", "at", "to")):
             size = len(spelled[0].split()) if spelled else 1
             word.text, word.kind, word.end = " ".join(texts[:size]), "typed", words[at + size - 1].end
+        elif texts[:2] == ("up", "to") and before in english.VERBS - english.LIGHT_VERBS - _RAISING:
+            word.text, word.end, size = "at_most", words[at + 1].end, 2  # "order up to 50" is no "order 50"
+        elif word.text in ("past", "previous") and any(each.kind == "typed" for each in words[at + 1 : at + 2]):
+            word.text = "last"
         elif word.text == "another" and any(each.text.isdigit() for each in words[at + 1 : at + 2]):
             word.text = ""
         elif meaning := _beside_a_value(word, words[at - 1] if at else None, words[at + 1 : at + 2]):

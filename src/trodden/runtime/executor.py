@@ -335,7 +335,7 @@ class _Run:
 
 
 def _check_signs(step: w.UseTool, signs: Signs, arguments: dict[str, Any], result: Any) -> None:
-    is_no_list = signs.shapes == ("list",) and result in (None, {})
+    is_no_list = signs.shapes == ("list",) and result in (None, {}, "")
     if (reason := unlike(signs, arguments, result)) and (step.writes or is_no_list or not is_empty(result)):
         gave = spelled(result)[:LARGEST_FINDING]
         unsure = " It may have taken effect, so it was not repeated." if step.writes else ""

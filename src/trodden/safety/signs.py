@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from trodden.core.signs import Shape, Signs
-from trodden.safety.private import FEWEST_SUBJECTS, is_private, looks_private
+from trodden.safety.private import FEWEST_SUBJECTS, is_identifier, is_private, looks_private
 from trodden.safety.statuses import CHANGED_ROWS, HTTP_CODES, STATUSES, field_name
 from trodden.text.languages import parse
 from trodden.text.mentions import spelling
 from trodden.text.results import leaves, structured
 from trodden.text.verbs import tells_of_a_deed
-from trodden.text.words import COMMON_WORDS, QUOTED, spelled, stem
+from trodden.text.words import COMMON_WORDS, QUOTED, spelled, stem, whole_words
 
 Arguments = Mapping[str, Any]
 Call = tuple[Arguments, Any]  # with its result
@@ -38,6 +39,7 @@ def learn_signs(worked: Sequence[Call], failed: Sequence[Call] = ()) -> Signs:
         fields=tuple(sorted(field for field in fields if not is_private(field, FEWEST_SUBJECTS))),
         statuses=_statuses(good),
         wordings=wordings,
+        echoes=tuple(sorted(set.intersection(*(each.echoes for each in good)))) if good[1:] else (),
         failures=tuple(sorted({said for said in failures if said and not any(each.says(said) for each in good)})),
     )
 
@@ -55,6 +57,8 @@ def unlike(signs: Signs, arguments: Arguments, result: Any) -> str:
     for name, usual in signs.statuses.items():
         if (status := new.statuses.get(name, usual[0])) not in (*usual, _AS_ASKED):
             return f"its {name} is {status}, not {' or '.join(usual)}"
+    if other := next((name for name in signs.echoes if new.names_another(name)), ""):
+        return f"it is about another {other} than the one given"
     if signs.wordings and new.message is not None and not any(map(new.is_worded_like, signs.wordings)):
         return "it is not worded like " + " or ".join(f'"{wording}"' for wording in signs.wordings)
     return ""
@@ -76,6 +80,21 @@ class _Result:
         elif len(record) <= _LARGEST_RECEIPT and isinstance(record.get("message"), str):
             self.message = record["message"]
         self.words = self._words(self.message or "")
+        self.ids = {name: spelled(value) for name, value in arguments.items() if is_identifier(spelled(value))}
+
+    @cached_property
+    def echoes(self) -> set[str]:
+        """The arguments that are ids, and that it names."""
+        text = spelled(self.value).casefold() if self.ids and self.shape != "list" else ""
+        return {name for name, value in self.ids.items() if whole_words(value.casefold()).search(text)}
+
+    def names_another(self, name: str) -> bool:
+        """Whether it has an id of that argument's form, in place of the argument's own."""
+        if name not in self.ids or name in self.echoes:
+            return False
+        own = self.ids[name]
+        form = r"\d" * len(own) if own.isdigit() else r"\d+".join(map(re.escape, re.split(r"\d+", own)))
+        return bool(re.search(rf"(?i)(?<![\w.-]){form}(?![\w-]|\.\d)", spelled(self.value)))
 
     def _status(self, key: str, value: Any) -> str:
         name, text = field_name(key), spelled(value)

@@ -46,6 +46,11 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
+def scalars(value: Any) -> list[Any]:
+    """The same without their keys, and without nulls."""
+    return [part for _, part in leaves(value) if part is not None]
+
+
 def _read(text: str) -> Any:
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1].strip()

@@ -49,8 +49,15 @@ _RELATIONS = {
 }
 COMPARISON = rf"(?i:{'|'.join(reversed(_RELATIONS.values()))})"
 
+_DAYS = rf"(?:\d{{1,4}}|an?|{'|'.join(_COUNTS.split())}) (?:day|week)s?"
+_COUNTED_DAY = re.compile(rf"(?i:in ({_DAYS})|({_DAYS}) (ago|from now|from today))")
 # How a parameter of each type may be written. A bare hour is a time only where one is expected, as after "at".
-FORMS = {"date": DAY, "time": rf"{TIME}|[01]?\d|2[0-3]", "duration": DURATION, "comparison": COMPARISON}
+FORMS = {
+    "date": rf"{DAY}|{_COUNTED_DAY.pattern}",
+    "time": rf"{TIME}|[01]?\d|2[0-3]",
+    "duration": DURATION,
+    "comparison": COMPARISON,
+}
 
 
 def _month(text: str) -> int | None:
@@ -104,6 +111,8 @@ def read_day(text: str, today: date, weekdays: Weekdays = "") -> date | None:
     text = " ".join(text.lower().split())
     if text in _NEAR_DAYS:
         return today + timedelta(_NEAR_DAYS[text])
+    if (counted := _COUNTED_DAY.fullmatch(text)) and (span := read_duration(counted[1] or counted[2])):
+        return today - span if counted[3] == "ago" else today + span
     if named := re.fullmatch(_WEEKDAY, text):
         ahead = WEEKDAYS.index(named[2]) - today.weekday()
         bare = {"next week": ""}.get(weekdays, weekdays)

@@ -16,7 +16,7 @@ from trodden.core.index import Index, members
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node, decoded
 from trodden.core.workflow import Parameter, UseTool, Workflow
-from trodden.induction.replay import scalars
+from trodden.text.results import scalars
 from trodden.text.words import spelled, whole_words
 
 SPARE_REFS = 5_000_000

@@ -9,7 +9,8 @@ from trodden import Tools
 from trodden.core import workflow as w
 from trodden.core.query import Collect
 from trodden.core.settings.learning import InductionSettings
-from trodden.induction.conversations import induce_conversations, is_conversation
+from trodden.induction import induce
+from trodden.induction.conversations import drafting, induce_conversations, is_conversation
 from trodden.induction.conversations.forms import apart, pattern_of
 from trodden.induction.conversations.policy import Policy
 from trodden.text.mentions import mentions
@@ -269,6 +270,22 @@ def test_an_idiom_can_be_switched_off(learned, desks, idiom):
     drafts = induce_conversations("desk", recordings(desks[0]), [], InductionSettings(without=(idiom,)))
     assert any(map(TRACES[idiom], learned.served.values()))
     assert drafts and not any(TRACES[idiom](draft.explanations[0].workflow) for draft in drafts)
+
+
+def test_a_crash_costs_one_tool_alone_and_is_not_remembered(desks, monkeypatch):
+    def induced(known):
+        drafts = induce("desk", recordings(desks[0]), [], InductionSettings(), known, errors.append)
+        return {draft.explanations[0].workflow.name for draft in drafts}
+
+    errors, known, around = [], {}, drafting.around
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            drafting, "around", lambda c, uses, *a: 1 / (uses[0].tool != "waive_fine") and around(c, uses, *a)
+        )
+        without = induced(known)
+    assert len(errors) == 1 and without and (whole := induced(known)) - without == {"waive_fine"}
+    monkeypatch.setattr(drafting, "around", None)
+    assert induced(known) == whole and len(errors) == 1
 
 
 def test_one_conversation_gives_a_draft_that_is_not_served():

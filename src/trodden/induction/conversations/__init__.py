@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+
+from pydantic import TypeAdapter
 
 from trodden.core import workflow as w
 from trodden.core.evidence import Draft
+from trodden.core.hashing import digest
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
 from trodden.induction import thresholds
@@ -14,20 +17,49 @@ from trodden.induction.conversations import describing, drafting, looping, reque
 from trodden.induction.conversations.corpus import Corpus
 from trodden.induction.conversations.dialogue import is_conversation, tasks
 from trodden.induction.conversations.parts import links
+from trodden.induction.searches import Searches
 from trodden.text.words import stems
 
 __all__ = ["induce_conversations", "is_conversation"]
 
 
+_STORED = TypeAdapter(list[Draft])
+
+
 def induce_conversations(
-    app: str, successes: Iterable[Trajectory], failures: Iterable[Trajectory], settings: InductionSettings
+    app: str,
+    successes: Sequence[Trajectory],
+    failures: Sequence[Trajectory],
+    settings: InductionSettings,
+    searches: Searches | None = None,
 ) -> list[Draft]:
-    corpus = Corpus(app, successes, failures, settings)
-    reads = [draft for tool in corpus.uses if not corpus.writes(tool) for draft in _reads(corpus, tool)]
-    found = {tool: drafting.around(corpus, uses) for tool, uses in corpus.uses.items() if corpus.writes(tool)}
-    writes = {tool: looping.with_search(draft, reads) for tool, draft in found.items() if draft}
+    """Each draft rests on the words and the policy of all the conversations, so they are one search."""
+    if not successes:
+        return []
+    searches, key = searches or Searches(), digest(app, successes, failures, settings)
+    search = partial(_drafts, app, successes, failures, settings, searches)
+    return searches.run(key, _STORED, search, successes[0]) or []
+
+
+def _drafts(
+    app: str,
+    successes: Sequence[Trajectory],
+    failures: Sequence[Trajectory],
+    settings: InductionSettings,
+    searches: Searches,
+) -> list[Draft]:
+    corpus, reads, writes = Corpus(app, successes, failures, settings), list[Draft](), dict[str, Draft]()
+    for tool, uses in sorted(corpus.uses.items(), key=lambda pair: corpus.writes(pair[0])):
+        with searches.contained(uses[0].conversation.recording):
+            if not corpus.writes(tool):
+                reads += _reads(corpus, tool)
+            elif draft := drafting.around(corpus, uses):
+                writes[tool] = looping.with_search(draft, reads)
     wanted = {tool: draft for tool, draft in writes.items() if not _is_side_write(corpus, tool, writes)}
-    loops = (looping.over_results(corpus, head, tool, wanted[tool]) for tool in wanted for head in _heads(corpus, tool))
+    loops: list[Draft | None] = []
+    for tool, single in wanted.items():
+        with searches.contained(corpus.uses[tool][0].conversation.recording):
+            loops += (looping.over_results(corpus, head, tool, single) for head in _heads(corpus, tool))
     drafts = _pinned([*reads, *wanted.values(), *filter(None, loops)])
     return list({draft.explanations[0].workflow.behaviour: draft for draft in drafts}.values())
 

@@ -19,6 +19,7 @@ from trodden.induction.conversations.forms import fields_of, parameter_of, patte
 from trodden.induction.conversations.naming import slug, thing
 from trodden.induction.conversations.parts import Instance
 from trodden.induction.idioms.records import cut_down
+from trodden.induction.synthesis.assembly import unused_name
 from trodden.induction.synthesis.sources import at_path
 from trodden.induction.synthesis.terms import variables_in
 from trodden.safety.private import is_identifier
@@ -67,8 +68,7 @@ class Explainer:
 
     def free_name(self, wanted: str) -> str:
         taken = {q.PAGE, "item", *self.results.values(), *(slot.parameter.name for slot in self.slots)}
-        name = wanted if wanted.isidentifier() else slug(wanted) or "value"
-        return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if each not in taken)
+        return unused_name(wanted if wanted.isidentifier() else slug(wanted) or "value", taken)
 
     def call(self, tool: str, known: dict[str, q.Value] | None = None) -> tuple[list[w.WorkflowStep], w.UseTool]:
         """A call of the tool, and the steps that first fill in any parameter that the caller left out."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trodden.core import query as q
-from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.evaluate import Scope
 from trodden.induction import thresholds
 from trodden.induction.conversations.arguments import Explainer
 from trodden.induction.conversations.corpus import Corpus
@@ -94,10 +94,7 @@ def learn(explainer: Explainer, denied: Sequence[Instance], rules: Sequence[str]
 
 
 def meets(guard: Guard, explainer: Explainer, instance: Instance) -> bool | None:
-    try:
-        return Scope(explainer.variables(instance)).holds(guard.condition)
-    except Unresolved:
-        return None
+    return Scope(explainer.variables(instance)).decides(guard.condition)
 
 
 def _field_of(guard: Guard) -> str:

@@ -60,7 +60,7 @@ def _guards(lesson: Lesson) -> Iterator[Guard]:
                     cost + _price(lesson, measure),
                 )
             change = q.Relation(left=found["last"], relation=relation, right=found["first"], margin=number)
-            yield Guard.of(lesson, change, cost + costs.AGAINST_THE_WORD * (not _has_percent(lesson)))
+            yield Guard.of(lesson, change, cost + costs.AGAINST_THE_WORD * (not lesson.says({"percent"})))
         for (one, ours), (other, theirs) in permutations(measured, 2):
             for measure, relation in (
                 product(("sum", "growth", "last"), relations or [q.Constant(value="more than")])
@@ -76,14 +76,7 @@ def _guards(lesson: Lesson) -> Iterator[Guard]:
 
 def _price(lesson: Lesson, measure: str) -> float:
     order = list(_MEASURES).index(measure) * costs.STRICT_BOUND
-    return order + costs.AGAINST_THE_WORD * (_has_percent(lesson) + (not lesson.says(_MEASURES[measure])) / 2)
-
-
-def _has_percent(lesson: Lesson) -> bool:
-    return any(
-        literal.lstrip().startswith(("%", "percent", "per cent"))
-        for literal in lesson.procedure.members[0][0].literals[1:]
-    )
+    return order + costs.AGAINST_THE_WORD * (lesson.says({"percent"}) + (not lesson.says(_MEASURES[measure])) / 2)
 
 
 def _subjects(lesson: Lesson) -> Iterator[_Subject]:

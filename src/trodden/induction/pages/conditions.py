@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from trodden.core import query as q
-from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.evaluate import Scope
 from trodden.induction import thresholds
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import Need, is_constant
@@ -22,20 +22,11 @@ def separating(
     if not taken or not skipped:
         return None
     for condition in _candidates(taken, skipped, terms):
-        if all(holds(condition, Scope(need.variables, need.page)) is True for need in taken):
-            if sum(holds(condition, Scope(need.variables, need.page)) is not False for need in skipped) <= slack * len(
-                skipped
-            ):
+        if all(Scope(need.variables, need.page).decides(condition) for need in taken):
+            left = sum(Scope(need.variables, need.page).decides(condition) is not False for need in skipped)
+            if left <= slack * len(skipped):
                 return condition
     return None
-
-
-def holds(condition: q.Condition, scope: Scope) -> bool | None:
-    """None where that cannot be told."""
-    try:
-        return scope.holds(condition)
-    except Unresolved:
-        return None
 
 
 def _candidates(taken: Sequence[Need], skipped: Sequence[Need], terms: Sequence[Term]) -> Iterator[q.Condition]:

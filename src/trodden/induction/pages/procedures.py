@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from trodden.core import query as q
+from trodden.core.hashing import digest
 from trodden.core.workflow import Act, Workflow
 from trodden.induction import costs, holdout, thresholds
 from trodden.induction.demonstration import Demonstration
@@ -19,9 +22,11 @@ from trodden.induction.pages.results import cited
 from trodden.induction.pages.templates import Template
 from trodden.induction.parameters import parameter_of
 from trodden.induction.replay import replay
+from trodden.induction.searches import Searches
 from trodden.matching.terms import terms
 from trodden.text.wording import escaped, literal_text, pieces
 
+_STORED = TypeAdapter(list[tuple[Workflow, float]])
 _Key = tuple[frozenset[str], frozenset[str]]
 
 
@@ -30,6 +35,11 @@ class Procedure:
     app: str
     templates: list[Template]  # with the same name for a parameter in all of them
     writers: frozenset[str]
+    searches: Searches
+
+    def of(self, templates: list[Template]) -> Procedure:
+        """Another procedure of the same app."""
+        return replace(self, templates=templates)
 
     @cached_property
     def demonstrations(self) -> list[Demonstration]:
@@ -58,8 +68,15 @@ class Procedure:
 
     def induced_from(self, demonstrations: Sequence[Demonstration]) -> list[tuple[Workflow, float]]:
         """Programs with the share of these demonstrations that each reproduces, best first."""
-        found = programs(self.head, demonstrations, self.writers)
-        fits = [(each, self.merit(each, demonstrations)) for each in found]
+        shown, head = demonstrations[: thresholds.MOST_INSTANCES], self.head
+
+        def search() -> list[tuple[Workflow, float]]:
+            found = programs(head, shown, self.writers)
+            return [(each.but(goal="", wordings=()), self.merit(each, shown)) for each in found]
+
+        read = [(each.content, each.arguments) for each in shown], shown[0].idioms.names, sorted(self.writers)
+        found = self.searches.run(digest(self.app, head.parameters, read), _STORED, search, shown[0].recording)
+        fits = [(each.but(goal=head.goal, wordings=head.wordings), fit) for each, fit in found or ()]
         best = max((fit for _, fit in fits), default=0)
         return sorted(fits, key=lambda pair: min(best - thresholds.SLACK, pair[1]), reverse=True)
 
@@ -83,11 +100,11 @@ def _credit(workflow: Workflow, recordings: int) -> float:
     return costs.LUCKY_FIT if (numbered or positional) and (recordings < thresholds.FEW_RECORDINGS or deaf) else 1
 
 
-def procedures_of(app: str, templates: list[Template], writers: frozenset[str]) -> list[Procedure]:
+def procedures_of(blank: Procedure, templates: list[Template]) -> list[Procedure]:
     pools: dict[_Key, list[Template]] = defaultdict(list)
     for template in templates:
         pools[frozenset(template.roles.values()), _effects(template)].append(template)
-    found = {key: _divided(app, pool, writers) for key, pool in pools.items()}
+    found = {key: _divided(blank, pool) for key, pool in pools.items()}
     for key in sorted(found, key=lambda key: -len(key[0])):
         narrower = [others for (roles, effects), others in found.items() if roles < key[0] and effects == key[1]]
         for place in range(len(found[key])):
@@ -113,13 +130,13 @@ def _effects(template: Template) -> frozenset[str]:
     return frozenset(usual | set(terms(extremes)))
 
 
-def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Procedure]:
+def _divided(blank: Procedure, pool: list[Template]) -> list[Procedure]:
     """Induces from the whole pool, keeps the templates that the result reproduces, and goes on with the rest."""
     pool = [_renamed(template, pool[0].roles) for template in pool]
     procedures: list[Procedure] = []
     together = True
     while pool and (pool[0].tasks >= thresholds.WITNESSES or len(procedures) < thresholds.MOST_STRAYS):
-        procedure = Procedure(app, pool if together else pool[:1], writers)
+        procedure = blank.of(pool if together else pool[:1])
         kept = _reproduced(procedure, pool) if pool[1:] and (together or pool[0].roles) else pool[:1]
         enough = (
             thresholds.COMMON_PROGRAM if pool[0].roles else thresholds.ALL_BUT_SLIPS
@@ -128,7 +145,7 @@ def _divided(app: str, pool: list[Template], writers: frozenset[str]) -> list[Pr
             together = False  # they have too little in common, so each leads in turn
             continue
         kept = kept if together or pool[0] in kept else pool[:1]
-        procedures.append(procedure if kept == procedure.templates else Procedure(app, kept, writers))
+        procedures.append(procedure if kept == procedure.templates else blank.of(kept))
         pool = [template for template in pool if template not in kept]
     return procedures
 
@@ -152,7 +169,7 @@ def _generalised(general: Procedure, special: Procedure) -> Procedure | None:
     lacking = [_renamed(template, general.roles) for template in special.templates]
     if not _can_do_without(general.ranked[0][0], extra):
         return None
-    both = Procedure(general.app, [*general.templates, *lacking], general.writers)
+    both = general.of([*general.templates, *lacking])
     fits = len(_reproduced(both, both.templates)) == len(both.templates)
     return both if fits and both.ranked[0][1] >= min(general.ranked[0][1], special.ranked[0][1]) else None
 

@@ -9,7 +9,6 @@ from trodden.core import query as q
 from trodden.core.evaluate import Scope
 from trodden.core.index import Index
 from trodden.induction import thresholds
-from trodden.induction.pages.conditions import holds
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Trace
 from trodden.induction.synthesis.terms import Term
@@ -34,7 +33,7 @@ def signs_on_page(traces: Sequence[Trace], writes: dict[int, Move], terms: Seque
             seen.update(
                 query
                 for query in queries
-                if holds(q.Exists(query=query), new) and not holds(q.Exists(query=query), old)
+                if new.decides(q.Exists(query=query)) and not old.decides(q.Exists(query=query))
             )
     usual = [query for query, count in seen.items() if count >= max(thresholds.ALL_BUT_SLIPS * len(traces), 2)]
     telling = sorted(

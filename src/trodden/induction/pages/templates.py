@@ -12,6 +12,7 @@ from trodden.core.transforms import split_list
 from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.induction.synthesis.assembly import unused_name
 from trodden.safety.private import has_a_code
 from trodden.text.wording import Token, escaped, fill, unquoted
 from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, words
@@ -131,7 +132,7 @@ def _template(group: list[_Reading]) -> Template:
         if first.moves[0].page and quoting & set(words(called)):
             called = ""  # the page's name for it quotes a value
         role = called or (kind if kind in ("date", "time") else _neighbour(found, slot)) or "value"
-        name = next(n for n in (role, *(f"{role}_{k}" for k in range(2, 99))) if n not in (*roles, PAGE))
+        name = unused_name(role, {*roles, PAGE})
         roles[name] = f"{use} {name if called else len([r for r in roles.values() if r.startswith(f'{use} ')])}"
         several = any(mention.several for mention in column)
         for own, value in zip(arguments, values, strict=True):

@@ -16,7 +16,7 @@ from trodden.induction.synthesis.lesson import Finding, Instance, Lesson
 from trodden.induction.synthesis.queries import Kept, Target, narrowings, selections
 from trodden.induction.synthesis.sources import Selection, Source
 from trodden.induction.synthesis.terms import Term, is_amount
-from trodden.text.results import leaves
+from trodden.text.results import scalars
 from trodden.text.values import read_number
 from trodden.text.words import folded, spelled, whole_words
 
@@ -26,7 +26,7 @@ Take = Literal["count", "sum", "mean"]
 
 def is_cited(instance: Instance, value: Any) -> bool:
     """Whether the answer of some success gives all of the value."""
-    parts = [part for _, part in leaves(value) if part is not None]
+    parts = scalars(value)
     return bool(parts) and any(all(map(instance.task.answers[each].cites, parts)) for each in instance.task.successes)
 
 

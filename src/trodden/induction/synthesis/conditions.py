@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from trodden.core import query as q
-from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.evaluate import Scope
 from trodden.induction import costs, thresholds
 from trodden.induction.synthesis.lesson import Instance, Lesson
 from trodden.induction.synthesis.sources import Selection
@@ -40,14 +40,10 @@ class Guard:
 
     @classmethod
     def of(cls, lesson: Lesson, condition: q.Condition, cost: float, is_total: bool = True) -> Guard:
-        uses, holds = lesson.needs(variables_in(condition)), list[bool | None]()
-        for instance in lesson.instances:
-            try:
-                holds.append(Scope(instance.variables).holds(condition))
-            except Unresolved:
-                holds.append(None)
+        uses = lesson.needs(variables_in(condition))
+        holds = tuple(Scope(each.variables).decides(condition) for each in lesson.instances)
         unsure = tuple(bool(uses & each.unsure) for each in lesson.instances)
-        return cls(condition, cost + costs.CONDITION, tuple(holds), unsure, uses, is_total)
+        return cls(condition, cost + costs.CONDITION, holds, unsure, uses, is_total)
 
     @property
     def negated(self) -> Guard:

@@ -15,7 +15,7 @@ from trodden.induction.synthesis.lesson import Instance, Lesson
 from trodden.induction.synthesis.statements import Statement
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.tasks import Write
-from trodden.text.results import leaves
+from trodden.text.results import scalars
 from trodden.text.words import folded
 
 Body = tuple[Statement, ...]
@@ -142,7 +142,7 @@ class Program:
             return not any(each.open for each in self.statements) and any(
                 task.had(each, writes, passed) for each in task.failures
             )
-        parts = [part for _, part in leaves(self.returns.on(instance.variables)) if part is not None]
+        parts = scalars(self.returns.on(instance.variables))
         return bool(parts) and any(all(map(task.answers[each].cites, parts)) for each in task.failures)
 
     def _is_answered(self, instance: Instance) -> bool:

@@ -36,7 +36,8 @@ class Synthesis(q.Data):
     detours: tuple[str, ...]
 
 
-def synthesise(lesson: Lesson) -> Synthesis | None:
+def synthesise(lesson: Lesson, most: int) -> Synthesis | None:
+    """`most` limits the programs that are written out."""
     if not lesson.successes:
         return None
     learn_reads(lesson)
@@ -46,7 +47,7 @@ def synthesise(lesson: Lesson) -> Synthesis | None:
     best = found[0]
     near = [each for each in found if each.cost <= best.cost + NEAR and each.detours == best.detours]
     return Synthesis(
-        workflows=tuple(map(assembled, near[: thresholds.MOST_EXPLANATIONS])),
+        workflows=tuple(map(assembled, near[:most])),
         size=best.size,
         misfit=sum(best.losses),
         fit=fmean(best.losses[each.number] < costs.STOP for each in lesson.successes),

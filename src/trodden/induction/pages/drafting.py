@@ -1,0 +1,60 @@
+"""From recordings on pages to drafts: one for each procedure, with its programs ranked by the failures too."""
+
+from collections.abc import Iterator, Sequence
+
+from trodden.core.evidence import Draft, Explanation
+from trodden.core.settings.learning import InductionSettings
+from trodden.core.trajectory import Trajectory
+from trodden.induction import costs, holdout, thresholds
+from trodden.induction.demonstration import Demonstration
+from trodden.induction.description import described
+from trodden.induction.idioms import idioms_without
+from trodden.induction.pages.procedures import Procedure, procedures_of
+from trodden.induction.pages.templates import templates_of
+from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failures
+from trodden.induction.searches import Searches
+from trodden.safety.writes import writers_in
+
+
+def page_drafts(
+    app: str,
+    successes: Sequence[Trajectory],
+    failures: Sequence[Trajectory],
+    settings: InductionSettings,
+    searches: Searches,
+) -> Iterator[Draft]:
+    idioms = idioms_without(settings.without)
+    good, bad = (
+        [each.using(idioms) for each in map(Demonstration.of, side) if each.moves] for side in (successes, failures)
+    )
+    writers = writers_in([each.recording for each in (*good, *bad)], settings)
+    for procedure in procedures_of(Procedure(app, [], writers, searches), templates_of(good)):
+        with searches.contained(procedure.demonstrations[0].recording):
+            yield _draft(procedure, bad)
+
+
+def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
+    everything = procedure.demonstrations
+    failures = failures_of(procedure.ranked[0][0], failed)[: thresholds.MOST_REPLAYS]
+    ranked = [(workflow, fit, False) for workflow, fit in procedure.ranked]
+    if len(procedure.sources) < len(everything) < thresholds.MANY_RECORDINGS:
+        known = {workflow.behaviour for workflow, _ in procedure.ranked}
+        fuller = [(w, fit, w.behaviour not in known) for w, fit in procedure.induced_from(everything)]
+        ranked = fuller + [(w, procedure.merit(w, everything), False) for w, _ in procedure.ranked]
+    good = max(fit for _, fit, _ in ranked) - thresholds.SLACK
+    ranked.sort(
+        key=lambda each: (
+            repeats_failures(each[0], failures * (each[1] >= good), procedure.writers) * costs.REPEATED_PAGE_FAILURE
+            - min(each[1], good)
+        )
+    )
+    explanations: dict[str, Explanation] = {}
+    for workflow, fit, saw_held_out in ranked:
+        workflow = described(workflow, everything).but(pitfalls=pitfalls_of(workflow, failures))
+        explanations.setdefault(workflow.behaviour, Explanation(workflow=workflow, fit=fit, saw_held_out=saw_held_out))
+    best = list(explanations.values())[: thresholds.MOST_EXPLANATIONS]
+    if all(each.saw_held_out for each in best):
+        best.append(next(each for each in explanations.values() if not each.saw_held_out))
+    sources, held_out = holdout.split([each.case for each in everything])
+    counterexamples = tuple(each.case for each in failures)
+    return Draft(explanations=tuple(best), sources=sources, held_out=held_out, counterexamples=counterexamples)
