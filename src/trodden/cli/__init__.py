@@ -5,7 +5,9 @@ None. It imports what is slow inside `main`, so that help and quick commands sta
 """
 
 import argparse
+import atexit
 import difflib
+import gc
 import importlib
 import io
 import os
@@ -58,6 +60,9 @@ EXIT_CODES = "exit codes: 0 done; 1 some work failed, or nothing was readable; 2
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:  # the process is ours, and looking for garbage slows its imports and its exit
+        gc.set_threshold(100_000, 20, 100)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console that lacks a letter is no reason to fail
     try:

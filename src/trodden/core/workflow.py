@@ -156,6 +156,8 @@ class Parameter(Data):
 
 
 class Workflow(Data):
+    __slots__ = ("_behaviour",)  # unlike a cached property, a slot is not handed on to a changed copy
+
     name: str  # a proposal; the memory gives the final one
     app: str
     goal: str
@@ -179,6 +181,11 @@ class Workflow(Data):
         """A hash of what it does, free of the words that describe it."""
         if self.guide:
             return PREFIX + digest(self.app, self.guide.key)
+        if not hasattr(self, "_behaviour"):
+            object.__setattr__(self, "_behaviour", self._hashed())
+        return str(object.__getattribute__(self, "_behaviour"))
+
+    def _hashed(self) -> str:
         acting = self.rewritten(_bare)
         fields: dict[str, Any] = acting.model_dump(
             mode="json", include={"app", "start", "steps", "interruptions", "returns", "done_when"}

@@ -74,10 +74,9 @@ def fill(wording: str, instruction: str) -> dict[str, str] | None:
         return None
     names, parts = _compiled(wording)
     text, found = instruction.strip(), dict[str, str]()
-    masked = _TOKEN.sub(lambda token: "\0" * len(token[0]) if token.lastgroup == "quoted" else token[0], text)
     if not (start := parts[0].match(text)):
         return None
-    at = start.end()
+    at, masked = start.end(), _without_quotations(text)
     for name, part in zip(names, parts[1:], strict=True):  # each value ends where the next literal first fits
         end = part.search(text, at + 1)
         while end and masked[end.start() - 1 : end.start() + 1] == "\0\0":
@@ -86,6 +85,11 @@ def fill(wording: str, instruction: str) -> dict[str, str] | None:
             return None
         at = end.end()
     return found
+
+
+@lru_cache(maxsize=4096)  # one instruction is tried against many wordings
+def _without_quotations(text: str) -> str:
+    return _TOKEN.sub(lambda token: "\0" * len(token[0]) if token.lastgroup == "quoted" else token[0], text)
 
 
 @lru_cache(maxsize=65536)
