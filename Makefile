@@ -4,17 +4,25 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 DEVELOPMENT := build django hypothesis import-linter markdown-it-py mcp-server-git mypy orjson psutil pytest pytest-xdist \
 	ruff "setuptools>=77" skills-ref types-jsonschema types-python-dateutil
 
-.PHONY: demo check test lint format tools speed model constraints
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+# Container images often set it. Each of the tests' many processes would then compile the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo check quick test lint format tools speed model constraints
 
 demo: .venv/.product
 	$(BIN)/trodden demo build/demo
 
 test: .venv/.development tools
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
 
 # Before a commit: lint, and the tests that need no server or browser.
-check: lint
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
+check: .venv/.development
+	$(MAKE) --jobs 2 --output-sync lint quick
+
+quick: .venv/.development
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -26,7 +34,7 @@ format: .venv/.development
 	$(BIN)/ruff check --fix --quiet .
 	$(BIN)/ruff format .
 
-tools:
+tools: .venv/.development
 	bash .ci/tools
 
 # DATA is a folder of MiniWoB++ demonstrations; docs/benchmarks/speed.md says which.

@@ -1,11 +1,14 @@
 """Real parts that the tests share: a Prefect server, an S3 server, a browser, and public recordings."""
 
+import fcntl
+import gc
 import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 import uuid
 from contextlib import ExitStack
@@ -18,11 +21,19 @@ ROOT = Path(__file__).parent.parent
 SLOW = {"prefect_server", "s3_server", "browser", "shared_data"}
 
 
+def pytest_configure():
+    gc.set_threshold(100_000, 20, 100)  # as in the pipeline's workers
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that the quick ones fill the time until the last worker has finished."""
     for item in items:
         on_s3 = hasattr(item, "callspec") and item.callspec.params.get("location") == "s3"
         if on_s3 or SLOW.intersection(item.fixturenames):
             item.add_marker("slow")
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 def lacking(what):
@@ -60,6 +71,31 @@ class Finished:
     @property
     def json(self):
         return json.loads(self.out)
+
+
+@dataclass
+class Demo:
+    folder: Path  # not to be changed
+    made_at: Path  # the store knows its sources by this path, so a test that runs the pipeline puts a copy here
+    out: str
+
+
+@pytest.fixture(scope="session")
+def demo(prefect_server, tmp_path_factory):
+    """One run of `trodden demo`, for all of pytest's workers."""
+    common = tmp_path_factory.getbasetemp()
+    common = common.parent if "PYTEST_XDIST_WORKER" in os.environ else common
+    folder, made_at, out = common / "pristine-demo", common / "demo", common / "demo.txt"
+    with (common / "demo.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            made_at.mkdir(exist_ok=True)
+            command = [sys.executable, "-m", "trodden.cli", "demo"]
+            done = subprocess.run(command, cwd=made_at, capture_output=True, encoding="utf-8")
+            assert done.returncode == 0, done.stdout + done.stderr
+            out.write_text(done.stdout, "utf-8")
+            made_at.rename(folder)
+    return Demo(folder, made_at, out.read_text("utf-8"))
 
 
 @pytest.fixture

@@ -48,26 +48,23 @@ def run(folder, *command):
     assert finished.returncode == 0, finished.stdout[-4000:]
 
 
-@pytest.fixture(scope="module")
-def pristine(tmp_path_factory, prefect_server):
-    folder = tmp_path_factory.mktemp("manual")
-    (folder / "demo").mkdir()
-    run(folder / "demo", "trodden", "demo")
-    return (folder / "demo").rename(folder / "pristine")
-
-
 @pytest.fixture
-def demo(pristine):
-    """Always at the path where it was made, since the store knows its sources by that."""
-    folder = pristine.with_name("demo")
-    shutil.rmtree(folder, ignore_errors=True)
-    return shutil.copytree(pristine, folder)
+def folder(demo):
+    shutil.rmtree(demo.made_at, ignore_errors=True)
+    return shutil.copytree(demo.folder, demo.made_at)
+
+
+def test_other_commands_follow_on_in_the_demos_folder(folder, cli, monkeypatch):
+    monkeypatch.chdir(folder)
+    assert "callable" in {workflow["level"] for workflow in cli("ls", "--json").json}
+    assert not any(stage["computed"] for stage in cli("run", "--json").json["stages"].values())
+    assert cli("demo", "--json").json["demo"]["status"] == "done"
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))])
-def test_the_examples_run(page, demo):
+def test_the_examples_run(page, folder):
     script = f"for example in {list(examples(page))!r}: exec(compile(example, {str(ROOT / page)!r}, 'exec'))"
-    run(demo, sys.executable, "-c", script)
+    run(folder, sys.executable, "-c", script)
 
 
 @pytest.mark.parametrize("page", PAGES)

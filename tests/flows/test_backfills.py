@@ -157,7 +157,7 @@ def test_check_finds_any_damaged_artifact_and_the_rerun_that_it_names_mends_it(s
         assert (check(opened)[1], summary["memory_digest"], summary["errors"]) == ([], digest, []), file
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
 def test_any_history_ends_at_the_clean_rebuilds_memory(tmp_path, seed):
     random = Random(seed)
     pool = [

@@ -8,6 +8,7 @@ import itertools
 import json
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -68,20 +69,22 @@ def assert_recovers(place, nights, crashed):
 
 
 @pytest.mark.slow
-def test_a_crash_before_or_after_any_write(location, nights, monkeypatch):
-    kind = type(Store.open(location).blobs)
-    stride = 1 if THOROUGH or not location.startswith("s3") else 23
-    for moment in itertools.count(0, stride):
-        place, moments = after_first_night(location, moment, nights[0][0]), itertools.count()
+def test_a_crash_before_or_after_any_write(location, nights, monkeypatch, tmp_path):
+    """What a crash after one write leaves is what a crash before the next one leaves."""
+    kind, remote = type(Store.open(location).blobs), location.startswith("s3")
+    first = after_first_night(tmp_path, "first", nights[0][0])
+    for moment in itertools.count(0, 12 if remote and not THOROUGH else 1):
+        if remote:
+            place = after_first_night(location, moment, nights[0][0])
+        else:
+            place = shutil.copytree(first, f"{location}/{moment}")
+        writes = itertools.count()
 
-        def failing(write, moment=moment, moments=moments):
+        def failing(write, moment=moment, writes=writes):
             def attempt(*arguments):
-                if next(moments) >= moment:
+                if next(writes) >= moment:
                     raise Crash
-                result = write(*arguments)
-                if next(moments) >= moment:
-                    raise Crash
-                return result
+                return write(*arguments)
 
             return attempt
 
@@ -94,7 +97,7 @@ def test_a_crash_before_or_after_any_write(location, nights, monkeypatch):
             except Crash:
                 pass
         assert_recovers(place, nights, moment)
-    assert moment > 40
+    assert moment > 20
 
 
 def written(place):

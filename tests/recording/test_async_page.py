@@ -1,11 +1,13 @@
 import asyncio
 
+import pytest
 from playwright.async_api import async_playwright
 
 from trodden.recording import Recorder
 from trodden.runtime.chromium import launch
 
 
+@pytest.mark.slow
 def test_an_async_page_and_tools_share_a_timeline(site, folder, saved):
     async def work():
         async with async_playwright() as playwright:

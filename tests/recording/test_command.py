@@ -44,6 +44,7 @@ def session(chrome, site, folder, tmp_path):
         command.kill()
 
 
+@pytest.mark.slow
 def test_enter_ends_it_and_the_person_says_how_it_went(session, saved):
     out, _ = session[0].communicate("\nperhaps\ny\n42\n", timeout=60)
     recording = saved()
@@ -51,6 +52,7 @@ def test_enter_ends_it_and_the_person_says_how_it_went(session, saved):
     assert {name.rpartition(".")[2] for name in recording.media} == {"jpg", "webm"}
 
 
+@pytest.mark.slow
 def test_closing_the_tab_ends_it(session, saved):
     command, tab = session
     tab.close()
@@ -60,6 +62,7 @@ def test_closing_the_tab_ends_it(session, saved):
 
 
 @pytest.mark.parametrize(("sign", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.slow
 def test_an_interruption_or_a_crash_keeps_what_was_recorded(session, saved, sign, code):
     session[0].send_signal(sign)
     assert session[0].wait(timeout=60) == code

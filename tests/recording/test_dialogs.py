@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from playwright.async_api import async_playwright
 
 from tests.induction.learning import Learned
@@ -23,6 +24,7 @@ def clicking(**options):
     return Workflow(name="w", app="a", goal="g", steps=(Act(action="click", target=ANY_BUTTON, **options),))
 
 
+@pytest.mark.slow
 def test_an_async_page_is_answered_too():
     async def work():
         async with async_playwright() as playwright:

@@ -33,9 +33,16 @@ def calls(outcome):
     return [(action["name"], *action["arguments"].values()) for action in outcome.actions]
 
 
-@pytest.fixture
-def ask(memory):
+@pytest.fixture(scope="module")
+def ask(demo):
+    memory = Memory.open(demo.folder / ".trodden")
     return lambda instruction, catalogue: memory.run(instruction, Tools(catalogue.tools))
+
+
+def test_the_demo_ends_with_a_right_answer_about_a_new_machine(demo):
+    assert f"search_equipment(number='{NUMBER}')" in demo.out
+    assert "(right," in demo.out.splitlines()[-1]
+    assert not any(NUMBER in file.read_text(encoding="utf-8") for file in (demo.folder / "recordings").iterdir())
 
 
 @pytest.mark.parametrize("wording", WORDINGS["inspection"])

@@ -68,6 +68,7 @@ def test_search_read_report_and_revocation(store, mode):
     assert [(each.behaviour, each.status) for each in store.outcomes()] == [(RENEW.behaviour, "wrong")]
 
 
+@pytest.mark.slow
 def test_callable_workflows_are_typed_tools_over_an_upstream_server(store):
     prefixed = FIND_BOOK.but(name="найти книгу", steps=(FIND_BOOK.steps[0].but(tool="mcp__desk__find"),))
     unrunnable = [entry(GREET), entry(simple("print")), entry(simple("find"), "hint")]
@@ -105,6 +106,7 @@ def test_callable_workflows_are_typed_tools_over_an_upstream_server(store):
     with_server(store, work, "--upstream", python("tests.serving.desk_server"))
 
 
+@pytest.mark.slow
 def test_a_workflow_runs_in_the_servers_browser(store):
     store.publish([*LIBRARY, entry(GREET)])
 
@@ -116,6 +118,7 @@ def test_a_workflow_runs_in_the_servers_browser(store):
     with_server(store, work, "--browser", f"data:text/html,{quote(GUEST_BOOK)}")
 
 
+@pytest.mark.slow
 def test_a_running_browser_is_used_and_left_open(store):
     from playwright.async_api import async_playwright
 
@@ -136,6 +139,7 @@ def test_a_running_browser_is_used_and_left_open(store):
     assert asyncio.run(person()) == "Welcome, Noor"
 
 
+@pytest.mark.slow
 def test_an_upstream_server_at_an_address(store):
     async def work(client):
         assert (await client.call_tool("find-borrower", {"code": "B-7"})).structured_content[
