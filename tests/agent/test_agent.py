@@ -5,6 +5,7 @@ from tests.llm.scripted import call, completion, error, offered, text_of
 from trodden.agent import Advice, Agent
 from trodden.core.settings import Settings
 from trodden.core.workflow import Ask, Open, UseTool
+from trodden.matching import choose
 from trodden.runtime import Browser, Tools, drive, execute
 
 LOOK, CANCEL_IT = call("get_order", number=17), call("cancel_order", number=17)
@@ -16,7 +17,7 @@ def agent(server, confirm=None, ask_user=None, **changes):
 
 
 def first(*workflows):
-    return Advice(workflows=workflows, first=True)
+    return Advice(workflows=workflows, first=lambda adviser, request, page: choose(request, workflows, page))
 
 
 def decision(answer, sure=True):

@@ -7,8 +7,10 @@ import re
 import pyarrow.parquet as pq
 import pytest
 
+from tests.agent.shop import BUYER
 from tests.llm.scripted import TOKENS, call, error, offered, text_of
 from tests.llm.sketches import catalogue, inspection, wordings
+from tests.serving.made import entry
 from trodden import Memory
 from trodden.agent.scores import interval
 from trodden.example import recordings
@@ -89,6 +91,14 @@ def test_do_reports_the_outcome(server, project, cli):
     server.will(error(503))
     stopped = cli("do", "Who bought order 17?", "--tools", "shop_tools:functions")
     assert stopped.code == 1 and stopped.out.startswith("stopped: The model server")
+
+
+def test_do_asks_the_model_to_choose_where_the_matcher_is_unsure(server, project, cli, tmp_path):
+    project()
+    Store.open(tmp_path / ".trodden").publish([entry(BUYER)])
+    server.will({"workflow": "find-buyer", "arguments": [{"name": "number", "value": "17"}]})
+    done = cli("do", "Who snagged order 17?", "--tools", "shop_tools:functions", "--json").json
+    assert (done["workflow"], done["result"], done["tokens"]) == ("find-buyer", "Buyer17x", TOKENS)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 import pytest
 
+from tests.llm.scripted import server
 from tests.serving.made import LIBRARY
 from trodden.storage import Store
+
+__all__ = ["server"]
 
 
 @pytest.fixture

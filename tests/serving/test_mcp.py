@@ -1,6 +1,7 @@
 """The server as a process of its own, through the SDK's client."""
 
 import asyncio
+import os
 import shlex
 import socket
 import subprocess
@@ -33,7 +34,7 @@ def python(*words):
 def with_server(store, work, *options, mode="auto"):
     async def session():
         words = ["-m", "trodden.cli", "mcp", "--store", store.location, *options]
-        server = StdioServerParameters(command=sys.executable, args=words, cwd=ROOT)
+        server = StdioServerParameters(command=sys.executable, args=words, cwd=ROOT, env=dict(os.environ))
         async with Client(server, mode=mode, read_timeout_seconds=120) as client:
             await work(client)
 
@@ -212,3 +213,18 @@ def test_record_induce_and_call_over_the_git_server(tmp_path, prefect_server):
     with_server(store, work, "--upstream", python("mcp_server_git"), "--min-level", "hint")
     assert git(unseen, "branch", "--show-current") == "spike-9"
     assert git(unseen, "branch", "--format=%(refname:short)").split() == ["main", "spike-9"]
+
+
+def test_with_a_model_an_instruction_is_run(store, server, tmp_path):
+    (config := tmp_path / "model.toml").write_text(f'[model]\nname = "m"\nbase_url = "{server.settings().base_url}"')
+    server.will({"workflow": "find-borrower", "arguments": [{"name": "code", "value": "B-8"}]})
+
+    async def work(client):
+        async def run(instruction):
+            return (await client.call_tool("run_instruction", {"instruction": instruction})).structured_content
+
+        assert "run_instruction" in await tools_of(client)
+        assert (await run("Who has borrowed B-7?"))["result"] == "reader of B-7" and not server.requests
+        assert (await run("Who has nabbed B-8?"))["result"] == "reader of B-8"
+
+    with_server(store, work, "--upstream", python("tests.serving.desk_server"), "--config", str(config))

@@ -1,17 +1,23 @@
 """The memory as an agent gets it for one task."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from trodden.core.evidence import Level, at_least
 from trodden.core.trajectory import Trajectory
-from trodden.core.workflow import UseTool, Workflow
+from trodden.core.tree import Node
+from trodden.core.workflow import Workflow
 from trodden.llm.describe import action_text, observation_text
 from trodden.llm.tokens import count
+from trodden.matching import Binding, Unsure
+from trodden.serving.asking import Adviser
 from trodden.serving.memory import Memory, registry_of
+from trodden.serving.running import choice
 from trodden.text.words import stems
 
 FORMS = ("none", "text", "actions", "both")
+Chooser = Callable[[Adviser, str, Node | None], Binding | Unsure]
 OFFERED = 3  # workflows or recordings, at most
 
 
@@ -20,13 +26,7 @@ class Advice:
     text: str = ""
     workflows: tuple[Workflow, ...] = ()  # offered as actions
     library: Mapping[str, Workflow] = field(default_factory=dict)  # what those call, by behaviour
-    first: bool = False  # a workflow that fits the instruction runs before the model is asked
-
-    @property
-    def readers(self) -> set[str]:
-        """The tools that its workflows call, and only to read."""
-        calls = [call for workflow in self.workflows for call in workflow.parts(UseTool)]
-        return {call.tool for call in calls} - {call.tool for call in calls if call.writes}
+    first: Chooser | None = None  # the workflow that it finds for the instruction runs before the agent's first turn
 
 
 def from_memory(
@@ -44,7 +44,9 @@ def from_memory(
         return Advice()
     text = memory.prompt(instruction, app, OFFERED, budget) if form in ("text", "both") else ""
     matches = memory.search(instruction, app, OFFERED) if form in ("actions", "both") else ()
-    return Advice(text, tuple(match.workflow for match in matches if at_least(match.level, min_level)), registry, first)
+    workflows = tuple(match.workflow for match in matches if at_least(match.level, min_level))
+    chooser = partial(choice, registry, app, min_level) if first and form in ("actions", "both") else None
+    return Advice(text, workflows, registry, chooser)
 
 
 def from_recordings(recordings: Sequence[Trajectory], instruction: str, budget: int = 2000) -> Advice:

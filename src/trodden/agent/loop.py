@@ -19,13 +19,14 @@ from trodden.core.trajectory import Tool, Trajectory, Turn
 from trodden.core.workflow import Workflow
 from trodden.llm import Choice, Model, NoAnswer, Option, Postponed, Prompt, Section
 from trodden.llm.describe import element_text, value_text
-from trodden.matching import Binding, choose
+from trodden.matching import Binding
 from trodden.runtime import Action, Browser, Failed, Outcome, Question, Tools, WorkingMemory, World, drive, execute
 from trodden.runtime.acting import Confirm
-from trodden.safety.writes import Writes
+from trodden.serving.asking import Adviser
+from trodden.serving.conversation.plan import writing_by
 
 _ACT = """You carry out the user's request, step by step. Use only values that the request or an observation gives. \
-Do no more than is asked. Where the memory fits the request, follow it."""
+Do no more than is asked, and keep to the policy. Where the memory fits the request, follow it."""
 _CIRCLES = 3  # turns that are alike in every way
 
 
@@ -45,6 +46,7 @@ class Agent:
     ask_user: Callable[[str], str] | None = None  # without it, a question for the user stops the task
     allowance: int | None = None  # tokens for one task, stored replies included; it ends with the turn that passes it
     now: datetime | None = None  # by default the real time
+    policy: str = ""  # the app's rules, as a system message has them
 
     def do(
         self, instruction: str, world: World, advice: Advice | None = None, stopped: Outcome | None = None
@@ -79,6 +81,7 @@ class _Task:
             agent.now or datetime.now().astimezone(),
         )
         self.journal = Journal(self.redactor.mask(instruction))
+        self.policy = self.redactor.mask(agent.policy)
         self.turns = [Turn("user", instruction, 0)]
         self.actions: list[dict[str, Any]] = []
         self.not_again: list[tuple[str, Any]] = []  # writes that may already have taken effect
@@ -96,9 +99,9 @@ class _Task:
 
     def work(self, stopped: Outcome | None) -> None:
         page = drive(self.world.look())
-        candidates = self.advice.workflows if self.advice.first and stopped is None else ()
-        if candidates and isinstance(chosen := choose(self.instruction, candidates, page), Binding):
-            stopped = self._execute(chosen.workflow, chosen.arguments)
+        if self.advice.first and stopped is None:
+            if isinstance(chosen := self.advice.first(Adviser(self.agent.model), self.instruction, page), Binding):
+                stopped = self._execute(chosen.workflow, chosen.arguments)
         if stopped is not None and (outcome := self._follow(f"workflow {stopped.workflow}", stopped)).status == "done":
             raise _End("done", outcome.reason, outcome.result, outcome)
         self._gather_moves(on_a_page=page is not None)
@@ -131,6 +134,7 @@ class _Task:
             steps=steps,
             answer=answer,
             time=self.began.astimezone(UTC),
+            system=self.agent.policy,
             tools=[Tool(tool.name, tool.description, tool.parameters) for tool in self.tools],
             turns=[*self.turns, Turn("assistant", answer, len(steps))],
             first_page=steps[0].page if steps else last_page,
@@ -154,15 +158,15 @@ class _Task:
         if shown := self.redactor.mask_page(page) if page else "":
             self.journal.saw(shown)
         request = Section("request", self.journal.memory.goal, whole=True)
-        clock = [Section("time", f"{self.began:%A, %Y-%m-%d %H:%M}", whole=True)] if self.agent.now else []
         sections = [
+            Section("policy", self.policy),
             Section("memory", self.advice.text),
-            *clock,
             request,
             *self.journal.sections,
             Section("page", shown),
         ]
-        choices = self.agent.model.choose(Prompt(_ACT, sections, "What next?"), [o for o, _ in self.moves.values()])
+        prompt = Prompt(_ACT, sections, "What next?", now=self.began)
+        choices = self.agent.model.choose(prompt, [option for option, _ in self.moves.values()])
         self.journal.begin_turn()
         before, acted = len(self.journal.entries), False
         for choice in choices:
@@ -192,7 +196,7 @@ class _Task:
         return False
 
     def _call(self, name: str, arguments: dict[str, Any]) -> bool:
-        writing = Writes((), self.agent.settings.induction, self.advice.readers)(name, arguments)
+        writing = writing_by(self.advice.workflows, self.agent.settings.induction)(name, arguments)
         action = Action("call", name, self.redactor.unmask(arguments), writes=writing)
         return self._perform(action, f"{name}({value_text(arguments)})", {"arguments": arguments})
 
@@ -251,7 +255,8 @@ class _Task:
         else:
             cover, page = self.redactor.mask, self.redactor.mask_page(self.world.page) if self.world.page else ""
             findings, asked = cover(outcome.working_memory.important), replace(question, text=cover(question.text))
-            answer = self.redactor.unmask(decide(self.agent.model, asked, self.journal.memory.goal, findings, page))
+            known = {"policy": self.policy, "request": self.journal.memory.goal, "findings": findings, "page": page}
+            answer = self.redactor.unmask(decide(self.agent.model, asked, known, self.began))
             if answer is None:
                 raise _End("stopped", f"The agent could not decide: {question.text}", source=outcome)
         if not question.into and answer.strip(" .").casefold() not in ("yes", "y"):

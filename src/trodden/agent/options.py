@@ -1,16 +1,16 @@
 """What an agent can choose from: tools, actions on a page, workflows, and a few moves of its own."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pydantic import PydanticUserError, TypeAdapter
-
 from trodden.core.workflow import Parameter, Workflow
 from trodden.llm import Option
 from trodden.llm.choices import Schema, record
 from trodden.runtime.patches import Patch
+from trodden.runtime.tools import described
 
 _TEXT, _ELEMENT = {"type": "string"}, {"type": "integer"}
 _TYPES: dict[str, Schema] = {
@@ -40,11 +40,8 @@ REMEMBER = Option(
 
 
 def for_tool(name: str, function: Callable[..., Any]) -> Option:
-    """Its docstring and annotations say how it is called."""
-    try:
-        schema = TypeAdapter(function).json_schema()  # type: ignore[arg-type]
-    except (PydanticUserError, NameError, TypeError, ValueError):
-        schema = {}
+    tool = described(name, function)
+    schema = copy.deepcopy(tool.parameters)
     if schema.get("type") != "object":
         named = [
             p
@@ -55,7 +52,7 @@ def for_tool(name: str, function: Callable[..., Any]) -> Option:
         schema = {"type": "object", "properties": {parameter.name: {} for parameter in named}, "required": required}
     for field in schema.get("properties", {}).values():
         field.pop("title", None)
-    return Option(name, " ".join((inspect.getdoc(function) or "").split()), schema)
+    return Option(name, " ".join(tool.description.split()), schema)
 
 
 def for_workflow(workflow: Workflow) -> Option:

@@ -9,7 +9,7 @@ With --learn, each attempt is judged, and what succeeded is in the memory for th
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("instructions", nargs="+", metavar="INSTRUCTION", help="several are done one by one; - reads lines of stdin")
-    add("--tools", metavar="MODULE:FUNCTION", help="a function beside the settings that returns {name: function}")
+    add("--tools", metavar="MODULE:FUNCTION", help="a function beside the settings that returns the tools")
     add("--url", help="work in a browser, starting each task at this address")
     add("--app", help="whose memory to use and add to (default: any; with --learn, the site's or the module's name)")
     add("--memory", choices=("none", "text", "actions", "both"), default="both", help="how the agent gets it")
@@ -119,6 +119,7 @@ def _worlds(args: argparse.Namespace, settings: "Settings") -> Iterator[Callable
 
 def _tools(reference: str, settings: "Settings") -> dict[str, Callable[..., Any]]:
     from trodden.evaluators.plugins import load_function
+    from trodden.runtime import Tools
 
     if not all(reference.partition(":")):
         raise UsageError(f'--tools is "{reference}". Give a module and a function in it, as in mytools:functions.')
@@ -128,9 +129,12 @@ def _tools(reference: str, settings: "Settings") -> dict[str, Callable[..., Any]
     except Exception as error:
         remedy = "Name a function that takes no arguments and returns the tools."
         raise UsageError(f"{reference} raised {type(error).__name__}: {error}. {remedy}") from error
-    if not isinstance(tools, Mapping) or not all(map(callable, tools.values())):
-        raise UsageError(f"{reference} did not return tools. Have it return a dictionary of functions by name.")
-    return dict(tools)
+    try:
+        return Tools(tools).functions
+    except (TypeError, UsageError):
+        raise UsageError(
+            f"{reference} did not return tools. Have it return a dictionary of functions by name."
+        ) from None
 
 
 def _ask(question: str) -> str:

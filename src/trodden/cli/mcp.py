@@ -1,7 +1,8 @@
 """Serve the memory to an agent over MCP, on stdin and stdout.
 
 It has tools to search and read workflows, and to report how one went. Given an upstream server or a
-browser, it also offers each callable workflow that these can run as a typed tool. For example:
+browser, it also offers each callable workflow that these can run as a typed tool. With a [model] in
+the settings, run_instruction picks the workflow and its arguments from a task's words. For example:
 
   trodden mcp --store /srv/memory --upstream "mcp-server-git --repository ."
 """
@@ -10,7 +11,7 @@ import argparse
 from contextlib import redirect_stdout
 from importlib.util import find_spec
 
-from trodden.cli.frame import location_of
+from trodden.cli.frame import location_of, settings_of
 from trodden.core.errors import UsageError
 
 
@@ -35,7 +36,7 @@ def main(args: argparse.Namespace) -> None:
     from trodden.serving.mcp.server import serve
     from trodden.serving.memory import Memory, registry_of
 
-    memory = Memory.open(location_of(args))
+    memory = Memory.open(location_of(args), config=settings_of(args))
     registry_of(memory).require(args.app)
     with redirect_stdout(args.stdout):
         anyio.run(serve, memory, args.app, args.min_level, args.upstream, args.browser, args.cdp)

@@ -2,9 +2,11 @@
 
 import copy
 import json
+import re
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, Protocol, Self, TypeVar
 
 import msgspec
@@ -17,8 +19,10 @@ from trodden.llm.errors import NoAnswer
 from trodden.llm.prompt import Message, Prompt, size
 from trodden.llm.server import Completion, Server
 from trodden.llm.tokens import Meter, Usage, count
+from trodden.text.values import DATE, TIME
 
 _HALVINGS = 3  # of an input that the server finds too long
+_DATED = re.compile(f"{DATE}|{TIME}")
 _ECHO = 600  # characters of an unusable reply that a repair shows again
 
 
@@ -93,7 +97,7 @@ class Model:
             form = _bound_to("Calls", schema_of(options), strict=False)  # users' tools need not have strict schemas
             listed = "\n".join(option.as_text for option in options)
             how = 'Reply with JSON: {"calls": [{"name": ..., "arguments": {...}}]}. You can call:'
-            prompt = Prompt(f"{prompt.instructions}\n{how}\n{listed}", prompt.sections, prompt.question, prompt.about)
+            prompt = replace(prompt, instructions=f"{prompt.instructions}\n{how}\n{listed}")
         return self._converse(prompt, form, lambda completion: read_choices(completion, options))
 
     def map(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
@@ -108,7 +112,7 @@ class Model:
         repairs = halvings = 0
         while True:
             messages = prompt.messages(room - size(repair), settings.vision) + repair
-            completion = self._complete(messages, form, prompt.about, attempt=repairs)
+            completion = self._complete(messages, form, prompt, attempt=repairs)
             if completion.ending == "refused":
                 raise NoAnswer(f"The model refused: {completion.text[:200]}")
             if completion.ending == "overlong":
@@ -129,15 +133,18 @@ class Model:
                 {"role": "user", "content": f"That reply cannot be used: {fault}. Reply again, in full."},
             ]
 
-    def _complete(
-        self, messages: list[Message], form: dict[str, Any], about: Sequence[str], attempt: int
-    ) -> Completion:
+    def _complete(self, messages: list[Message], form: dict[str, Any], prompt: Prompt, attempt: int) -> Completion:
         settings = self.settings
         request = {"model": settings.name, "messages": messages, "max_completion_tokens": settings.reply_tokens, **form}
         if settings.temperature is not None:
             request["temperature"] = settings.temperature
-        key = digest(request, attempt)
-        if stored := self._stored(key):
+        key = timeless = digest(request, attempt)
+        if prompt.now:
+            system, user, *repair = messages
+            clock = f"<time>\n{prompt.now:%A, %Y-%m-%d %H:%M}\n</time>"
+            request["messages"] = [system, _followed(user, clock), *repair]
+            key = digest(request, attempt)
+        if stored := self._stored(timeless) or (key != timeless and self._stored(key)):
             self._meter.reused(stored.tokens)
             return stored
         with self._connecting:
@@ -147,8 +154,10 @@ class Model:
             if not completion.tokens and completion.ending != "overlong":  # the server keeps no count
                 completion.tokens = size(messages) + count(completion.text + str(completion.calls))
             self._meter.paid(completion.tokens)
+        if not _DATED.search(f"{completion.text} {completion.calls}"):
+            key = timeless  # or work that is resumed another day would pay for it again
         if self._replies is not None:
-            self._replies.put(key, msgspec.json.encode(completion).decode(), about)
+            self._replies.put(key, msgspec.json.encode(completion).decode(), prompt.about)
         return self._stored(key) or completion  # if another run stored its reply first, that one counts
 
     def _stored(self, key: str) -> Completion | None:
@@ -157,6 +166,12 @@ class Model:
             return msgspec.json.decode(text, type=Completion) if text else None
         except msgspec.DecodeError:
             return None
+
+
+def _followed(message: Message, text: str) -> Message:
+    content = message["content"]
+    more = f"\n{text}" if isinstance(content, str) else [{"type": "text", "text": text}]
+    return message | {"content": content + more}
 
 
 def _bound_to(name: str, schema: Schema, strict: bool) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from trodden.llm.errors import NoAnswer
@@ -29,6 +30,7 @@ class Prompt:
     sections: Sequence[Section]
     question: str = ""
     about: Sequence[str] = ()  # keys of the recordings that it shows, so that the reply is forgotten with them
+    now: datetime | None = None  # for a model that acts
 
     def messages(self, room: int, vision: bool) -> list[Message]:
         """The messages within `room` tokens. The longest sections lose their middle first."""

@@ -7,23 +7,14 @@ from datetime import UTC, datetime
 from functools import wraps
 from typing import Any
 
-from pydantic import PydanticUserError, TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from trodden.core.trajectory import Step, Tool
+from trodden.core.trajectory import Step
 from trodden.core.tree import decoded
 from trodden.safety.results import failure_in
 
 Function = Callable[..., Any]
 DEEPEST = 100  # levels of a value that are recorded
-
-
-def described(name: str, function: Any) -> Tool:
-    try:
-        schema = TypeAdapter(function).json_schema()
-    except (PydanticUserError, NameError, TypeError, ValueError):  # its annotations have no form in JSON Schema
-        schema = {}
-    return Tool(name, inspect.getdoc(function) or "", schema)
 
 
 def recorded(name: str, function: Function, keep: Callable[[Step], None]) -> Function:

@@ -9,12 +9,13 @@ from urllib.parse import urlsplit
 
 from trodden.core.errors import UsageError
 from trodden.core.trajectory import Step, Turn
-from trodden.recording.calls import Function, described, recorded
+from trodden.recording.calls import Function, recorded
 from trodden.recording.journal import Journal
 from trodden.recording.tabs import Tabs
 from trodden.recording.timeline import Tab, Timeline
 from trodden.recording.video import Video
 from trodden.runtime.flow import Flow, drive, drive_async, is_async
+from trodden.runtime.tools import described
 
 
 class Recorder:

@@ -6,7 +6,7 @@ the async driver awaits it first, where it needs that.
 
 import inspect
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Awaitable, Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -35,21 +35,27 @@ class Slow:
     """Yielded to have work done that would hold up an event loop."""
 
     work: Callable[[], Any]
+    work_async: Callable[[], Awaitable[Any]] | None = None  # the same, where it has such a form
 
 
 def drive(flow: Flow[T], reply: Any = None) -> T:
     try:
-        while not isinstance(reply := flow.send(reply), Pause):
-            if isinstance(reply, Rest):
-                time.sleep(reply.seconds)
-            elif isinstance(reply, Slow):
-                reply = reply.work()
-            elif inspect.isawaitable(reply):
-                getattr(reply, "close", lambda: None)()
+        asked = flow.send(reply)
+        while not isinstance(asked, Pause):
+            if isinstance(asked, Rest):
+                time.sleep(asked.seconds)
+            elif inspect.isawaitable(asked):
+                getattr(asked, "close", lambda: None)()
                 raise UsageError("An async tool or page was given to a sync call. Use the call's async form.")
+            try:
+                reply = asked.work() if isinstance(asked, Slow) else asked
+            except Exception as error:
+                asked = flow.throw(error)
+            else:
+                asked = flow.send(reply)
     except StopIteration as finished:
         return finished.value  # type: ignore[no-any-return]
-    return _paused(flow, reply)  # type: ignore[no-any-return]
+    return _paused(flow, asked)  # type: ignore[no-any-return]
 
 
 async def drive_async(flow: Flow[T], reply: Any = None) -> T:
@@ -61,7 +67,7 @@ async def drive_async(flow: Flow[T], reply: Any = None) -> T:
             if isinstance(asked, Rest):
                 asked = asyncio.sleep(asked.seconds)
             elif isinstance(asked, Slow):
-                asked = asyncio.to_thread(asked.work)
+                asked = asked.work_async() if asked.work_async else asyncio.to_thread(asked.work)
             try:
                 reply = await asked if inspect.isawaitable(asked) else asked
             except Exception as error:

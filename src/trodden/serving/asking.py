@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from trodden.core.index import Index
-from trodden.core.settings.model import ModelSettings
 from trodden.core.tree import Node
 from trodden.core.workflow import Workflow
 from trodden.llm import Model, NoAnswer, Postponed, Prompt, Reply, Section
@@ -28,8 +27,8 @@ class Chosen(Reply):
 
 
 class Adviser:
-    def __init__(self, settings: ModelSettings) -> None:
-        self._model = Model(settings)
+    def __init__(self, model: Model) -> None:
+        self._model = model
 
     def __call__(
         self, request: str, unsure: Unsure, known: Sequence[Workflow], page: Node | Index | None

@@ -18,6 +18,7 @@ from trodden.serving.search import Matches, Request, matches
 from trodden.storage import Store
 
 if TYPE_CHECKING:
+    from trodden.core.settings import Settings
     from trodden.serving.asking import Adviser
 
 Served = Literal["callable", "hint"]
@@ -37,7 +38,7 @@ class Memory:
         cls,
         store: str | os.PathLike[str] | Store = ".trodden",
         snapshot: int | None = None,
-        config: str | os.PathLike[str] | None = None,
+        config: str | os.PathLike[str] | Settings | None = None,
     ) -> Memory:
         """The memory that a folder or an s3:// prefix serves now, or as of a snapshot.
 
@@ -45,11 +46,12 @@ class Memory:
         """
         memory = cls()
         if config is not None:
-            from trodden.core.settings import load_settings
+            from trodden.core.settings import Settings, load_settings
+            from trodden.llm import Model
             from trodden.serving.asking import Adviser
 
-            model = load_settings(os.fspath(config)).model
-            memory._adviser = Adviser(model) if model else None
+            model = (config if isinstance(config, Settings) else load_settings(os.fspath(config))).model
+            memory._adviser = Adviser(Model(model)) if model else None
         memory._store = Store.open(store)
         if snapshot is None:
             memory._file = ""
@@ -84,7 +86,7 @@ class Memory:
 
     def run(
         self,
-        instruction: str,
+        instruction: Request,
         world: World,
         app: str | None = None,
         min_level: Served = "callable",
@@ -94,6 +96,7 @@ class Memory:
         """Does what the instruction asks, or stops and says why. `confirm` is asked before each step that writes.
 
         "Today" and "next Friday" count from `now`, which is by default this machine's time.
+        Of a list of chat messages it does the latest request, and repeats no write that they show.
         """
         return drive(by_instruction(self._registry, instruction, world, app, min_level, confirm, now, self._adviser))
 
@@ -111,7 +114,7 @@ class Memory:
 
     async def run_async(
         self,
-        instruction: str,
+        instruction: Request,
         world: World,
         app: str | None = None,
         min_level: Served = "callable",
@@ -145,3 +148,7 @@ class Memory:
 def registry_of(memory: Memory) -> Registry:
     """For Trodden's own modules; no part of the public API."""
     return memory._registry
+
+
+def has_a_model(memory: Memory) -> bool:
+    return memory._adviser is not None

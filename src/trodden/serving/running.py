@@ -1,22 +1,24 @@
 """Runs a served workflow, or stops and says why there is none to run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.evidence import Entry, FormerCall, Level, at_least
 from trodden.core.index import Index
 from trodden.core.tree import Node
-from trodden.core.workflow import Workflow
 from trodden.matching import Binding, Unsure, choose
 from trodden.runtime import Flow, Outcome, World, attempt, execute
 from trodden.runtime.acting import Confirm
 from trodden.runtime.dispatch import stopped
+from trodden.serving.conversation.continuing import continued
+from trodden.serving.conversation.history import History, messages_of
 from trodden.serving.former import as_of_today
 from trodden.serving.outline import sentence
 from trodden.serving.registry import Registry
-from trodden.serving.search import shortlist
+from trodden.serving.search import Request, shortlist
 
 if TYPE_CHECKING:
     from trodden.serving.asking import Adviser
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 def by_instruction(
     registry: Registry,
-    instruction: str,
+    instruction: Request,
     world: World,
     app: str | None,
     floor: Level,
@@ -34,27 +36,36 @@ def by_instruction(
 ) -> Flow[Outcome]:
     _check(world, floor, now)
     if not isinstance(instruction, str):
-        raise UsageError("The instruction must be text. For a conversation, use search or prompt, and then call.")
+        run = partial(by_instruction, registry, app=app, floor=floor, confirm=confirm, now=now, adviser=adviser)
+        return (yield from continued(History(messages_of(instruction)), world, registry, app, run))
     try:
         registry.require(app)
     except TroddenError as error:
         return stopped(str(error))
+    chooser = partial(choice, registry, app, floor, adviser)
+    return (yield from attempt(instruction, (), world, registry, confirm, now, lambda ask, _, page: chooser(ask, page)))
+
+
+def choice(
+    registry: Registry,
+    app: str | None,
+    floor: Level,
+    adviser: "Adviser | None",
+    instruction: str,
+    page: Node | Index | None,
+) -> Binding | Unsure:
     eligible = [registry.entry(place).workflow for place in shortlist(registry, instruction, floor, app)]
     others = map(registry.entry, shortlist(registry, instruction, "revoked", app))
     barred = [entry for entry in others if not at_least(entry.level, floor) and entry.is_rival]
     rivals = [entry.workflow for entry in barred]
-
-    def chooser(request: str, workflows: Sequence[Workflow], page: Node | Index | None) -> Binding | Unsure:
-        chosen = choose(request, workflows, page, rivals)
-        if isinstance(chosen, Binding):
-            return chosen
-        if meant := next((entry for entry in barred if entry.workflow is chosen.meant), None):
-            return Unsure(_barred(meant))
-        if not len(registry.places(floor, app)):
-            return Unsure(_nothing_eligible(registry, app))
-        return adviser(request, chosen, [*workflows, *rivals], page) if adviser else chosen
-
-    return (yield from attempt(instruction, eligible, world, registry, confirm, now, chooser))
+    chosen = choose(instruction, eligible, page, rivals)
+    if isinstance(chosen, Binding):
+        return chosen
+    if meant := next((entry for entry in barred if entry.workflow is chosen.meant), None):
+        return Unsure(_barred(meant))
+    if not len(registry.places(floor, app)):
+        return Unsure(_nothing_eligible(registry, app))
+    return adviser(instruction, chosen, [*eligible, *rivals], page) if adviser else chosen
 
 
 def by_name(

@@ -10,7 +10,7 @@ from trodden.core.workflow import UseTool, Workflow
 from trodden.matching import Binding, choose
 from trodden.matching.ranking import top
 from trodden.serving.conversation import next_steps
-from trodden.serving.conversation.history import History
+from trodden.serving.conversation.history import History, messages_of
 from trodden.serving.registry import Registry
 
 Request = str | Sequence[Any]  # an instruction, or chat messages
@@ -43,7 +43,7 @@ def matches(registry: Registry, request: Request, app: str | None, count: int) -
     if isinstance(request, str):
         found = [_match(registry, *best) for best in _fitting(registry, request, app, count)]
     else:
-        found = _in_conversation(registry, _messages(request), app, count)
+        found = _in_conversation(registry, messages_of(request), app, count)
     return Matches(found, registry.snapshot)
 
 
@@ -111,12 +111,3 @@ def _match(registry: Registry, place: int, score: float, next_step: str = "") ->
     entry = registry.entry(place)
     workflow = entry.workflow
     return Match(workflow.name, workflow.app, entry.level, workflow.goal, round(score, 3), next_step, workflow)
-
-
-def _messages(request: Any) -> list[Mapping[str, Any]]:
-    """A history often mixes dictionaries with the SDK's own objects."""
-    if isinstance(request, list | tuple):
-        messages = [each.model_dump() if hasattr(each, "model_dump") else each for each in request]
-        if all(isinstance(message, Mapping) for message in messages):
-            return messages
-    raise UsageError('Give the instruction as text, or as a list of messages like {"role": "user", "content": "…"}.')

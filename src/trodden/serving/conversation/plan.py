@@ -9,6 +9,8 @@ from typing import Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
+from trodden.core.settings.learning import InductionSettings
+from trodden.safety.writes import Writes
 from trodden.serving.conversation.history import History, PastCall
 from trodden.text.words import stems
 
@@ -63,6 +65,13 @@ class Plan:
         """The variables that hold results, after these calls."""
         made = {call.tool: call for call in followed}
         return {step.into: made[step.tool].tree for step in self.calls if step.tool in made}
+
+
+def writing_by(workflows: Sequence[w.Workflow], settings: InductionSettings | None = None) -> Writes:
+    """Tells whether a call writes, where all that is known of its tool is how these workflows use it."""
+    calls = [call for workflow in workflows for call in workflow.parts(w.UseTool)]
+    readers = {call.tool for call in calls} - {call.tool for call in calls if call.writes}
+    return Writes((), settings or InductionSettings(), readers)
 
 
 def _variables(call: w.UseTool) -> list[str]:

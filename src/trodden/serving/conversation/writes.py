@@ -27,7 +27,7 @@ def agreed(history: History, plans: Sequence[Plan]) -> Rehearsal | None:
     if not history.latest.is_consent or history.has_just_failed:
         return None
     for text in history.latest.agreed:
-        places = {plan: place for plan in plans if (place := _named_at(text, plan, history)) is not None}
+        places = {plan: place for plan in plans if (place := named_at(text, plan, history)) is not None}
         if places:
             named = sorted(places, key=lambda plan: (not plan.hands_over, places[plan]))
             return unfinished(history, [next(same) for _, same in groupby(named, places.get)])  # one verb, one write
@@ -49,7 +49,7 @@ def _verb(plan: Plan) -> str:
     return "".join(words(plan.calls[-1].tool)[:1])
 
 
-def _named_at(text: str, plan: Plan, history: History) -> int | None:
+def named_at(text: str, plan: Plan, history: History) -> int | None:
     """Where a text first names this very write, by its verb. Keywords are not enough for that."""
     rest = stems(plan.calls[-1].tool) - stems(_verb(plan))
     is_about_it = not rest or rest & stems(" ".join(history.recent))

@@ -3,8 +3,10 @@
 import json
 import sys
 import uuid
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -18,10 +20,10 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from trodden.core.errors import TroddenError
-from trodden.runtime import Browser, Outcome, Tools
+from trodden.runtime import Browser, Outcome, Tools, World
 from trodden.serving.mcp.offers import as_tool, needs_page, tool_name, tools_needed, upstream_name
 from trodden.serving.mcp.worlds import Functions, browser_page, upstream_tools
-from trodden.serving.memory import Memory, Served, registry_of
+from trodden.serving.memory import Memory, Served, has_a_model, registry_of
 from trodden.serving.procedure import callees, procedure
 
 MOST_WAITING = 100  # runs that wait for an answer; the oldest is dropped
@@ -63,11 +65,18 @@ class Resume(_Arguments):
     answer: JsonValue = Field(description='The value that was asked for, or "yes" or "no".')
 
 
+class Run(_Arguments):
+    """Do a task by the workflow that fits it, or stop and say why. It reads the arguments from the words."""
+
+    instruction: str = Field(description="The whole task, in the user's words.")
+
+
 OWN: dict[str, type[_Arguments]] = {
     "search_workflows": Search,
     "read_workflow": Read,
     "report_outcome": Report,
     "resume_workflow": Resume,
+    "run_instruction": Run,
 }
 
 
@@ -89,7 +98,7 @@ class Service:
                 annotations=types.ToolAnnotations(read_only_hint=model in (Search, Read)),
             )
             for name, model in OWN.items()
-            if model is not Resume or self.upstream or self.page
+            if model not in (Resume, Run) or (self._can_run if model is Run else self.upstream or self.page)
         ]
         return types.ListToolsResult(tools=[*own, *self._offers.values()])
 
@@ -127,6 +136,12 @@ class Service:
             case Report():
                 await anyio.to_thread.run_sync(self.memory.report, request.name, request.result)
                 return _result("Recorded.")
+            case Run():
+                if not self._can_run:
+                    raise TroddenError("This server has no model, or nothing to run on. Call a workflow's own tool.")
+                run = partial(self.memory.run_async, request.instruction, app=self.app, min_level=self.min_level)
+                offered = (registry.named(name).workflow for name in self._offers)
+                return await self._within({tool for each in offered for tool in tools_needed(each, registry)}, run)
             case Resume() if request.run in self._waiting:
                 paused = self._waiting.pop(request.run)
                 if paused.workflow in self._offers:
@@ -143,10 +158,18 @@ class Service:
                 f"There is no tool named {tool}; its workflow may have been revoked. List the tools again."
             )
         needed = tools_needed(registry.named(name).workflow, registry)
+        return await self._within(needed, partial(self.memory.call_async, name, arguments, min_level=self.min_level))
+
+    @property
+    def _can_run(self) -> bool:
+        """Without a model of ours, the client's does better at binding than the matcher alone."""
+        return has_a_model(self.memory) and bool(self.upstream or self.page)
+
+    async def _within(self, needed: Iterable[str], run: Callable[[World], Awaitable[Outcome]]) -> types.CallToolResult:
         functions = {each: self.upstream[upstream_name(each, self.upstream) or each] for each in needed}
         world = Browser(self.page, tools=functions) if self.page else Tools(functions)
         async with self._one_run:
-            outcome = await self.memory.call_async(name, arguments, world, self.min_level)
+            outcome = await run(world)
             self.page = world.page if isinstance(world, Browser) else None  # a click may have opened a tab
         return self._outcome(outcome)
 
