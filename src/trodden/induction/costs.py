@@ -41,7 +41,8 @@ IDENTITY_CHECK = -0.01  # a filter that repeats what a tool was asked for is kep
 LOOSE_FILTER = 0.05  # more for "includes" than for "is"
 STRICT_BOUND = 0.002  # "from Monday" takes in Monday unless recordings say otherwise
 CONSTANT_FILTER = 0.2
-UNASKED_COLUMN = 0.03  # more for that, times the share of the tasks in which no agent named any value of the column
+UNASKED_COLUMN = 0.12  # more for that, times the share of the tasks in which no agent named any value of the column
+ASKED_VALUE = 0.1  # less, times the share in which one named that very value
 MENTIONED_FILTER = 0.06  # by a constant that the requests name
 REUSE = 0.1  # a filter by a value that serves elsewhere already
 UNFLOWED = 0.12  # no agent ever gave that value to that tool
@@ -49,6 +50,8 @@ SELDOM_READ = 0.6  # a condition on a tool, times the share of the tasks in whic
 RANKING = 0.05  # the least, the greatest, the commonest
 AGAINST_THE_WORD = 0.2  # all, one or the first, where the request says another of these
 SPAN_AS_A_DAY = 0.6  # "the last 3 days" read as the day that was 3 days ago
+BEYOND_THE_SPAN = 0.6  # "the next 3 days" read as all the days after those
+UNASKED_CLOCK = 0.2  # a filter by today, where the request says nothing of time
 AGGREGATE = 0.1
 
 # Control.

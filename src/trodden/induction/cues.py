@@ -9,35 +9,12 @@ CONDITIONS = {"if", "unless", "whether", "если"}
 ELSE = {"otherwise", "else"}
 PICKS = {
     "all": {"all", "every", "each", "any", "both", "everything", "whatever", "which", "list"},
-    "least": {
-        "first",
-        "earliest",
-        "next",
-        "oldest",
-        "soonest",
-        "lowest",
-        "least",
-        "smallest",
-        "cheapest",
-        "shortest",
-        "fewest",
-    },
-    "greatest": {
-        "last",
-        "latest",
-        "recent",
-        "newest",
-        "highest",
-        "most",
-        "largest",
-        "biggest",
-        "longest",
-        "greatest",
-        "top",
-    },
+    "least": set("first earliest next oldest soonest lowest least smallest cheapest shortest fewest".split()),
+    "greatest": set("last latest recent newest highest most largest biggest longest greatest top".split()),
 }
 IN_TIME = {"first", "last", "next", "latest", "earliest", "recent", "oldest", "newest", "soonest"}
 RELATIVE = {"below": {"overdue", "late", "expired"}, "at_least": {"future", "upcoming"}}  # to the present
+OF_TIME = IN_TIME.union(*RELATIVE.values(), "today past due week month year <date> <duration> <time>".split())
 _WAYS = {"back": {"last", "past", "previous", "<comparison>", "for"}, "ahead": {"next", "coming", "within", "in"}}
 _MARKS = (RELATIVE["below"], {"previous", "week"}, {"month"}, {"fewest"}, ELSE)
 _NEGATIONS = {"no", "not", "t", "never", "none", "unless"}

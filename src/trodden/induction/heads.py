@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -47,8 +47,11 @@ class Head:
             if name
         }
         self.names: dict[str, str] = {}
-        for role in filter(self._is_parameter, procedure.holes):
-            self.names[role] = unused_name(self._name_of(role), taken)
+        wanted = {role: self._name_of(role) for role in filter(self._is_parameter, procedure.holes)}
+        for role, name in wanted.items():
+            others = [other for other in wanted if other != role and wanted[other] == name]
+            replaces = others and self._is_written(role) and not any(map(self._is_written, others))
+            self.names[role] = unused_name(f"new_{name}" if replaces else name, taken)
             taken.add(self.names[role])
 
     def _is_parameter(self, role: str) -> bool:
@@ -57,6 +60,9 @@ class Head:
             len(wording.distinct(names.index(role))) > 1 for wording, names in self.procedure.members if role in names
         )
         return role not in self.fixed and (role in self.used or varies or self._is_for_another(role))
+
+    def _is_written(self, role: str) -> bool:
+        return any(self._arguments_with(role))
 
     def _is_for_another(self, role: str) -> bool:
         """It may belong to the branch that no success shows."""
@@ -159,7 +165,7 @@ class Head:
         writes = [step for step in workflow.parts(w.UseTool) if step.writes]
         names = [name for name in sorted(self.procedure.effect) if any(self._is_of(name, step) for step in writes)]
         if not names:
-            return []
+            return ["check", *when] if workflow.returns is None and (when := _condition(workflow.steps)) else []
         verb, *rest = words(" and ".join(names))
         queries = [each for each in writes[0].parts(q.Query) if each.beside or each.by]
         loops = [
@@ -168,31 +174,15 @@ class Head:
             if isinstance(step.over, q.Read) and writes[0] in step.steps
         ]
         which = ["each"] if loops else [_PICKS[each.pick] for each in queries[:1] if each.pick in _PICKS]
-        values = [
-            *writes[0].arguments.values(),
-            *(hole for each in writes[0].parts(q.Statement) for hole in each.holes),
-        ]
-        fixed = [
-            word
-            for each in values
-            if isinstance(each, q.Constant) and isinstance(each.value, str)
-            for word in words(each.value)[:2]
-        ]
+        holes = (hole for each in writes[0].parts(q.Statement) for hole in each.holes)
+        fixed = [word for text in _fixed_texts((*writes[0].arguments.values(), *holes)) for word in words(text)[:2]]
         by = [
             self.names[role]
             for role in self.names
             if any(role in self._roles_of(each) for each in (loops or queries)[:1])
         ]
-        tested = [
-            step.condition
-            for step in workflow.steps
-            if isinstance(step, w.If) and any(each.writes for each in step.parts(w.UseTool))
-        ]
-        sources = (words(query.source) for each in tested[:1] for query in each.parts(q.Query))
-        when = ["if", *["no"] * isinstance(tested[0], q.Not), *next(sources, [])] if tested else []
-        return list(
-            dict.fromkeys([verb, *which, *rest, *fixed[:2], *(when or ["by", *words(by[0])] if by or when else [])])
-        )
+        when = _condition(step for step in workflow.steps if any(each.writes for each in step.parts(w.UseTool)))
+        return list(dict.fromkeys([verb, *which, *rest, *fixed[:2], *(when or (by and ["by", *words(by[0])]))]))
 
     def _is_of(self, name: str, step: w.UseTool) -> bool:
         return any(each.name == name and each.tool == step.tool for each in self.model.calls)
@@ -229,21 +219,33 @@ class Head:
                 return name
         return "limit" if any(role in variables_in(each) for each in self.best.parts(q.Relation)) else "value"
 
+    def _arguments_with(self, role: str) -> Iterator[str]:
+        """Those of writes that it fills, and does not merely find a row for."""
+        for step in (step for step in self.best.parts(w.UseTool) if step.writes):
+            fields = _fixed_texts(step.arguments.values())
+            for name, value in step.arguments.items():
+                is_plain = not any(each.beside or each.by for each in value.parts(q.Query))
+                if role in self._roles_of(value) and is_plain and not isinstance(value, q.Statement):
+                    yield f"new_{fields[0]}" if words(name)[-1:] == ["value"] and len(fields) == 1 else name
+
     def _uses(self, role: str) -> Iterator[str]:
         """The app's names for it: the argument of a write, else the column that it filters."""
-        for step in (step for step in self.best.parts(w.UseTool) if step.writes):
-            fields = [
-                each.value
-                for each in step.arguments.values()
-                if isinstance(each, q.Constant) and isinstance(each.value, str)
-            ]
-            for name, value in step.arguments.items():
-                if (
-                    role in self._roles_of(value)
-                    and not isinstance(value, q.Statement)
-                    and not any(each.beside or each.by for each in value.parts(q.Query))
-                ):
-                    yield f"new_{fields[0]}" if words(name)[-1:] == ["value"] and len(fields) == 1 else name
+        yield from self._arguments_with(role)
         for anchor in (anchor for query in self.best.parts(q.Query) for anchor in query.beside):
             if role in self._roles_of(anchor) and isinstance(path := anchor.where[0].value, q.Constant):
                 yield name_of(str(path.value))
+
+
+def _fixed_texts(values: Iterable[q.Value]) -> list[str]:
+    return [each.value for each in values if isinstance(each, q.Constant) and isinstance(each.value, str)]
+
+
+def _condition(steps: Iterable[w.WorkflowStep]) -> list[str]:
+    """The words for what the first of these tests, as in "if no events" or "if daily mean"."""
+    tested = (step.condition for step in steps if isinstance(step, w.If) and any(step.condition.parts(q.Query)))
+    if not (condition := next(tested, None)):
+        return []
+    query, measures = next(condition.parts(q.Query)), (read.take for read in condition.parts(q.Read))
+    measure = next((each for each in measures if each != "value"), "last" if query.pick == "last" else "")
+    rows = [word for word in words(query.source) if not word.isdigit()]
+    return ["if", *["no"] * isinstance(condition, q.Not), *rows, *filter(None, [measure])]

@@ -18,7 +18,7 @@ from trodden.matching.values import CLOSERS, is_balanced
 from trodden.safety.results import is_empty
 from trodden.text.results import leaves
 from trodden.text.values import COMPARISON, DAY, DURATION, NUMBER_WORDS, TIME, read_day
-from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, spelled
+from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, spelled, whole_words
 
 Kind = Literal["text", "number", "date", "time", "duration", "comparison", "list"]
 
@@ -91,7 +91,9 @@ class Reader:
             )
             yield from ((PLAIN, Slot(*each.span(), kind)) for each in found)
         said = list(_WORD.finditer(text))
-        used, asked_by = written - self.model.fields | self._read_by(task), {value for _, value in _passed(task)}
+        passed = _passed(task)
+        tried = {value for place, value in passed if place in self._copied and " " not in value}
+        used, asked_by = (written | tried) - self.model.fields | self._read_by(task), {value for _, value in passed}
         for number, word in enumerate(said):
             if _NUMBER.fullmatch(word[0]) or str(NUMBER_WORDS.get(word[0].lower())) in written:
                 yield PLAIN, Slot(*word.span(), "number")
@@ -122,6 +124,15 @@ class Reader:
 
     def _mentions(self, value: str) -> int:
         return sum(value in request for request in self._requests) if value.isalpha() or " " in value else 0
+
+    @cached_property
+    def _copied(self) -> set[Place]:
+        """The arguments that successes wrote from their requests. A word that a failure put there is a value."""
+        said: dict[Place, list[bool]] = defaultdict(list)
+        for request, call in ((task.request.casefold(), call) for task in self.tasks for call in task.effect):
+            for name, value in call.arguments.items():
+                said[call.operation.name, name].append(bool(whole_words(_plain(value)).search(request)))
+        return {place for place, marks in said.items() if sum(marks) >= thresholds.NEARLY_ALL * len(marks)}
 
     @cached_property
     def _requests(self) -> list[str]:

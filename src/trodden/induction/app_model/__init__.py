@@ -63,6 +63,8 @@ class AppModel:
         for operation in sorted(self.calls):
             if not operation.writes and (reads := fresh(self.calls[operation])):
                 self._study(operation, reads)
+        for table in self.tables.values():
+            table.limits_elsewhere = {other.longest for other in self.tables.values() if other.shows_a_limit}
         self._views: dict[tuple[Operation, Any], View | None] = {}
         self._published: dict[tuple[Operation, str], str] = {}
         self._signs: dict[Operation, Signs] = {}
@@ -137,7 +139,8 @@ class AppModel:
     def vocabulary(self) -> Vocabulary:
         places: dict[Place, Sequence[str]] = {}
         for table in self.tables.values():
-            places |= {(table.operation.name, column): terms for column, terms in table.pool.terms.items()}
+            shared = (column for column in table.pool.terms if self._is_shared(table, column))
+            places |= {(table.operation.name, column): table.pool.terms[column] for column in shared}
         given: dict[Place, dict[tuple[str, str], str]] = defaultdict(dict)
         for episode in self.episodes:
             for call in (
@@ -157,6 +160,16 @@ class AppModel:
         for series in self.series.values():
             families[series.first, series.last, *series.others].append(series.operation.name)
         return Vocabulary(places | {("", *key): names for key, names in families.items() if len(names) > 1})
+
+    def _is_shared(self, table: Table, column: str) -> bool:
+        """A name that fills all the rows of one request, and no other's, is no term of the app."""
+        seen = {
+            (each.recording.instruction, row.get(column))
+            for each, call in self._made[table.operation]
+            for row in table.rows(call)
+        }
+        counts, requests = Counter(value for _, value in seen), {request for request, _ in seen}
+        return sum(count == 1 for count in counts.values()) <= len(requests) / 2 or len(requests) < thresholds.WITNESSES
 
     @cached_property
     def directories(self) -> list[Table]:
@@ -202,7 +215,8 @@ class AppModel:
         """Changes when what is known of these operations does, or of those that may stand in for them."""
         known = {*operations, *(table.operation for table in self.directories)}
         known |= self.series.keys() if known & self.series.keys() else set()
-        return digest([self._fingerprints.get(operation) for operation in sorted(known)])
+        pages = [self.tables[operation].page for operation in sorted(known & self.tables.keys())]
+        return digest([self._fingerprints.get(operation) for operation in sorted(known)], pages)
 
     @cached_property
     def _fingerprints(self) -> dict[Operation, str]:

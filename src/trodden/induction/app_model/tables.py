@@ -40,6 +40,7 @@ class Table:
             if demand
         }
         self.required = {name for name, seen in sightings.items() if len(seen) == len(self.calls)}
+        self.limits_elsewhere: set[int] = set()  # of the app's other tools
         self.lists_all = any(not call.arguments and self.rows(call) for call in self.calls)
 
     def rows(self, call: Call) -> list[Row]:
@@ -61,18 +62,26 @@ class Table:
                 return column
         return ""
 
-    @cached_property
+    @property
     def page(self) -> int:
         """The most rows that it shows at a time, or 0 if there is no sign of a limit."""
+        return self.longest if self.shows_a_limit or self.longest in self.limits_elsewhere else 0
+
+    @cached_property
+    def longest(self) -> int:
+        return max(len(self.rows(call)) for call in self.calls)
+
+    @cached_property
+    def shows_a_limit(self) -> bool:
         lengths = Counter(len(rows) for call in self.calls if (rows := self.rows(call)))
-        most = max(lengths)
+        most = self.longest
         full = [call for call in self.calls if len(self.rows(call)) == most]
         if most < 2 or len(full) < 2:
-            return 0
-        is_cut = self.is_searchable and sum(map(self.pool.leaves_out, full)) > len(full) / 2
+            return False
+        is_cut = self.is_searchable and sum(map(self.pool.leaves_out, full)) >= thresholds.PILE_UP * len(full)
         is_cut = is_cut and self.pool.agrees(short_of=most) and len(lengths) > 1
         piles_up = len(full) >= max(thresholds.PILE_UP * lengths.total(), 2 * lengths[most - 1], thresholds.WITNESSES)
-        return most if is_cut or (piles_up and most % PAGE_UNIT == 0 and len(lengths) > 1) else 0
+        return is_cut or (piles_up and most % PAGE_UNIT == 0 and len(lengths) > 1)
 
     @cached_property
     def is_steady(self) -> bool:

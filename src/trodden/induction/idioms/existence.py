@@ -99,7 +99,7 @@ def _is_backed(each: Filter, lesson: Lesson) -> bool:
     """Where no success shows which rows count, a filter is one that the request asks for, or rules out one kind."""
     if isinstance(each.term.value, q.Clock) and lesson.tested & {*lesson.named("duration")}:
         return True  # the other end of "the last 3 days"
-    is_mentioned = isinstance(each.term.value, q.Constant) and each.cost < costs.CONSTANT_FILTER
+    is_mentioned = isinstance(each.term.value, q.Constant) and each.cost <= costs.MENTIONED_FILTER
     return bool(each.uses) or each.op == "not" or is_mentioned
 
 

@@ -126,7 +126,7 @@ def _days(lesson: Lesson, subject: _Subject, at: int, bounds: dict[str, Term]) -
 
 def _measures(lesson: Lesson, subject: _Subject, first: Term, last: Term) -> dict[str, q.Value]:
     known = [_days(lesson, subject, each.number, {"first": first, "last": last}) for each in lesson.instances]
-    name = lesson.define(Finding(_steps(lesson, subject, first, last), noun="by_day"))
+    name = lesson.define(Finding(_steps(lesson, subject, first, last), noun="daily"))
     every, found = q.Query(source=name, where=(at_path("*"),), pick="all"), dict[str, q.Value]()
     for measure in (*_MEASURES, "first"):
         read = q.Read.model_validate(

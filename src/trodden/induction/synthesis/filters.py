@@ -71,9 +71,8 @@ def _options(lesson: Lesson, cells: list[Any]) -> Iterator[Option]:
     first = spelled(cells[0])
     terms = [term for term in lesson.terms if term.kind or term.is_read]
     if read_moment(first):
-        yield from _in_time(
-            terms, not read_date(first), is_iso=first[4] == "-", says_ago=lesson.says({"ago", "exactly"})
-        )
+        options = _in_time(terms, not read_date(first), first[4] == "-", lesson.says({"ago", "exactly"}))
+        yield from ((op, term, cost + _against_the_words(lesson, op, term)) for op, term, cost in options)
         return
     if all(is_amount(spelled(cell)) for cell in cells[: thresholds.MOST_TERMS]):
         for term in (term for term in terms if term.kind == "number"):
@@ -88,6 +87,13 @@ def _options(lesson: Lesson, cells: list[Any]) -> Iterator[Option]:
         yield "like", term, costs.FILTER
         if not term.is_read and isinstance(cells[0], str):
             yield "includes", term, costs.FILTER + costs.LOOSE_FILTER
+
+
+def _against_the_words(lesson: Lesson, op: q.Operator, term: Term) -> float:
+    if not term.names:
+        return costs.UNASKED_CLOCK * (not lesson.says(cues.OF_TIME))
+    reaches_ahead = any(isinstance(shift.by, q.Variable) and not shift.back for shift in term.value.parts(q.Shift))
+    return costs.BEYOND_THE_SPAN * (reaches_ahead and op in ("at_least", "above") and lesson.ways == {"ahead"})
 
 
 def _in_time(terms: list[Term], has_time: bool, is_iso: bool, says_ago: bool) -> Iterator[Option]:
@@ -123,6 +129,7 @@ def _by_terms(lesson: Lesson, terms: list[Term], closed: tuple[Any, ...]) -> Ite
     for value in closed:
         said = all(stems_of(spelled(value)) <= stems_of(each.task.request) for each in lesson.instances)
         cost = costs.MENTIONED_FILTER if said else costs.CONSTANT_FILTER + costs.UNASKED_COLUMN * unasked
-        yield "like", Term(q.Constant(value=value)), cost
+        asked = fmean(folded(spelled(value)) in each for each in lesson.passed) * (not said)
+        yield "like", Term(q.Constant(value=value)), cost - costs.ASKED_VALUE * asked
         if len(closed) > 2:
             yield "not", Term(q.Constant(value=value)), cost + costs.LOOSE_FILTER
