@@ -8,17 +8,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from trodden.core import query as q
-from trodden.text.words import stems
+from trodden.text.words import folded, stems
 
 _VERBS = {"is": "is", "like": "is", "has": "includes", "starts": "starts with", "ends": "ends with"}
-_VERBS |= {
-    "not": "is not",
-    "above": "is above",
-    "below": "is below",
-    "at_least": "is at least",
-    "at_most": "is at most",
-}
-_VERBS |= {"includes": "includes"}
+_VERBS |= {"not": "is not", "above": "is above", "below": "is below", "includes": "includes"}
+_VERBS |= {"at_least": "is at least", "at_most": "is at most"}
 _IN_TIME = {"above": "is after", "below": "is before", "at_least": "is not before", "at_most": "is not after"}
 _IN_TIME |= {"starts": "is on"}
 _WEEKDAYS = {"past": "the last such day", "coming": "the next such day", "next week": "that day of next week"}
@@ -33,12 +27,7 @@ _TRANSFORMS |= {"date": "{} written as {}", "time": "{} written as {}", "number"
 _TRANSFORMS |= {"plus": "{} plus {}", "times": "{} times {}", "word": "word {1} of {0}", "split": "the items of {}"}
 _TRANSFORMS |= {"page": "the page of item {}, at {} a page", "place": "the place of item {} on its page of {}"}
 _TRANSFORMS |= {"before": '{} up to "{}"', "after": '{} after "{}"', "joined": '{} in lower case, joined by "{}"'}
-_TRANSFORMS |= {
-    "minutes": "{} in minutes",
-    "daytime": "{}, by day",
-    "lines": "{}",
-    "start": "the start of the {1} of {0}",
-}
+_TRANSFORMS |= {"minutes": "{} in minutes", "daytime": "{}, by day", "start": "the start of the {1} of {0}"}
 
 
 def phrase(part: q.Value | q.Query | q.Condition, known: Mapping[str, Any] | None = None) -> str:
@@ -64,6 +53,8 @@ class _Phrases:
                 return ("" if part.take == "value" else f"the {part.take} of ") + self.query(part.query)
             case q.Transform():
                 return _TRANSFORMS.get(part.name, "{}").format(self.of(part.of), part.option.rpartition(": ")[2])
+            case q.Lookup(of=q.Variable(name=name)) if (key := folded(str(self.known.get(name)))) in part.pairs:
+                return _quoted(part.pairs[key])
             case q.Lookup() if all(stems(key) & stems(str(value)) for key, value in part.pairs.items()):
                 spellings = " or ".join(dict.fromkeys(map(_quoted, part.pairs.values())))
                 return f"{self.of(part.of)}, spelled {spellings}"
@@ -188,7 +179,8 @@ class _Phrases:
             return f"beside {self.query(anchor, 'a')}"
         if any(match.fact in ("path", "key") for match in anchor.where):
             verbs = _VERBS | _IN_TIME if any(said[0].parts(q.Day)) or any(said[0].parts(q.Clock)) else _VERBS
-            return f"where {noun} {verbs[said[0].op]} {self.of(said[0].value)}"
+            options = said[0].value.items if isinstance(said[0].value, q.Items) else [said[0].value]
+            return f"where {noun} {verbs[said[0].op]} {' or '.join(map(self.of, options))}"
         if said[0].op in ("is", "like"):
             return f"in the row of {self.of(said[0].value)}"
         return f"in the row that {_VERBS[said[0].op]} {self.of(said[0].value)}"

@@ -116,6 +116,8 @@ class Coverage:
             return costs.CURRENCY if term.key in english.CURRENCIES.values() else costs.NEVER
         if not masses[term.key]:
             return costs.LIGHT_WORD
+        if term.key in english.ALL and self._is_plural(term, phrasing):
+            return costs.LABEL
         if term.weight == "firm":
             return costs.NEVER
         if self.vouched:
@@ -124,10 +126,17 @@ class Coverage:
             return costs.NEVER
         return (costs.MISSING_ON_A_PAGE if self.on_page else costs.MISSING) * masses[term.key] / sum(masses.values())
 
+    def _is_plural(self, quantifier: Term, phrasing: Phrasing) -> bool:
+        """Whether the request has the plural of what the wording asks for all of: "Ann's bookings" are all of them."""
+        later = {key for key, term in phrasing.terms.items() if term.at > quantifier.at}
+        plurals = (word for word in self.words if word.text.endswith("s") and not word.root.endswith("s"))
+        is_some = any(word.text in ("some", "few", "several", "these", "those") for word in self.words)
+        return not is_some and any(word.root in later and not word.is_filler and not word.remark for word in plurals)
+
     def _replacement(self, term: Term, spare: Iterable[Term]) -> Term | None:
         """A word that other wordings use where this one has `term`."""
         profile = self.profile
-        if term.key.startswith("=") or term.key in english.CONDITIONS or term.key in english.NEGATIONS:
+        if term.key.startswith("=") or term.key in english.CONDITIONS | english.NEGATIONS | english.ALL:
             return None
         for other in spare:
             named = other.key in profile.vocabulary and self.words[other.at].text in english.VERBS  # by its tool

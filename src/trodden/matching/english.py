@@ -14,9 +14,8 @@ INDEFINITES = _set(
     ourselves"""
 )
 SUBJECTS = _set("i we you u it he she they there this that these those someone somebody")
-COURTESIES = _set(
-    "please pls plz kindly thanks thank thx ty tia cheers asap now hi hello hey ok okay sorry dear folks guys"
-)
+SIGN_OFFS = _set("please pls plz thanks thx cheers asap fyi btw")
+COURTESIES = _set("kindly thank ty tia now hi hello hey ok okay sorry dear folks guys", SIGN_OFFS)
 PREPOSITIONS = _set("at by for from in into on onto to with via since before after between during over under per")
 FINITE = _set("is are was were am has have had does did will")
 PRESENT = _set("says keeps knows looks seems appears claims thinks owns came went got broke")  # further finite verbs
@@ -26,6 +25,7 @@ WANTS = _set("need needs needed want wants wanted wish wishes like should must c
 NEGATIONS = _set("not no never without nor neither cannot")
 CONDITIONS = _set("if unless when whenever once until till provided assuming otherwise else only but whether except")
 SEQUELS = _set("then also plus afterwards too instead again")
+ALL = _set("all every each")
 DETERMINERS = _set("a an the all any each every both some another other")
 
 # Words that ask for information. Of a workflow that looks something up they say nothing; of one that writes, "don't".
@@ -57,7 +57,7 @@ FILLERS = _set(
     """at by for from in into on onto to with of as about regarding re against under via and so then just simply
     really quickly quick immediately promptly currently presently actually exactly there here well yes oh um hmm
     also anyway able possible help mind try going very kind sure good great fine ever whatever has how s along
-    today's btw fyi appreciate appreciated request requested question itself belonging belongs associated related
+    today's appreciate appreciated request requested question itself belonging belongs associated related
     пожалуйста найди найти покажи скажи подскажи мне у в во на для из по с и а это нужно нужна нужен still""",
     ARTICLES,
     PRONOUNS,

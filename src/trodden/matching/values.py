@@ -22,8 +22,6 @@ _WHEN = re.compile(rf"(?<![\w./-])(?:{DAY}|{TIME}|{DURATION})(?![\w./-])")
 _BREAK = re.compile(r"[!?;]\s|(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)\.\s|\n|\s[-–—]+\s(?![A-Z])")
 _OTHER_DEMAND = english.NEGATIONS | english.CONDITIONS | english.SEQUELS | english.COURTESIES | english.PRONOUNS
 
-_SIGN_OFFS = frozenset("please pls plz thanks thx cheers asap fyi btw".split())
-
 
 def converted(parameter: Parameter, value: Any) -> Any:
     """The value in the parameter's own type. Days, times, durations and comparisons stay as they were said."""
@@ -130,7 +128,7 @@ def _is_one_value(text: str, enclosed: bool) -> bool:
     if len(said) == 1:
         is_no_name = text.lower() in english.PRONOUNS | english.INDEFINITES and (text == "I" or not text.isupper())
         return not is_no_name and text not in _OTHER_DEMAND - {"no"}
-    if not enclosed and said[-1].lower() in _SIGN_OFFS:
+    if not enclosed and said[-1].lower() in english.SIGN_OFFS:
         return False
     if _BREAK.search(text) or OPENS.search(text) or ((when := _WHEN.search(text)) and when[0] != text):
         return False
