@@ -1,11 +1,12 @@
 """The speed of nights and backfills, as whole processes, without live tests.
 
-    python -m benchmarks.speed DEMONSTRATIONS [--only real scale apps nights] [--work FOLDER]
+    python -m benchmarks.speed DEMONSTRATIONS [--only real apps backfill scale nights] [--work FOLDER]
 
 DEMONSTRATIONS is a folder of MiniWoB++ demonstrations (*.json.gz). What is prepared before timing stays in --work.
 """
 
 import argparse
+import compileall
 import json
 import shutil
 import statistics
@@ -56,7 +57,7 @@ def median(runs: list[Measured]) -> Measured:
 
 
 def real(data: Path, work: Path) -> Iterator[None]:
-    inbox, older, lenient = work / "inbox", work / "older", work / "lenient"
+    inbox, older = work / "inbox", work / "older"
     files = sorted(data.rglob("*.json.gz"))
     new = set(Random(0).sample(files, len(files) // 100))
 
@@ -68,34 +69,39 @@ def real(data: Path, work: Path) -> Iterator[None]:
     if not older.exists():
         deliver(set(files) - new)
         trodden(work, "run", inbox, "--store", older)
-        trodden(work, "run", data, "--store", lenient, at_least=0.001)
     yield
 
-    baseline, fastest = measure(DECODING, "plainly", data), measure(DECODING, "fastest", data)
+    baseline = measure(DECODING, "plainly", data)
     show(f"gunzip and json.loads of {baseline.output['bytes'] / 1e9:.2f} GB", baseline)
-    show("isal and orjson on every core", fastest)
-
     full = trodden(work, "run", data, "--store", store := fresh(work))
-    show(
-        "everything",
-        full,
-        f"{full.seconds / baseline.seconds:.2f} x baseline",
-        f"{full.seconds / fastest.seconds:.2f} x fastest",
-    )
+    show("everything", full, f"{full.seconds / baseline.seconds:.2f} x baseline")
     idle = median([trodden(work, "run", data, "--store", store) for _ in range(REPEATS)])
     show("nothing new", idle, f"{idle.seconds / baseline.seconds:.3f} x baseline")
 
     deliver(new)
     more = median([trodden(work, "run", inbox, "--store", fresh(work, older)) for _ in range(REPEATS)])
-    show("1% new", more, f"{more.work / full.work:.0%} of everything")
-    backfill = trodden(work, "backfill", "--store", fresh(work, lenient))
-    show(f"backfill, {backfill.output['flips']} flips", backfill, f"{backfill.work / full.work:.0%} of everything")
-    if (
-        backfill.output["memory_digest"] != full.output["memory_digest"]
-        or backfill.output["stages"]["ingest"]["computed"]
-    ):
+    show("1% new", more, share(more, full))
+    if more.output["memory_digest"] != full.output["memory_digest"]:
+        raise SystemExit("The night's memory differs from the clean rebuild's.")
+
+
+def backfill(data: Path, work: Path) -> Iterator[None]:
+    if not (lenient := work / "lenient").exists():
+        trodden(work, "run", data, "--store", lenient, at_least=0.001)
+    yield
+
+    fastest, full = measure(DECODING, "fastest", data), trodden(work, "run", data, "--store", fresh(work))
+    show("isal and orjson on every core", fastest)
+    show("everything", full, f"{full.seconds / fastest.seconds:.2f} x fastest")
+    again = trodden(work, "backfill", "--store", fresh(work, lenient))
+    show(f"backfill, {again.output['flips']} flips", again, share(again, full))
+    if again.output["memory_digest"] != full.output["memory_digest"] or again.output["stages"]["ingest"]["computed"]:
         raise SystemExit("The backfill ingested again, or differs from the clean rebuild.")
     print(f"    its digest equals the clean rebuild's: {full.output['trajectories']}", flush=True)
+
+
+def share(run: Measured, full: Measured) -> str:
+    return f"{run.work / full.work:.0%} of everything's work, {run.seconds / full.seconds:.0%} with start-up"
 
 
 def night(work: Path, number: int) -> Path:
@@ -123,16 +129,34 @@ def scale(_: Path, work: Path) -> Iterator[None]:
     )
 
 
+def look_up(app: int, number: int) -> dict[str, object]:
+    """One call, so that the pipeline's cost for each app is not lost behind induction's."""
+    random = Random(f"{app} {number}")
+    thing, field = ("order", "status") if number % 2 else ("parcel", "carrier")
+    code, value = f"{thing[0].upper()}-{random.randrange(10**5, 10**6)}", f"{field}-{random.randrange(9)}"
+    call = {"id": "1", "type": "function", "function": {"name": f"open_{thing}", "arguments": json.dumps({"id": code})}}
+    messages = [
+        {"role": "user", "content": f"What is the {field} of {thing} {code}?"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": json.dumps({field: value})},
+        {"role": "assistant", "content": value},
+    ]
+    head = {"id": f"{app}-{number}", "app": f"app-{app}", "time": f"2025-01-0{1 + number % 3}T10:00:00Z"}
+    return head | {"reward": 1, "messages": messages}
+
+
 def apps(_: Path, work: Path) -> Iterator[None]:
-    files = [work / "apps" / f"{number:03}.jsonl" for number in range(200)]
-    for number, file in enumerate(files):
+    files = [work / "apps" / f"{app:03}.jsonl" for app in range(200)]
+    for app, file in enumerate(files):
         file.parent.mkdir(exist_ok=True)
-        made = (item | {"app": f"app-{number}"} for item in recordings.generate(APP, seed=number))
-        file.write_text("".join(json.dumps(item) + "\n" for item in made))
+        file.write_text("".join(json.dumps(look_up(app, number)) + "\n" for number in range(APP)))
     yield
     few, many = (trodden(work, "run", *some, "--store", fresh(work)) for some in (files[:20], files))
     show(f"20 apps of {APP} recordings", few)
-    show("200 apps", many, f"{many.seconds / few.seconds:.1f} x the time", f"{many.work / few.work:.1f} x the work")
+    ratios = {"time": many.seconds / few.seconds, "work": many.work / few.work, "CPU": many.cpu / few.cpu}
+    show("200 apps", many, *(f"{ratio:.1f} x the {what}" for what, ratio in ratios.items()))
+    if many.output["workflows"]["served"] != 2 * len(files):
+        raise SystemExit("Some app did not learn its two workflows.")
 
 
 def nights(_: Path, work: Path) -> Iterator[None]:
@@ -156,13 +180,15 @@ def nights(_: Path, work: Path) -> Iterator[None]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (real, scale, apps, nights)}
+    parts = {part.__name__: part for part in (real, apps, backfill, scale, nights)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DEMONSTRATIONS")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--work", type=Path)
     parser.add_argument("--prepare", action="store_true", help="time nothing")
     args = parser.parse_args()
+    for folder in ("src", "flows", "tasks", "storage"):  # as pip does when it installs
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         work = (args.work or Path(scratch)).absolute()
         work.mkdir(parents=True, exist_ok=True)
