@@ -18,12 +18,12 @@ from trodden.flows.pipeline import in_order, pipeline
 from trodden.flows.summary import Summary, describe, summarise
 from trodden.readers.masking import levels
 from trodden.storage import Snapshot, Store
-from trodden.storage.log import Conflict
+from trodden.storage.log import despite_races
 from trodden.storage.sources import Sources
 from trodden.tasks.transfer import call_for_retests
 from trodden.tasks.work import Judge, Report, Request, Work
+from trodden.text.words import first_few
 
-RACES = 20  # lost to other runs, before giving up
 MOST_WORKERS = 8  # unless the settings ask for more
 
 
@@ -57,16 +57,12 @@ class Driver:
         return summarise(self.store, head, head, work)
 
     def drive(self, runner: Runner) -> Summary:
-        """The loser of a race plans again, and finds most of its work already done."""
         self.began = time.perf_counter()
-        for _ in range(RACES - 1):
-            with suppress(Conflict):
-                return self._attempt(runner)
-        return self._attempt(runner)
+        return despite_races(lambda: self._attempt(runner))
 
     def as_it_stands(self, error: TroddenError) -> Summary:
         """After a failure of the store itself: what can still be read of it."""
-        errors = {"errors": [*dict.fromkeys(self.report.errors[:5]), str(error)]}
+        errors = {"errors": [*self.report.distinct_errors()[:5], str(error)]}
         with suppress(TroddenError):
             head = self.store.log.newest()
             return describe(self.store, head, head, self.store.read_catalogue(head), self.report) | errors
@@ -143,8 +139,7 @@ class Driver:
         if request.since and request.until and request.since > request.until:
             raise UsageError(f"--since {request.since} is after --until {request.until}. Swap them.")
         if request.app is not None and request.app not in (apps := list(catalogue.days)):
-            some = ", ".join(apps[:20]) + (", …" if apps[20:] else "")
-            raise UsageError(f'The store has no app "{request.app}". Choose one of: {some}.')
+            raise UsageError(f'The store has no app "{request.app}". Choose one of: {first_few(apps, 20)}.')
 
     def _keep_privacy(self, catalogue: Catalogue, refuses: bool) -> None:
         """Masking is loosened only by settings that say so, and not by settings that were not found."""

@@ -1,7 +1,8 @@
 """A summary in a few lines, for the terminal and for Prefect's artifact."""
 
-from collections.abc import Sequence
 from typing import Any
+
+from trodden.text.words import counted, first_few
 
 
 def funnel(summary: dict[str, Any]) -> str:
@@ -19,14 +20,14 @@ def funnel(summary: dict[str, Any]) -> str:
     ]
     width = max(len(f"{count:,}") for _, count, _ in rows)
     lines = [f"{label:<9}{count:>{width},}  {text}".rstrip() for label, count, text in rows]
-    lines += [f"{label:<9}{_some(workflows[label])}" for label in ("added", "changed", "revoked") if workflows[label]]
+    lines += [f"{fate:<9}{first_few(workflows[fate])}" for fate in ("added", "changed", "revoked") if workflows[fate]]
     if summary["flips"]:
         lines.append(f"{'flipped':<9}{counted(summary['flips'], 'verdict')}")
     if agreement := sorted(summary["agreement"], key=lambda row: row["agreeing"] / row["applicable"]):
         said = [
             f"{row['name']} {row['agreeing']}/{row['applicable']}" + " (retested)" * row["fallen"] for row in agreement
         ]
-        lines.append(f"{'agreeing':<9}{_some(said)}")
+        lines.append(f"{'agreeing':<9}{first_few(said)}")
     if tokens := sum(stage["tokens"] for stage in stages):
         lines.append(f"{'tokens':<9}{tokens:,}")
 
@@ -35,14 +36,6 @@ def funnel(summary: dict[str, Any]) -> str:
     ending = f"{seconds:.1f} s of work" if worked else "nothing to compute"
     lines.append(f"{'snapshot':<9}{summary['snapshot']}, {ending}")
     return "\n".join([*lines, *_remarks(summary)])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def planned(plan: dict[str, Any]) -> str:

@@ -151,10 +151,10 @@ class Graph:
             raise
         except Exception as error:  # a timeout, or a lost worker: the tasks below go on from what was there before
             work = _joined(node)
-            for unit in work.joined().missing(node.task.plan):
-                work.fail(
-                    unit, f"{type(error).__name__}: {error} Its earlier results stay, and the next run tries again."
-                )
+            cause = f"{type(error).__name__}: {error} Its earlier results stay, and the next run tries again."
+            units = list(work.joined().missing(node.task.plan))
+            for unit in [unit for unit in units if unit.kind.counted] or units:  # a day's ledger can still be made
+                work.fail(unit, cause)
                 work.record(unit, None)
         self._done[stage] += 1
         self._progress(stage, self._done[stage], self._added[stage])

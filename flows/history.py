@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -14,11 +13,11 @@ from trodden.core.evidence import Entry
 from trodden.core.fields import mark_of
 from trodden.core.settings import Settings
 from trodden.flows import snapshots
-from trodden.flows.driver import RACES, Driver
+from trodden.flows.driver import Driver
 from trodden.flows.graph import InProcess
 from trodden.flows.summary import Summary, describe
 from trodden.storage import Snapshot, Store, forgetting, leases, upkeep, views
-from trodden.storage.log import Conflict
+from trodden.storage.log import despite_races
 from trodden.tasks.work import Report, Request
 from trodden.text.words import PSEUDONYM
 
@@ -132,7 +131,4 @@ def _amend(store: Store, kind: str, changes: Callable[[Snapshot], dict[str, Any]
         views.refresh(store)
         return summary
 
-    for _ in range(RACES - 1):
-        with suppress(Conflict):
-            return attempt()
-    return attempt()
+    return despite_races(attempt)

@@ -9,6 +9,7 @@ from trodden.storage.artifacts import table_of
 from trodden.storage.blobs import Damaged
 from trodden.storage.sources import Sources
 from trodden.tasks.work import Work
+from trodden.text.words import counted
 
 
 def lost_parts(store: Store, damaged: Iterable[str]) -> set[str]:
@@ -21,7 +22,7 @@ def write_off(work: Work, lost: Collection[str]) -> None:
     for batch in catalogue.batches:
         for part in (part for part in batch.parts if part.file in lost):
             work.report.errors.append(
-                f"The artifact {part.file} is lost, with {part.rows:,} recordings of {part.app}, {part.day}. "
+                f"The artifact {part.file} is lost, with {counted(part.rows, 'recording')} of {part.app}, {part.day}. "
                 "Those that are still in their source files were read again; the memory goes on without the others."
             )
             catalogue.done.pop(Joined.slot(), None)

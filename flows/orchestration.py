@@ -71,7 +71,7 @@ def perform(job: Job, inputs: list[Work], workers: Local[Workers]) -> Work:
         log.info("%s", line)
     for note in dict.fromkeys(report.notes):
         log.warning("%s", note)
-    reused = len(report.wanted - report.computed - report.failed - report.postponed)
+    reused = len(report.reused())
     log.info("%d computed, %d reused, %d failed", len(report.computed), reused, len(report.failed))
     if report.errors:
         raise FailedWork(report.errors, work)

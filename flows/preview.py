@@ -45,8 +45,8 @@ def plan(request: Request, store: Store, settings: Settings) -> dict[str, Any]:
         if not unit.result and (unit.kind.counted or not pending or pending[-1].kind.stage == unit.kind.stage):
             pending.append(unit)
 
-    wanted = work.report.wanted | {("ingest", batch.id) for batch in work.catalogue.batches if batch.sources}
-    reused = Counter(stage for stage, _ in wanted - {(unit.kind.stage, unit.fingerprint) for unit in pending})
+    to_do = {(unit.kind.stage, unit.fingerprint) for unit in pending}
+    reused = Counter(stage for stage, _ in work.report.reused(work.catalogue) - to_do)
     stages: dict[str, Any] = {
         stage: {"computed": 0, "reused": reused[stage], "why": [], "tokens": 0} for stage in STAGES
     }
@@ -74,7 +74,7 @@ def dry_run(request: Request, store: Store, settings: Settings, progress: Progre
     """Judges the selection again in a scratch folder, to see which verdicts would flip and what rests on them."""
     head = store.snapshot()
     result = plan(request, store, settings)
-    result["stale"] = stale(Driver(store, settings, Request("rerun")).start(head))
+    result["stale"] = stale(Driver(store, settings, Request("rerun")).start(head), previewed=True)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Store(Overlay(Folder(Path(folder)), store.blobs), store.location)
         work, context = Driver(scratch, settings, request).start(head), Context(scratch, settings)
@@ -97,7 +97,7 @@ def dry_run(request: Request, store: Store, settings: Settings, progress: Progre
         "flipped": flipped,
         "workflows": _resting_on(withdrawn, store),
         "notes": list(dict.fromkeys([*result["notes"], *work.report.notes])),
-        "errors": work.report.errors,
+        "errors": work.report.distinct_errors(),
     }
 
 

@@ -43,10 +43,8 @@ def commit(store: Store, head: Snapshot | None, work: Work) -> Summary:
         flips=store.artifacts.write("flips", digest(number), pa.concat_tables(flipped)) if flipped else None,
         oldest=head.oldest if head and not work.scrubbed else number,
     )
-    snapshot.summary = summarise(store, head, snapshot, work)
-    snapshot.summary["flips"] = sum(map(len, flipped))
-    snapshot.summary["deleted"] = bool(work.scrubbed)
-    summary = snapshot.summary
+    ending = {"flips": sum(map(len, flipped)), "deleted": bool(work.scrubbed)}
+    summary = snapshot.summary = summarise(store, head, snapshot, work) | ending
     if work.scrubbed:  # the names of what has gone may hold what had to go
         snapshot.summary = summary | {"workflows": summary["workflows"] | {"revoked": []}}
     store.log.append(snapshot)

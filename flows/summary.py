@@ -19,6 +19,7 @@ from trodden.storage.blobs import Damaged
 from trodden.tasks.ingest import reading_version
 from trodden.tasks.verify import is_renewed
 from trodden.tasks.work import Report, Work
+from trodden.text.words import counted
 
 Summary = dict[str, Any]
 
@@ -105,11 +106,11 @@ def summarise(store: Store, before: Snapshot | None, now: Snapshot | None, work:
     summary = describe(store, before, now, work.catalogue, work.report)
     summary["stale"] = stale(work)
     summary["notes"] = list(dict.fromkeys((*work.report.notes, *_notes(summary, work))))
-    summary["errors"] = list(dict.fromkeys((*work.report.errors, *_errors(work))))[:20]
+    summary["errors"] = list(dict.fromkeys((*work.report.distinct_errors(), *_errors(work))))[:20]
     return summary
 
 
-def stale(work: Work) -> list[dict[str, Any]]:
+def stale(work: Work, previewed: bool = False) -> list[dict[str, Any]]:
     """What in the store does not follow from today's settings, and what would bring it up to date."""
     if work.request.decision:
         return []
@@ -119,23 +120,13 @@ def stale(work: Work) -> list[dict[str, Any]]:
     cause = f"{', '.join(changed)} is new or has changed" if changed else "one has been removed"
     reading, level = reading_version(work.settings), levels.level_of(work.settings.privacy)
     needs_files = "That needs their source files: `trodden rerun ingest`."
+    misread = [part for batch in catalogue.batches if batch.reading != reading for part in batch.parts]
+    masked = [part for part in catalogue.parts if levels.looser(level, part.privacy)]
+    remedy = "`trodden backfill` judges them again" + "; --dry-run shows what would flip" * (not previewed)
     found = [
-        (
-            "verify",
-            judged,
-            f"their verdicts are of earlier evaluators ({cause}). "
-            "`trodden backfill --dry-run` shows what would flip, and `trodden backfill` judges them again.",
-        ),
-        (
-            "ingest",
-            [part for batch in catalogue.batches if batch.reading != reading for part in batch.parts],
-            f"the readers or their settings have changed since they were read. {needs_files}",
-        ),
-        (
-            "ingest",
-            [part for part in catalogue.parts if levels.looser(level, part.privacy)],
-            f"they were masked more strictly than the settings now ask. {needs_files}",
-        ),
+        ("verify", judged, f"their verdicts are of earlier evaluators ({cause}). {remedy}."),
+        ("ingest", misread, f"the readers or their settings have changed since they were read. {needs_files}"),
+        ("ingest", masked, f"they were masked more strictly than the settings now ask. {needs_files}"),
     ]
     return [
         {"stage": stage, "recordings": sum(p.rows for p in parts), "why": why} for stage, parts, why in found if parts
@@ -143,10 +134,9 @@ def stale(work: Work) -> list[dict[str, Any]]:
 
 
 def _stages(report: Report, catalogue: Catalogue) -> Summary:
-    wanted = report.wanted | {("ingest", batch.id) for batch in catalogue.batches if batch.sources}
     units: dict[str, Set[tuple[str, str]]] = {
         "computed": report.computed,
-        "reused": wanted - report.computed - report.failed - report.postponed,
+        "reused": report.reused(catalogue),
         "failed": report.failed,
         "postponed": report.postponed,
     }
@@ -184,11 +174,11 @@ def _notes(summary: Summary, work: Work) -> Iterator[str]:
         yield NO_SUCCESS if counts["failed"] else NO_VERDICT
     for app in work.apps:
         if (sampled := work.catalogue.get(Sampled, app)) and (left := sampled.crowded_out):
-            yield f"{app}: the sample's limit left out {left:,} recordings. Raise pipeline.sample_limit to read them."
+            yield f"{app}: the sample's limit left out {counted(left, 'recording')}. Raise pipeline.sample_limit."
     for judge in work.judges:
         if (found := work.catalogue.get(Unmatched, judge.version)) and found.count:
             first = f", such as {', '.join(found.first)}" if found.first else ""
-            yield f"{found.count:,} labels of {judge.name} match no recording{first}. Check `key` and `on`."
+            yield f"No recording matches {counted(found.count, 'label')} of {judge.name}{first}. Check `key` and `on`."
     if summary["pinned"]:
         yield f"A rollback holds: snapshot {summary['pinned']} is served. `trodden rollback --release` ends that."
 
@@ -198,8 +188,8 @@ def _errors(work: Work) -> Iterator[str]:
         return
     if (published := work.catalogue.get(Published)) and (held := published.held_back):
         yield (
-            f"Held back: this run would withdraw {len(held)} workflows, more than publish.max_withdrawn allows, "
-            "so they are still served. Look for a broken evaluator or environment; if it is meant, "
+            f"Held back: this run would withdraw {counted(len(held), 'workflow')}, more than publish.max_withdrawn "
+            "allows, so they are still served. Look for a broken evaluator or environment; if it is meant, "
             "`trodden run --force`."
         )
     known = work.catalogue.sources

@@ -1,6 +1,6 @@
 """The ledger of an app and day: each distinct recording once, with what became of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,7 +14,7 @@ UNJUDGED = "error"  # in the table of verdicts, where the evaluator failed
 FROM_PART = ["key", "content", "task", "body", "id", "app", "day", "instruction", "actions", "replayed"]
 
 
-def statuses(artifacts: Artifacts, verdicts: Iterable[str]) -> dict[str, tuple[str, str]]:
+def _statuses(artifacts: Artifacts, verdicts: Iterable[str]) -> dict[str, tuple[str, str]]:
     """By key, each recording's status and its basis. None passes while an evaluator could not judge it."""
     said: dict[str, list[Verdict]] = {}
     for file in verdicts:
@@ -26,20 +26,17 @@ def statuses(artifacts: Artifacts, verdicts: Iterable[str]) -> dict[str, tuple[s
         if status != "fail" and any(verdict.status == UNJUDGED for verdict in own):
             status = UNJUDGED
         bases = sorted(f"{verdict.evaluator}: {verdict.basis}" for verdict in own if verdict.status == status)
-        return "unknown" if status == UNJUDGED else status, "; ".join(bases)
+        return status, "could not judge: " * (status == UNJUDGED) + "; ".join(bases)
 
     return {key: fate(own) for key, own in said.items()}
 
 
 def of_part(artifacts: Artifacts, part: Part, filtered: str | None, verdicts: Iterable[str]) -> pa.Table:
-    table, judged, columns = (
-        artifacts.table(part.file, FROM_PART),
-        statuses(artifacts, verdicts),
-        ("shape", "wording", "reason"),
-    )
+    table, judged = artifacts.table(part.file, FROM_PART), _statuses(artifacts, verdicts)
+    columns = ("shape", "wording", "reason")
     rows = artifacts.rows(filtered, ["key", "detail", *columns]) if filtered else [{"key": ""}] * len(table)
     fates = [
-        ("dropped", row["detail"]) if row.get("reason") else judged.get(row["key"], ("unknown", "not judged yet"))
+        ("dropped", row["detail"]) if row.get("reason") else judged.get(row["key"], (UNJUDGED, "not judged yet"))
         for row in rows
     ]
     added = {name: [row.get(name, "") for row in rows] for name in columns} | {
@@ -52,6 +49,17 @@ def of_part(artifacts: Artifacts, part: Part, filtered: str | None, verdicts: It
         table = table.append_column(name, pa.array(values, SCHEMAS["ledger"].field(name).type))
     gone = pa.array([*part.withdrawn, *part.replaced], pa.string())
     return table.filter(pc.invert(pc.is_in(table["key"], gone))) if len(gone) else table
+
+
+def meanwhile(table: pa.Table, earlier: Mapping[str, str]) -> pa.Table:
+    """A recording that waits for a verdict has the status that it had before, or else is unknown."""
+    rows = table.select(["key", "status", "basis"]).to_pylist()
+    for row in (row for row in rows if row["status"] == UNJUDGED):
+        row["status"] = earlier.get(row["key"], "unknown")
+        row["basis"] = "the earlier verdict stands; " * (row["key"] in earlier) + row["basis"]
+    for name in ("status", "basis"):
+        table = table.drop_columns(name).append_column(name, pa.array([row[name] for row in rows], pa.string()))
+    return table
 
 
 def distinct(table: pa.Table) -> pa.Table:

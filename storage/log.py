@@ -1,9 +1,10 @@
 """The log of snapshots. A snapshot exists once its numbered entry has been created."""
 
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -11,10 +12,21 @@ from trodden.core.errors import TroddenError
 from trodden.storage.blobs import Blobs, Missing
 
 FORMAT = 2  # of everything that is stored; a store of an earlier one always opens
+RACES = 20  # lost to other runs, before giving up
+
+T = TypeVar("T")
 
 
 class Conflict(TroddenError):
     """Another run wrote that snapshot first."""
+
+
+def despite_races(attempt: Callable[[], T]) -> T:
+    """The loser of a race plans again, and finds most of its work already done."""
+    for _ in range(RACES - 1):
+        with suppress(Conflict):
+            return attempt()
+    return attempt()
 
 
 class Snapshot(msgspec.Struct, kw_only=True):

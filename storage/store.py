@@ -35,6 +35,7 @@ class Store:
         self.log = Log(blobs, location)
         self.artifacts = Artifacts(blobs)
         self.replies = feedback.Replies(blobs)
+        self._last_read: tuple[str, list[Row]] = "", []
 
     @classmethod
     def open(cls, location: str | os.PathLike[str] | Store) -> Store:
@@ -94,9 +95,10 @@ class Store:
         """The workflows of the first of these files that is whole."""
         for key in memories:
             with suppress(Damaged):
-                table = self.artifacts.table(key, ["app", "entry"])
-                rows = zip(table["app"].to_pylist(), table["entry"], strict=True)
-                return [Entry.model_validate_json(entry.as_py()) for own, entry in rows if app in (None, own)]
+                if self._last_read[0] != key:  # each app asks for its share of the same file
+                    self._last_read = key, self.artifacts.rows(key, ["app", "entry"])
+                rows = self._last_read[1]
+                return [Entry.model_validate_json(row["entry"]) for row in rows if app in (None, row["app"])]
         return []
 
     def read_drafts(self, key: str) -> list[Draft]:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any
 
 import msgspec
 import pyarrow as pa
+from msgspec.structs import replace
 
 from trodden.core.batches import Part
 from trodden.core.catalogue import Catalogue
@@ -19,7 +21,9 @@ from trodden.evaluators import CouldNotJudge, Evaluator, TooSlow
 from trodden.filtering.sampling import sample
 from trodden.storage import ledgers, recordings
 from trodden.storage.artifacts import checksum_of
+from trodden.storage.blobs import Damaged
 from trodden.tasks.work import VERSION, Context, Judge, Unit, Units, Work
+from trodden.text.words import counted
 
 AT_ONCE = 32  # recordings before a model
 TIMEOUTS = 3  # in a row, after which the evaluator is taken to hang, and the rest of the part waits too
@@ -73,9 +77,8 @@ def _verdicts(work: Work, part: Part, judge: Judge, judged: set[str]) -> Units:
     if before := catalogue.get(Verified, *subject):
         why = "some could not be judged" if before.provisional else "their labels have changed" if matched else why
     fingerprint = digest("verify", judge.version, matched.digest if matched else "", part.file, filtered.kept)
-    compute = partial(verify, part, filtered, judge, catalogue.verdicts(part))
-    again, size = work.reruns("verify"), (part.rows, part.actions)
-    yield Unit(Verified, subject, fingerprint, compute, why, part.app, part.day, again, judge.model, size)
+    compute, again, size = partial(verify, part, filtered, judge), work.reruns("verify"), (part.rows, part.actions)
+    yield Unit(Verified, subject, fingerprint, compute, why, part.app, part.day, again, judge.model, size, judge.name)
     if (after := catalogue.get(Verified, *subject)) and after.fingerprint == fingerprint:
         judged.add(judge.version)
 
@@ -101,8 +104,7 @@ def label_keys(parts: Iterable[Part], context: Context) -> Iterator[tuple[str, s
             yield row["id"], row["task_id"], msgspec.json.decode(row["fields"])
 
 
-def verify(part: Part, filtered: Filtered, judge: Judge, earlier: list[str], context: Context) -> Verified:
-    """An outage is no verdict: a recording that could not be judged keeps the status that `earlier` gave it."""
+def verify(part: Part, filtered: Filtered, judge: Judge, context: Context) -> Verified:
     evaluator, artifacts = context.evaluator(judge.version), context.artifacts
     kept = {row["key"] for row in artifacts.stream(filtered.files["filtered"], ["key", "reason"]) if not row["reason"]}
     columns = recordings.columns(pages=evaluator.reads_pages, media=evaluator.reads_pages)
@@ -112,21 +114,12 @@ def verify(part: Part, filtered: Filtered, judge: Judge, earlier: list[str], con
     counts, errors = Counter(row["status"] for row in rows), []
     if unjudged := [row for row in rows if row["status"] == ledgers.UNJUDGED]:
         errors = [
-            f"{evaluator.name} could not judge {len(unjudged):,} recordings of {part.day}, such as "
-            f"{unjudged[0]['id']}: {unjudged[0]['basis']}. Their earlier verdicts stand, and the next run tries again."
+            f"{evaluator.name} could not judge {counted(len(unjudged), 'recording')} of {part.day}, such as "
+            f"{unjudged[0]['id']}: {unjudged[0]['basis']}. Earlier verdicts stand, and the next run tries again."
         ]
-        statuses = ledgers.statuses(artifacts, earlier)
-        for row in unjudged:
-            status, _ = statuses.get(row["key"], ("unknown", ""))
-            row["basis"] = f"could not judge, as {row['basis']}"
-            if status != "unknown":
-                row.update(status=status, basis=f"the earlier verdict stands: {row['basis']}")
-    if len(unjudged) == len(rows) > 0:
-        raise TroddenError(errors[0])
-    files, decided = (
-        {"verdicts": context.write("verdicts", rows)},
-        any(row["status"] in ("pass", "fail") for row in rows),
-    )
+        if len(unjudged) == len(rows):
+            raise TroddenError(errors[0])
+    files, decided = {"verdicts": context.write("verdicts", rows)}, bool(counts["pass"] or counts["fail"])
     return Verified(decided, filtered.kept, dict(counts), files=files, errors=errors)
 
 
@@ -151,14 +144,25 @@ def _judged(
 
 def ledger(parts: list[Part], catalogue: Catalogue, context: Context) -> Ledger:
     tables = [ledgers.of_part(context.artifacts, p, _filtered(catalogue, p), catalogue.verdicts(p)) for p in parts]
-    table, settings = ledgers.distinct(pa.concat_tables(tables)), context.settings
+    table, settings, earlier = ledgers.distinct(pa.concat_tables(tables)), context.settings, dict[str, str]()
+    if waiting := ledgers.having(table, "status", [ledgers.UNJUDGED])["key"].to_pylist():
+        earlier = _published_statuses(parts[0], waiting, context)
+        table = ledgers.meanwhile(table, earlier)
     usable = ledgers.in_order(ledgers.evidence(table, "pass", "fail"))
     picks, crowded_out = sample(usable, settings.induction.sample, settings.pipeline.sample_limit)
     files = {"ledger": context.write("ledger", table), "picks": context.write("picks", picks)}
     counts, dropped = ledgers.counts(table)
-    return Ledger(
-        counts, dropped, checksum_of(files["picks"]), crowded_out, files=files, digest=checksum_of(files["ledger"])
-    )
+    receipt = Ledger(counts, dropped, checksum_of(files["picks"]), crowded_out, files=files)
+    return replace(receipt, digest=checksum_of(files["ledger"]), provisional=bool(earlier))
+
+
+def _published_statuses(part: Part, keys: list[str], context: Context) -> dict[str, str]:
+    """An outage is no verdict. Keys outlast the rewriting of a part, so this holds during `forget` too."""
+    with suppress(Damaged):
+        if day := context.published.get(Ledger, part.app, part.day):
+            rows = ledgers.having(context.artifacts.table(day.files["ledger"], ["key", "status"]), "key", keys)
+            return {row["key"]: row["status"] for row in rows.to_pylist() if row["status"] in ("pass", "fail")}
+    return {}
 
 
 def _filtered(catalogue: Catalogue, part: Part) -> str | None:

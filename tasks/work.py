@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import msgspec
@@ -28,6 +30,7 @@ from trodden.core.verdict import Verdict
 from trodden.safety.secrets import masked
 from trodden.storage import Store
 from trodden.storage.blobs import Damaged, StoreError
+from trodden.text.words import counted, first_few
 
 if TYPE_CHECKING:
     from trodden.evaluators import Evaluator
@@ -91,6 +94,7 @@ class Unit(Generic[R]):
     again: bool = False  # computed even if it is recorded
     model: bool = False  # it spends tokens
     size: tuple[int, int] = (0, 0)  # the recordings and actions that it shows the model
+    evaluator: str = ""  # its name, where the unit is one's verdicts
     result: R | None = None  # once this run has computed it
 
     @property
@@ -110,6 +114,7 @@ class Report:
     tokens: Counter[str] = field(default_factory=Counter)
     log: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    unjudged: set[tuple[str, str, str, str]] = field(default_factory=set)  # an evaluator, app, day and error
     notes: list[str] = field(default_factory=list)
     agreement: list[Agreement] = field(default_factory=list)
     held_apps: set[str] = field(default_factory=set)
@@ -122,6 +127,22 @@ class Report:
                 ours.update(theirs)
             elif name != "log":
                 setattr(self, name, ours + theirs if isinstance(ours, list) else ours or theirs)
+
+    def reused(self, catalogue: Catalogue | None = None) -> set[tuple[Stage, str]]:
+        """Files that have been read are not planned again, so only a catalogue knows their batches."""
+        read = [batch.id for batch in catalogue.batches if batch.sources] if catalogue else []
+        return self.wanted.union(("ingest", name) for name in read) - self.computed - self.failed - self.postponed
+
+    def distinct_errors(self) -> list[str]:
+        """An evaluator that is down fails on every day of every app, and is told of once."""
+        told = []
+        for _, group in groupby(sorted(self.unjudged), itemgetter(0)):
+            (_, app, day, error), *others = group
+            more = sorted({other[1:3] for other in others} - {(app, day)})
+            apps = first_few(list(dict(more)))
+            told.append(error + f" It also failed on {counted(len(more), 'other day')}, of {apps}." * bool(more))
+        folded = {error for *_, error in self.unjudged}
+        return [*(error for error in dict.fromkeys(self.errors) if error not in folded), *told]
 
 
 class Work(msgspec.Struct):
@@ -198,7 +219,9 @@ class Work(msgspec.Struct):
 
     def fail(self, unit: Unit[Any], cause: str) -> None:
         self.report.failed.add((unit.kind.stage, unit.fingerprint))
-        self.report.errors.append(f"{unit.kind.stage}{unit.app and ' of '}{unit.app} failed: {cause}")
+        self.report.errors.append(error := f"{unit.kind.stage}{unit.app and ' of '}{unit.app} failed: {cause}")
+        if unit.evaluator:
+            self.report.unjudged.add((unit.evaluator, unit.app, unit.day, error))
 
     def perform(self, unit: Unit[Any], context: Context) -> None:
         """Whatever goes wrong with one unit leaves the others alone. Only a failure of the store is raised."""
@@ -282,6 +305,10 @@ class Context:
     def verdicts(self, evaluator: Evaluator, some: Sequence[Trajectory]) -> list[Verdict]:
         """A model is asked about several recordings at once."""
         return list(evaluator.verdicts(some, self.model) if hasattr(evaluator, "verdicts") else map(evaluator, some))
+
+    @cached_property
+    def published(self) -> Catalogue:
+        return self.store.read_catalogue(self.store.log.newest())
 
     @cached_property
     def model(self) -> Model:

@@ -88,7 +88,7 @@ def test_a_dry_run_shows_the_flips_and_what_rests_on_them_and_changes_nothing(lo
     assert found["directions"] == {"pass to fail": 8}
     assert {row["id"] for row in found["flipped"]} == {f"stock-{n}" for n in range(8)}
     assert [workflow["name"] for workflow in found["workflows"]] == [by_tool(location)["get_stock"].workflow.name]
-    assert "reward" in found["stale"][0]["why"]
+    assert "reward" in found["stale"][0]["why"] and "--dry-run" not in found["stale"][0]["why"]
     assert list(store.blobs.list("")) == before
 
 

@@ -11,14 +11,14 @@ import duckdb
 import pytest
 
 from tests.conftest import free_ports
-from tests.flows.shop import by_tool, computed, drive, levels, settings, some, stored_text, write
+from tests.flows.shop import by_tool, computed, drive, levels, recording, settings, some, stored_text, write
 from tests.flows.test_decisions import forget
 from trodden import flows, induction, runtime
 from trodden.core.errors import UsageError
 from trodden.flows import history, server
 from trodden.flows.driver import Driver
 from trodden.flows.graph import InProcess
-from trodden.storage import Store
+from trodden.storage import Store, sql
 from trodden.storage.upkeep import check
 from trodden.tasks.work import Request
 
@@ -43,9 +43,49 @@ def test_an_evaluator_that_is_down_revokes_nothing_and_is_tried_again(store, inb
         summary = drive(store, using=using, **request)
         assert "ZeroDivisionError" in summary["errors"][0] and summary["stages"]["verify"]["failed"] == 1
         assert (summary["memory_digest"], summary["trajectories"]) == (first["memory_digest"], first["trajectories"])
+    errors = sql.query(Store.open(store).view(), "SELECT count(*) AS n FROM verdicts WHERE status = 'error'")[1]
+    assert errors == [{"n": 0 if unjudged == "True" else 6}]
     monkeypatch.delenv("DOWN")
     summary = drive(store, using=using, kind="backfill")
     assert (summary["errors"], summary["trajectories"]["failed"], summary["flips"]) == ([], 1, 1)
+
+
+def test_an_evaluators_fault_is_told_of_once(store, inbox, checks):
+    places = [(app, f"2025-03-0{day}") for app in ("depot", "shop") for day in (1, 2, 3)]
+    write(inbox / "a.jsonl", [recording(n, app=app, day=day) for n, (app, day) in enumerate(places)])
+    summary = drive(store, inbox, using=checks("1 / 0"))
+    [error] = summary["errors"]
+    assert "could not judge 1 recording of 2025-03-01" in error and "5 other days, of depot, shop" in error
+    assert summary["stages"]["verify"]["failed"] == 6
+
+
+@pytest.mark.parametrize("fault", ["1 / 0", "r.id < 'status-2' or 1 / 0", "lost task"])
+@pytest.mark.parametrize("rewriting", ["forget", "masking"])
+def test_an_outage_while_rows_are_rewritten_revokes_nothing(store, inbox, checks, monkeypatch, fault, rewriting):
+    write(inbox / "a.jsonl", some(count=10, who="ann@example.org"))
+    using = checks(f"({fault.replace('lost task', 'True')}) if 'DOWN' in os.environ else r.id != 'status-8'")
+    first = drive(store, inbox, using=using)
+    request = Request("forget", forget=history.to_forget(Store.open(store), {"status-9"}, {})[0])
+    if rewriting == "masking":
+        request, using = Request("backfill"), using.but(privacy=using.privacy.but(emails=True))
+
+    class Losing(InProcess):
+        def result(self, future):
+            if fault == "lost task" and future.result().label == "shop 2025-03-01":
+                if any(stage == "verify" for stage, _ in future.result().report.computed):
+                    raise TimeoutError
+            return super().result(future)
+
+    monkeypatch.setenv("DOWN", "1")
+    during = Driver(Store.open(store), using, request).drive(Losing())
+    history.erase(Store.open(store), 0)
+    assert ("status-9" if rewriting == "forget" else "ann@") not in stored_text(store)
+    monkeypatch.delenv("DOWN")
+    after = drive(store, inbox, using=using)
+    assert (len(during["errors"]), after["errors"]) == (1, [])
+    assert (during["trajectories"], during["trajectories"]["failed"]) == (after["trajectories"], 1)
+    assert during["memory_digest"] == after["memory_digest"] == first["memory_digest"] and first["workflows"]["served"]
+    assert computed(drive(store, inbox, using=using)) == {}
 
 
 def test_a_recording_that_hangs_its_evaluator_waits_alone(store, inbox, checks, monkeypatch):
@@ -256,6 +296,19 @@ def test_however_the_days_are_shared_out_the_result_is_the_same(store, inbox, mo
     assert ("verify shop 2025-03-01 to 2025-03-02" if "FEW_DAYS" in limits else "verify shop 2025-03-01 (3)") in names
 
 
+def s3_file_system():
+    """DuckDB's own httpfs is a download, so it reaches the bucket through Arrow."""
+    from fsspec.implementations.arrow import ArrowFSWrapper
+    from pyarrow.fs import S3FileSystem
+
+    class S3(ArrowFSWrapper):
+        protocol = "s3"
+        root_marker = ""
+
+    keys = {"access_key": os.environ["AWS_ACCESS_KEY_ID"], "secret_key": os.environ["AWS_SECRET_ACCESS_KEY"]}
+    return S3(S3FileSystem(endpoint_override=os.environ["AWS_ENDPOINT_URL"], region="us-east-1", **keys))
+
+
 def test_duckdb_alone_reads_a_store(location, inbox, tmp_path, monkeypatch):
     drive(location, write(inbox / "a.jsonl", [*some(), {"messages": 1}]))
     drive(location, write(inbox / "it's.jsonl", [*some(start=8, day="2025-03-02"), *some("stock"), {"messages": 1}]))
@@ -263,10 +316,11 @@ def test_duckdb_alone_reads_a_store(location, inbox, tmp_path, monkeypatch):
     for blob in blobs.list(""):
         copy.put(blob.key, blobs.get(blob.key))
     script = blobs.get("views/latest.sql").decode()
-    assert location in script  # from any other folder, it finds the store by its address
-    for folder in [copy.root] + [tmp_path] * (not location.startswith("s3")):
+    for folder in (copy.root, tmp_path):  # from any other folder, it finds the store by its address
         monkeypatch.chdir(folder)
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            if location.startswith("s3") and folder == tmp_path:
+                database.register_filesystem(s3_file_system())
             database.execute(script)
             queries = {
                 "SELECT status, count(*) FROM recordings GROUP BY 1": [("pass", 24)],

@@ -27,8 +27,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from trodden.serving.procedure import counted
     from trodden.serving.registry import Registry
+    from trodden.text.words import counted
 
     store = store_of(args)
     registry = Registry.read(store, args.snapshot)

@@ -24,10 +24,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from trodden.cli.funnel import Progress, finish
-    from trodden.flows.funnel import counted
     from trodden.flows.history import to_forget
     from trodden.flows.launch import launch
     from trodden.tasks.work import Request
+    from trodden.text.words import counted
 
     fields: dict[str, list[str]] = {}
     for name, equals, value in (field.partition("=") for field in args.field):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, get_args
 import msgspec
 
 from trodden.core.batches import Batch
+from trodden.text import words
 
 Stage = Literal["ingest", "filter", "verify", "induce", "dedup", "transfer", "publish"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -43,7 +44,8 @@ class Read(Receipt, tag="read"):
 
     def __str__(self) -> str:
         rejected = sum(sum(source.rejected.values()) for source in self.batch.sources)
-        return f"{sum(part.rows for part in self.batch.parts):,} recordings stored, {rejected:,} rejected"
+        stored = words.counted(sum(part.rows for part in self.batch.parts), "recording")
+        return f"{stored} stored, {rejected:,} rejected"
 
 
 class Rewritten(Receipt, tag="rewrite"):
@@ -53,7 +55,7 @@ class Rewritten(Receipt, tag="rewrite"):
     actions: int = 0
 
     def __str__(self) -> str:
-        return f"{self.changed:,} recordings masked or deleted"
+        return f"{words.counted(self.changed, 'recording')} masked or deleted"
 
 
 class Joined(Receipt, tag="join"):
@@ -125,7 +127,7 @@ class Induced(Receipt, tag="induce"):
     code: str = ""  # and of the version and settings that its file of known results holds for
 
     def __str__(self) -> str:
-        return f"{self.drafts:,} drafts"
+        return words.counted(self.drafts, "draft")
 
 
 class Merged(Receipt, tag="dedup"):
@@ -134,7 +136,7 @@ class Merged(Receipt, tag="dedup"):
     verdicts: dict[str, int] = {}
 
     def __str__(self) -> str:
-        return f"{self.drafts:,} drafts go on; {_listed(self.verdicts)}"
+        return f"{words.counted(self.drafts, 'draft')} kept; {_listed(self.verdicts)}"
 
 
 class Agreement(msgspec.Struct):

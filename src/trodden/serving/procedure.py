@@ -10,6 +10,7 @@ from trodden.core.evidence import Entry
 from trodden.core.phrases import phrase
 from trodden.core.workflow import Call, Parameter, Workflow
 from trodden.serving.outline import Library, Line, outline, sentence
+from trodden.text.words import counted
 
 EXAMPLES = 3  # wordings shown
 STEPS, OTHERWISE = "Steps", "Otherwise:"
@@ -119,10 +120,6 @@ def listed(lines: Sequence[Line], indent: str, numbered: bool, width: int | None
 def one_line(text: str) -> str:
     """Recorded text cannot start a line, and so cannot pass for a heading or a step."""
     return _UNPRINTABLE.sub(" ", text).strip()
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _wrapped(first: str, rest: str, text: str, width: int | None) -> str:

@@ -9,10 +9,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from trodden.core.hashing import digest
 from trodden.serving.outline import sentence
-from trodden.serving.procedure import STEPS, counted, one_line
+from trodden.serving.procedure import STEPS, one_line
 from trodden.serving.registry import Registry
 from trodden.serving.report import nights, recordings, workflows
 from trodden.storage import Store
+from trodden.text.words import counted
 
 
 def page(store: Store, snapshot: int | None = None) -> str:
