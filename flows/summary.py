@@ -12,6 +12,7 @@ from trodden.core.evidence import at_least
 from trodden.core.guide import PREFIX
 from trodden.core.hashing import digest
 from trodden.core.receipts import STAGES, Merged, Published, Sampled, Transferred, Unmatched
+from trodden.readers import unread
 from trodden.readers.masking import levels
 from trodden.storage import Snapshot, Store, view
 from trodden.storage.artifacts import Row
@@ -105,7 +106,7 @@ def describe(
 def summarise(store: Store, before: Snapshot | None, now: Snapshot | None, work: Work) -> Summary:
     summary = describe(store, before, now, work.catalogue, work.report)
     summary["stale"] = stale(work)
-    summary["notes"] = list(dict.fromkeys((*work.report.notes, *_notes(summary, work))))
+    summary["notes"] = list(dict.fromkeys((*work.report.notes, *_warnings(store, now, work), *_notes(summary, work))))
     summary["errors"] = list(dict.fromkeys((*work.report.distinct_errors(), *_errors(work))))[:20]
     return summary
 
@@ -166,6 +167,15 @@ def _rows(store: Store, snapshot: Snapshot | None, report: Report | None = None)
             raise
         report.errors.append(str(error))
         return []
+
+
+def _warnings(store: Store, now: Snapshot | None, work: Work) -> Iterator[str]:
+    """Of the files that this run was given, the first few that were read only in part."""
+    known = work.catalogue.sources
+    if now and any(unread.REASON in known[source.name].rejected for source in work.listed if source.name in known):
+        with suppress(Damaged):
+            rows = view.View(store, now).rejections(each=3)
+            yield from (f"{row['where']}: {row['detail']}" for row in rows if row["reason"] == unread.REASON)
 
 
 def _notes(summary: Summary, work: Work) -> Iterator[str]:

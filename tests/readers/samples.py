@@ -1,10 +1,14 @@
 """One task, written as each format would record it, and helpers to read what a test has made."""
 
+import csv
 import io
 import json
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+
+import pyarrow
+import pyarrow.parquet
 
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
@@ -16,6 +20,24 @@ SYSTEM = "You help with orders."
 
 def lines(records):
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+
+
+def as_csv(records, **dialect):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({name: None for record in records for name in record}), **dialect)
+    writer.writeheader()
+    writer.writerows(
+        {name: json.dumps(v) if isinstance(v, dict | list) else v for name, v in r.items()} for r in records
+    )
+    return text.getvalue().encode()
+
+
+def as_parquet(records, **options):
+    names, file = {name: None for record in records for name in record}, io.BytesIO()
+    pyarrow.parquet.write_table(
+        pyarrow.table({name: [r.get(name) for r in records] for name in names}), file, **options
+    )
+    return file.getvalue()
 
 
 def results(content, name="shop/a.jsonl", **settings):
@@ -291,6 +313,208 @@ def codex(task):
     return [{"timestamp": task.time(at), "type": kind, "payload": payload} for at, (kind, payload) in enumerate(log)]
 
 
+def gemini_cli(task):
+    said = [{"type": "user", "content": [{"text": task.instruction}]}, {"type": "info", "content": "Update available"}]
+    for id, name, arguments, result in task.calls:
+        response = {"functionResponse": {"id": id, "name": name, "response": {"output": json.dumps(result)}}}
+        call = {"id": id, "name": name, "args": arguments, "result": [response], "status": "success"}
+        said.append({"type": "gemini", "content": "", "toolCalls": [call]})
+    said.append({"type": "gemini", "content": task.answer})
+    messages = [{"id": f"m{at}", "timestamp": task.time(at), **message} for at, message in enumerate(said)]
+    return [{"sessionId": task.id, "projectHash": "p", "startTime": task.time(0), "messages": messages}]
+
+
+def gemini_cli_log(task):
+    [head] = gemini_cli(task)
+    asked, *rest, answer = head.pop("messages")
+    undone = [asked | {"id": "x", "content": "Cancel it"}, {"$rewindTo": "x"}, {"$set": {"lastUpdated": task.time(9)}}]
+    amended = [answer | {"content": "It"}, {"$patch": {"id": answer["id"], "content": task.answer}}]
+    return [head, asked, rest[1] | {"toolCalls": None}, *rest, *undone, *amended]
+
+
+def inspect_ai(task):
+    said = [{"role": "user", "content": "attachment://a"}]
+    for id, name, arguments, result in task.calls:
+        call = {"id": id, "function": name, "arguments": arguments}
+        said.append({"role": "assistant", "content": [{"type": "reasoning", "reasoning": "Hm"}], "tool_calls": [call]})
+        said.append({"role": "tool", "tool_call_id": id, "function": name, "content": json.dumps(result)})
+    sample = {"id": task.number, "epoch": 1, "input": task.instruction, "target": "GROUND TRUTH"}
+    sample |= {
+        "messages": [*said, {"role": "assistant", "content": task.answer}],
+        "attachments": {"a": task.instruction},
+    }
+    sample["scores"] = {"match": {"value": "C", "explanation": "GROUND TRUTH"}, "rubric": {"value": {"tone": "P"}}}
+    return [{"version": 2, "eval": {"task": "shop", "created": task.time(0)}, "samples": [sample]}]
+
+
+def openhands(task):
+    log = [{"source": "user", "action": "message", "args": {"content": task.instruction}}]
+    log.append({"source": "user", "action": "recall", "args": {"query": task.instruction}})
+    for reply, (id, name, _, result) in zip(task.messages()[2::2], task.calls, strict=False):
+        told = {"function_name": name, "tool_call_id": id, "model_response": {"choices": [{"message": reply}]}}
+        log.append({"source": "agent", "action": "call_tool_mcp", "args": {"thought": ""}, "tool_call_metadata": told})
+        log.append({"source": "agent", "observation": "mcp", "cause": len(log) - 1, "content": json.dumps(result)})
+        log[-1]["extras"] = {}
+    log.append({"source": "agent", "action": "finish", "args": {"final_thought": task.answer}})
+    return [[{"id": at, "timestamp": task.time(at), **event} for at, event in enumerate(log)]]
+
+
+def openhands_evaluation(task):
+    known = {"instance_id": task.id, "instance": {"patch": "GROUND TRUTH"}, "report": {"resolved": True}}
+    return [known | {"history": openhands(task)[0]}]
+
+
+def openhands_sdk(task):
+    def text(words):
+        return {"content": [{"type": "text", "text": words, "cache_prompt": False}]}
+
+    log = [("MessageEvent", "user", {"llm_message": text(task.instruction)})]
+    for id, name, arguments, result in task.calls:
+        ids, call = {"tool_name": name, "tool_call_id": id}, {"name": name, "arguments": json.dumps(arguments)}
+        log.append(("ActionEvent", "agent", ids | {"tool_call": call}))
+        log.append(("ObservationEvent", "environment", ids | {"observation": text(json.dumps(result))}))
+    log.append(("MessageEvent", "agent", {"llm_message": text(task.answer)}))
+    return [[dict(id=f"e{at}", timestamp=task.time(at), kind=k, source=s, **own) for at, (k, s, own) in enumerate(log)]]
+
+
+def _turns(task, call, result, caller="gpt", teller="tool"):
+    turns = [("human", task.instruction)]
+    for _, name, arguments, returned in task.calls:
+        turns += [(caller, call(name, json.dumps(arguments))), (teller, result % json.dumps(returned))]
+    return [{"conversations": [{"from": who, "value": text} for who, text in [*turns, ("gpt", task.answer)]]}]
+
+
+def sharegpt(task):
+    return _turns(task, '{{"name": "{}", "arguments": {}}}'.format, "%s", "function_call", "observation")
+
+
+def hermes(task):
+    call = '<tool_call>\n{{"name": "{}", "arguments": {}}}\n</tool_call>'.format
+    return _turns(task, call, '<tool_response>\n{"name": "a", "content": %s}\n</tool_response>')
+
+
+def react(task):
+    return _turns(task, "Action: {}\nAction Input: {}".format, "Observation: %s", teller="human")
+
+
+def function_tags(task):
+    def call(name, arguments):
+        [(key, value)] = json.loads(arguments).items()
+        return f"<function={name}>\n<parameter={key}>{value}</parameter>\n</function>"
+
+    return _turns(task, call, "EXECUTION RESULT of [a]:\n%s", teller="human")
+
+
+def toolbench(task):
+    said = [{"role": "user", "content": f"\n{task.instruction}\nBegin!\n"}]
+    for _, name, arguments, result in task.calls:
+        said.append({"role": "assistant", "function_call": {"name": name, "arguments": json.dumps(arguments)}})
+        said.append({"role": "function", "name": name, "content": json.dumps(result)})
+    said.append({"role": "assistant", "content": task.answer})
+    return [{"win": True, "answer_generation": {"train_messages": [said[:2], said[:4], said]}}]
+
+
+def pydantic_ai(task):
+    said = [("request", {"part_kind": "user-prompt", "content": task.instruction})]
+    for id, name, arguments, result in task.calls:
+        ids = {"tool_name": name, "tool_call_id": id}
+        said.append(("response", {"part_kind": "tool-call", "args": arguments, **ids}))
+        said.append(("request", {"part_kind": "tool-return", "content": result, **ids}))
+    said.append(("response", {"part_kind": "text", "content": task.answer}))
+    return [[{"kind": kind, "parts": [part]} for kind, part in said]]
+
+
+def ai_sdk(task):
+    parts = [
+        {"type": f"tool-{name}", "toolCallId": id, "input": given, "output": seen}
+        for id, name, given, seen in task.calls
+    ]
+    said = [("user", [{"type": "text", "text": task.instruction}]), ("assistant", parts)]
+    return [[{"role": role, "parts": own} for role, own in [*said, ("assistant", [{"text": task.answer}])]]]
+
+
+def _wrapped(value):
+    if isinstance(value, dict):
+        return {"kvlistValue": {"values": [{"key": key, "value": _wrapped(item)} for key, item in value.items()]}}
+    if isinstance(value, list):
+        return {"arrayValue": {"values": list(map(_wrapped, value))}}
+    return {} if value is None else {"stringValue": value}
+
+
+def sdk_logs(task):
+    spans, logs = genai_without_tool_content(task), []
+    for each, (second, history, reply) in zip(spans, task.exchanges(), strict=False):
+        each["attributes"] = {"gen_ai.operation.name": "chat"}
+        told = [(f"gen_ai.{message['role']}.message", message) for message in history]
+        ids = {"trace_id": f"0x{task.id}", "span_id": each["span_id"], "timestamp": task.time(second)}
+        for name, body in [*told, ("gen_ai.choice", {"index": 0, "message": reply})]:
+            logs.append({"body": body, "severity_number": 9, "attributes": {"event.name": name}, **ids})
+    return spans + logs
+
+
+def otlp_logs(task):
+    spans, logs = sdk_logs(task)[:6], sdk_logs(task)[6:]
+    records = [
+        {
+            "traceId": task.id,
+            "spanId": log["span_id"],
+            "eventName": log["attributes"]["event.name"],
+            "body": _wrapped(log["body"]),
+        }
+        for log in logs
+    ]
+    records.append({"traceId": task.id, "spanId": "root", "body": {"stringValue": "Listening"}})
+    return [{"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}, *spans]
+
+
+def logs_without_spans(task):
+    return [log | {"span_id": "root", "timestamp": task.time(0)} for log in sdk_logs(task)[6:]]
+
+
+def newer_codex(task):
+    log = codex(task)
+    item = {"type": "UserMessage", "content": [{"type": "text", "text": task.instruction}]}
+    log[2]["payload"] = {"type": "item_completed", "item": item}
+    log[3]["payload"] = {"type": "message", "role": "user", "content": "<plugins>Of a later version</plugins>"}
+    log[5]["payload"]["output"] = "Wall time: 0.0120 seconds\nOutput:\n" + log[5]["payload"]["output"]
+    texts = ["Script completed\nWall time 0.4 seconds\nOutput:\n", log[7]["payload"]["output"]]
+    log[7]["payload"]["output"] = [{"type": "input_text", "text": text} for text in texts]
+    return log
+
+
+def langfuse_rows(task):
+    """As version 2 of the API and the exports to a bucket have them: observations alone, with their content as text."""
+    seen = [each | {"parentObservationId": "0"} for each in langfuse(task)[0]["observations"]]
+    root = seen[0] | {"id": "0", "type": "AGENT", "parentObservationId": None, "startTime": task.time(0)}
+    root |= {"input": task.instruction, "output": task.answer}
+    texts = [
+        {key: each[key] if isinstance(each[key], str) else json.dumps(each[key]) for key in ("input", "output")}
+        for each in (root, *seen)
+    ]
+    return [each | text | {"projectId": "p"} for each, text in zip((root, *seen), texts, strict=True)]
+
+
+def langfuse_trace_alone(task):
+    said = task.messages()[1:]
+    content = {"input": {"messages": said[:1]}, "output": {"messages": said}}
+    return [{"id": task.id, "timestamp": task.time(0), "bookmarked": False, **content}]
+
+
+MORE_WRITERS = [
+    langfuse_trace_alone,
+    *(gemini_cli, gemini_cli_log, inspect_ai, openhands, openhands_evaluation, openhands_sdk, sharegpt, hermes, react),
+    *(
+        function_tags,
+        toolbench,
+        pydantic_ai,
+        ai_sdk,
+        sdk_logs,
+        otlp_logs,
+        logs_without_spans,
+        newer_codex,
+        langfuse_rows,
+    ),
+]
 WRITERS = [
     *(openai_chat, request_log, bare_messages, anthropic, responses, chained_responses, tau_bench, tau2_bench, atif),
     *(genai, genai_without_tool_spans, genai_without_tool_content, genai_events, openinference, otlp, jaeger),

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.readers import samples
-from tests.readers.samples import START, WRITERS, Task, chat, lines, one, reasons, recordings, results
+from tests.readers.samples import MORE_WRITERS, START, WRITERS, Task, chat, lines, one, reasons, recordings, results
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Step, Trajectory
 from trodden.induction import induce
@@ -13,7 +13,7 @@ from trodden.readers import formats, native, read_path
 each_format = pytest.mark.parametrize("write", WRITERS)
 
 
-@each_format
+@pytest.mark.parametrize("write", WRITERS + MORE_WRITERS)
 def test_every_format_gives_the_same_recording(write):
     task = Task(2)
     recording = one(write(task))

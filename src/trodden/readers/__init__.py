@@ -16,7 +16,7 @@ Piece = Fragment  # its former name, which readers that users wrote import
 
 __all__ = ["VERSION", "Fragment", "Source", "Unreadable", "files_under", "is_clutter", "mask", "read", "read_path"]
 
-VERSION = 1  # raise it when the same file would be read differently
+VERSION = 2  # raise it when the same file would be read differently
 
 
 def read(

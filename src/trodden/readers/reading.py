@@ -12,18 +12,21 @@ from trodden.core.fields import field_at
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Rejection, Trajectory
+from trodden.readers import columns, unread
 from trodden.readers.files.records import Record, records, run_together
-from trodden.readers.files.texts import texts
+from trodden.readers.files.texts import Table, texts
 from trodden.readers.files.unpacking import Chunks, Interrupted
 from trodden.readers.formats import miniwob, readers, workrecorder
 from trodden.readers.fragments import LINKS, Fragments
 from trodden.readers.masking import Masker, mask
 from trodden.readers.problems import Unreadable, too_deep
 from trodden.readers.source import Fragment, Source
-from trodden.readers.values import first, loads, string
+from trodden.readers.values import Json, first, loads, string
 
 Read = Trajectory | Rejection
 MAX_REJECTIONS = 1000  # of one file; the rest are counted in one more
+# Formats that leave room for calls in fields of the user's own.
+_OPEN = ("openai-chat", "openai-responses", "anthropic", "sharegpt", "bare-messages", "opentelemetry", "langfuse")
 
 
 class Reading(ExitStack):
@@ -34,6 +37,7 @@ class Reading(ExitStack):
         self.settings, self.fragments = settings, Fragments()
         self.callback(self.fragments.close)
         self._formats: set[str] = set()  # met in the present file
+        self._warned: set[tuple[str, str]] = set()
 
     def file(self, source: Source, stream: BinaryIO) -> Iterator[Read]:
         """The file's self-contained recordings. Its fragments wait for `joined`."""
@@ -46,7 +50,7 @@ class Reading(ExitStack):
     def joined(self, only: Iterable[str] | None = None) -> Iterator[Read]:
         for format, source, links, data in self.fragments.gathered(only):
             join = partial(readers()[format].join, data, source)  # type: ignore[attr-defined]
-            yield from self._finished(format, source, source.name, join, links)
+            yield from self._finished(format, source, source.name, join, data, links)
 
     def _summed_up(self, source: Source, results: Iterable[Read]) -> Iterator[Read]:
         """A file of another kind gets one rejection, not one for each line."""
@@ -77,14 +81,31 @@ class Reading(ExitStack):
     def _in_a_log(self) -> bool:
         return any(getattr(readers()[name], "HAS_BOOKKEEPING", False) for name in self._formats)
 
-    def _text(self, source: Source, content: Chunks | Unreadable) -> Iterator[Read]:
+    def _text(self, source: Source, content: Chunks | Table | Unreadable) -> Iterator[Read]:
         try:
             if isinstance(content, Unreadable):
                 raise content
+            if isinstance(content, Table):
+                source.notes["table"] = True
+                for line, row in content.rows:
+                    yield from self._row(source, f"{source.name}:{line}", row)
+                return
             for record in records(content, self.settings.reading.max_megabytes):
                 yield from self._record(source, record)
         except Unreadable as error:
             yield error.at(source.name)
+
+    def _row(self, source: Source, where: str, row: Json | Unreadable) -> Iterator[Read]:
+        try:
+            if isinstance(row, Unreadable):
+                raise row
+            record = columns.from_row(row, source.settings)
+        except RecursionError:
+            yield too_deep().at(where)
+        except Unreadable as error:
+            yield error.at(where)
+        else:
+            yield from self._value(source, where, record)
 
     def _record(self, source: Source, record: Record, again: bool = True) -> Iterator[Read]:
         where = f"{source.name}:{record.line}"
@@ -105,9 +126,17 @@ class Reading(ExitStack):
             yield from self._value(replace(source, array=str(record.array)) if record.array else source, where, value)
 
     def _value(self, source: Source, where: str, value: Any, unwrap: int = 2) -> Iterator[Read]:
-        if format := _format_of(value):
+        if source.settings.columns and isinstance(value, dict) and "table" not in source.notes:
+            value = columns.mapped(value, source.settings)
+        format = _format_of(value)
+        if format in (None, "bare-messages") and isinstance(value, dict):  # a log may be known only by its first line
+            format = source.notes.get("log", format)
+        if format:
             self._formats.add(format)
-            yield from self._finished(format, source, where, partial(readers()[format].read, value, source))
+            yield from self._finished(format, source, where, partial(readers()[format].read, value, source), value)
+        elif "table" in source.notes:
+            remedy = "Name its columns under [reading.columns], or move it out of the folder."
+            yield Rejection(where, "unrecognised", f"It is a table, but in no known format of recordings. {remedy}")
         elif unwrap and (items := _wrapped(value)):
             source = replace(source, array=f"{where} {source.notes.setdefault('arrays', 0)}")
             source.notes["arrays"] += 1
@@ -118,7 +147,13 @@ class Reading(ExitStack):
             yield Rejection(where, "unrecognised", f"It is JSON, but in no known format of recordings. {remedy}")
 
     def _finished(
-        self, format: str, source: Source, where: str, read: Callable[[], Iterable[Any]], links: Iterable[str] = ()
+        self,
+        format: str,
+        source: Source,
+        where: str,
+        read: Callable[[], Iterable[Any]],
+        given: Any,
+        links: Iterable[str] = (),
     ) -> Iterator[Read]:
         items: list[Any] = []
         try:
@@ -126,10 +161,14 @@ class Reading(ExitStack):
                 if isinstance(item, Fragment):
                     self.fragments.add(format, source, item)
                 else:
-                    items.append(item)
+                    items += [item, *_warnings(item, given if format in _OPEN else None)]
         except Exception as error:  # whatever one record does to its reader, the others go on
             items.append(_explained(error, format))
         for item in items:
+            if isinstance(item, Unreadable) and item.reason == unread.REASON:  # once for a file is enough
+                if (source.name, str(item)) in self._warned:
+                    continue
+                self._warned.add((source.name, str(item)))
             try:
                 yield item.at(where) if isinstance(item, Unreadable) else self._finish(item, format, source, [*links])
             except Exception as error:
@@ -158,6 +197,15 @@ class Reading(ExitStack):
             if datetime.now(UTC) - last < timedelta(minutes=minutes):
                 detail = f"It was active within the last {minutes:g} minutes. A later run will read it."
                 raise Unreadable(detail, "unsettled")
+
+
+def _warnings(item: Trajectory | Unreadable, given: Any) -> list[Unreadable]:
+    if isinstance(item, Unreadable):
+        return []
+    fields = item.fields.pop(unread.UNREAD, [])
+    if not item.steps and "web_searches" not in item.fields:
+        fields += unread.calls_in(given)
+    return [unread.warning(fields)] if fields else []
 
 
 def _format_of(value: Any) -> str | None:

@@ -76,6 +76,17 @@ def decoded(value: Any) -> Any:
         return value
 
 
+def unquoted(value: Any) -> Any:
+    """Tracers and exports encode text that was JSON already, sometimes twice."""
+    for _ in range(2):
+        if isinstance(value, str) and len(value) > 1 and value[0] == value[-1] == '"':
+            try:
+                value = loads(value)
+            except Unreadable:
+                break
+    return decoded(value)
+
+
 def mapping(value: Any) -> Json:
     """The value if it is, or spells, an object; else an empty one."""
     value = decoded(value)

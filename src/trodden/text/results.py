@@ -30,7 +30,7 @@ def structured(result: Any) -> Any:
     if isinstance(result, str):
         read = _read(result.strip()) if len(result) <= LONGEST else None
         return result if read is None else structured(read)
-    content = _mcp_content(result)
+    content = mcp_content(result)
     return _within(result, 0) if content is None else structured(content)
 
 
@@ -73,7 +73,7 @@ def _within(value: Any, depth: int) -> Any:
     return [_within(item, depth + 1) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _mcp_content(result: Any) -> Any:
+def mcp_content(result: Any) -> Any:
     """What an MCP result holds. One that reports an error keeps its wrapping, which says so."""
     blocks = result
     if isinstance(result, dict):

@@ -1,10 +1,18 @@
 """Settings of reading, masking and filtering."""
 
+from datetime import date
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
 from trodden.core.query import Data
+
+Column = Literal[
+    "id", "app", "time", "reward", "task_id", "system", "tools", "messages",
+    "position", "role", "content", "tool_calls", "tool_call_id",
+    "instruction", "tool", "arguments", "result", "error", "answer",
+]  # fmt: skip
 
 
 class ReadingSettings(Data):
@@ -12,6 +20,10 @@ class ReadingSettings(Data):
     split_by: tuple[str, ...] = ()  # recorded fields, such as the tenant, whose values get a memory each
     timezone: str = "UTC"  # of times that were recorded without one
     score: str | None = None  # the recorded score, feedback or field that is the reward
+    rewards: dict[str, float] = {}  # of that score's labels
+    columns: dict[Column, str] = {}  # what a table of one's own calls them
+    first_day: date | None = None  # of what is fetched from a service
+    late_days: int = Field(7, ge=0, le=36500)  # for so long, a service's day is checked for late spans and scores
     settle_minutes: float = Field(0, ge=0)  # a conversation in several parts waits until it has been quiet this long
     max_megabytes: int = Field(256, ge=1)  # of one line, one item of an array, or one document
     max_expansion: int = Field(500, ge=1)  # unpacked size over packed size

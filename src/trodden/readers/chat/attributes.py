@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from trodden.readers.chat.messages import Event, events, text_of, tools_of
-from trodden.readers.chat.payloads import asked, replied, tool_input, tool_output, unquoted
+from trodden.readers.chat.payloads import asked, replied, tool_input, tool_output
 from trodden.readers.chat.spans import Span, as_tool
-from trodden.readers.values import Json, first, mapping, objects, string
+from trodden.readers.values import Json, first, mapping, objects, string, unquoted
 
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langsmith.span.kind", "langfuse.observation.type")
 _MODEL_CALLS = ("llm", "generation", "chat", "chat_model", "text_completion", "generate_content", "call_llm")
@@ -43,7 +43,8 @@ def interpret(span: Span, name: str, attributes: Json, logged: list[Json], error
     if not kind and not any(map(_CONTENT.match, attributes)) and not logged and not first(attributes, *_INPUT):
         return span
     for event in logged:  # newer conventions put the same attributes on an event
-        attributes = {key: value for key, value in event.items() if key.startswith("gen_ai.")} | attributes
+        told = mapping(event.get("body")) | event
+        attributes = {key: value for key, value in told.items() if key.startswith("gen_ai.")} | attributes
     span.inputs, span.outputs = _inputs(attributes, logged), _outputs(attributes, logged)
     if kind in _MODEL_CALLS or (not kind and any(key.startswith(("llm.", "gen_ai.")) for key in attributes)):
         span.kind = "model"
@@ -57,9 +58,9 @@ def fields_in(attributes: Json) -> Json:
     fields = {key: value for key, value in attributes.items() if not _CONTENT.match(key) or key.endswith("n.id")}
     if score := attributes.get("gen_ai.evaluation.name"):
         fields[string(score)] = attributes.get("gen_ai.evaluation.score.value")
-    return {key: value for key, value in fields.items() if key not in (*_INPUT, *_OUTPUT)} | mapping(
-        fields.get("metadata")
-    )
+    flat = {key.removeprefix("metadata."): value for key, value in fields.items() if key.startswith("metadata.")}
+    own = {key: value for key, value in fields.items() if key not in (*_INPUT, *_OUTPUT)}
+    return own | flat | mapping(fields.get("metadata"))
 
 
 def _kind(name: str, attributes: Json) -> str:
@@ -127,6 +128,7 @@ def _as_message(event: Json) -> Json:
     body = event | mapping(first(event, "gen_ai.event.content", "body"))
     message = {"role": role, **(mapping(body.get("message")) or body)}
     content = first(message, "content", "message")
+    content = mapping(content).get("parts", content)  # Google's ADK
     return message | {"content": objects(content) or content}
 
 

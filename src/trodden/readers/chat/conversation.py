@@ -8,7 +8,10 @@ from typing import Any
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Step, Trajectory, Turn
 from trodden.readers.chat.messages import Event
+from trodden.readers.chat.written import with_written_calls
+from trodden.readers.problems import Unreadable
 from trodden.readers.source import Source
+from trodden.readers.unread import UNREAD
 from trodden.readers.values import Json, dig, first, mapping, outcome, string
 
 _ERROR = re.compile(
@@ -24,17 +27,21 @@ def conversation(events: Iterable[Event]) -> Trajectory:
     recording = Trajectory(id="", app="", instruction="")
     steps, turns, system = recording.steps, recording.turns, []
     waiting = _Waiting()
-    for event in events:
+    for event in with_written_calls(list(events)):
         recording.time = recording.time or event.time
         if event.kind == "call":
             steps.append(Step("call" if event.name else "unknown", event.name, event.value, None, False))
             steps[-1].time = event.time
             waiting.add(event, steps[-1])
+            if not event.name:
+                recording.fields.setdefault(UNREAD, []).append("calls with no name")
         elif event.kind == "result":
             if step := waiting.answered_by(event):
                 step.result, step.answered, step.error = event.value, True, error_of(event.value, event.failed)
         elif event.kind == "search":  # run by the provider within one reply: no call that an agent could make
             recording.fields.setdefault("web_searches", []).append(event.value)
+        elif event.kind == "unread":
+            recording.fields.setdefault(UNREAD, []).append(event.value)
         elif event.kind == "system":
             system.append(event.value)
         else:
@@ -71,6 +78,7 @@ def error_of(result: Any, failed: bool = False) -> str | None:
         if result.get("error") and (len(result) <= 3 or failed):  # a longer one is a record that has such a member
             return string(result["error"]) if result["error"] is not True else string(result)
         failed = failed or first(result, "isError", "is_error") is True
+        failed = failed or ("output" in result and result.get("returncode") not in (None, 0))
     if failed or (isinstance(result, str) and _ERROR.match(result)):
         return string(result) or "Error"
     return None
@@ -107,11 +115,28 @@ def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
     recording.app = string(first(known, "app", "site", "website", "task_name")).strip() or recording.app
     recording.task = string(known.get("task_id")) or recording.task
     recording.time = source.time(first(known, *TIMES)) or recording.time
-    if (reward := known.get("reward") if reward is None else reward) is not None:
-        recording.reward = outcome(reward)
+    if reward is not None:
+        set_reward(recording, reward, source)
+    elif known.get("reward") is not None:
+        set_reward(recording, known["reward"], source)
     recording.replayed = recording.replayed or known.get("replayed") is True
     recording.fields |= fields_of(known, "id", "app", "reward", "task_id", "replayed", *TIMES, *_CONTENT)
     return recording
+
+
+def set_reward(recording: Trajectory, value: Any, source: Source) -> None:
+    """A named score may have labels whose worth only the settings can tell. Until they do, it is no reward."""
+    labels = {label.strip().lower(): reward for label, reward in source.settings.rewards.items()}
+    try:
+        recording.reward = outcome(labels.get(value.strip().lower(), value) if isinstance(value, str) else value)
+    except Unreadable:
+        if not (source.settings.score and isinstance(value, str)):
+            raise
+        recording.reward = None
+        recording.fields |= fields_of({source.settings.score: value})
+        recording.fields.setdefault(UNREAD, []).append(
+            f"{source.settings.score} (name its labels in [reading.rewards])"
+        )
 
 
 _CONTENT = ("messages", "system", "instructions", "input", "output", "output_text", "tools", "metadata")

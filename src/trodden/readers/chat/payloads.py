@@ -3,22 +3,10 @@
 from typing import Any, Literal
 
 from trodden.readers.chat.messages import Event, arguments_of, events, result_of, role_of, text_of
-from trodden.readers.problems import Unreadable
-from trodden.readers.values import Json, decoded, dig, first, loads, mapping, objects
+from trodden.readers.values import Json, decoded, dig, first, mapping, objects, unquoted
 
 _ASKED = ("messages", "contents", "input", "prompt", "new_message", "message", "query", "question", "task", "request")
 _REPLIED = ("choices", "generations", "candidates", "messages", "message", "output", "content", "answer", "response")
-
-
-def unquoted(value: Any) -> Any:
-    """Tracers encode text that was JSON already, sometimes twice."""
-    for _ in range(2):
-        if isinstance(value, str) and len(value) > 1 and value[0] == value[-1] == '"':
-            try:
-                value = loads(value)
-            except Unreadable:
-                break
-    return decoded(value)
 
 
 def asked(value: Any) -> list[Event]:
@@ -73,15 +61,8 @@ def tool_output(value: Any) -> tuple[Any, bool]:
             return event.value, event.failed
     if isinstance(value, dict) and value.keys() >= {"name", "response"} and "id" in value:  # Google's ADK
         value = value["response"]
-    if isinstance(value, dict) and objects(value.get("content")) and value.keys() <= _MCP_RESULT:
-        inner = result_of(value["content"])
-        if inner != value["content"]:
-            return value.get("structuredContent") or inner, first(value, "isError", "is_error") is True
     return result_of(value), False
 
 
 def _data(value: Json) -> Json:
     return value["data"] if isinstance(value.get("data"), dict) else {}
-
-
-_MCP_RESULT = {"content", "isError", "is_error", "structuredContent", "meta", "_meta"}

@@ -62,7 +62,7 @@ def recording_of(spans: Iterable[Span], source: Source) -> Trajectory:
     for name in ("id", *TIMES):  # the spans have their own
         fields.pop(name, None)
     recording.tools = list({tool.name: tool for trace in traces for span in trace for tool in span.tools}.values())
-    recording.fields = {"trace_id": traces[0][0].trace, "trace_ids": [trace[0].trace for trace in traces]}
+    recording.fields |= {"trace_id": traces[0][0].trace, "trace_ids": [trace[0].trace for trace in traces]}
     if whole := conversation_id(fields):
         recording.fields |= {"conversation_id": whole, "session_id": whole}
     recording.id = whole if whole and len(traces) > 1 else traces[0][0].trace
@@ -115,7 +115,9 @@ def _events(trace: list[Span], history: History, is_first: bool) -> Iterator[Eve
                 if not (has_tools and event.kind in ("call", "result")):
                     answered = event.kind == "assistant"
                     yield replace(event, time=span.start)
-    if not answered:
+    if root and not (models or has_tools) and any(event.kind == "call" for event in root.outputs):
+        yield from history.new(root.outputs)  # an export of traces alone, whose output is the whole conversation
+    elif not answered:
         closing = next((span.outputs[-1] for span in outer if span.outputs and span.depth <= 1), None)
         yield from history.new([closing] if closing and closing.kind == "assistant" else [])
 

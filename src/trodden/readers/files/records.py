@@ -35,14 +35,14 @@ def records(chunks: Chunks, megabytes: int) -> Iterator[Record]:
 
 
 def _lines(chunks: Chunks, megabytes: int) -> Iterator[Record]:
-    for number, line in enumerate(_split(chunks, megabytes << 20), 1):
+    for number, line in enumerate(split_lines(chunks, megabytes << 20), 1):
         if line is None:
             yield Record(number, too_large(megabytes))
         elif line := line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\0\x1e,"):  # as left by joining files
             yield from [] if line.startswith(_REMARKS) else [Record(number, line)]
 
 
-def _split(chunks: Chunks, limit: int) -> Iterator[bytes | None]:
+def split_lines(chunks: Chunks, limit: int) -> Iterator[bytes | None]:
     """Each line, or None for one over the limit, which is never held whole."""
     pieces: list[bytes] = []
     size = 0

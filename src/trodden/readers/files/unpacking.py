@@ -47,15 +47,20 @@ class Budget:
 
     def spending(self, chunks: Chunks) -> Chunks:
         try:
-            while self.unpacked <= max(FREE_EXPANSION, self.packed * self.ratio):
-                if not (chunk := next(chunks, b"")):
-                    return
-                self.unpacked += len(chunk)
+            for chunk in chunks:
                 yield chunk
+                self.spend(len(chunk))
         except DAMAGE as error:
             raise Unreadable(f"The compressed data is damaged or cut short ({error}). Copy the file again.") from None
-        remedy = "Unpack it yourself, or raise reading.max_expansion."
-        raise Unreadable(f"It unpacks to more than {self.ratio} times its size. {remedy}", "too_large")
+
+    def spend(self, size: int) -> None:
+        self.unpacked += size
+        self.check(0)
+
+    def check(self, more: int) -> None:
+        if self.unpacked + more > max(FREE_EXPANSION, self.packed * self.ratio):
+            remedy = "Unpack it yourself, or raise reading.max_expansion."
+            raise Unreadable(f"It unpacks to more than {self.ratio} times its size. {remedy}", "too_large")
 
 
 def chunks_of(read: Callable[[int], bytes]) -> Chunks:

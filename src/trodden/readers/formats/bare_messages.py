@@ -1,23 +1,27 @@
-"""Messages or Responses items with nothing around them: an array, or one a line, as early Codex wrote its logs."""
+"""One message or call a record, with nothing around it: an array, a table's rows, or an early log of Codex."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers.chat.conversation import conversation, describe
-from trodden.readers.chat.messages import events, role_of
+from trodden.readers.chat.conversation import TIMES, conversation, describe
+from trodden.readers.chat.messages import Event, arguments_of, events, is_item, result_of, role_of, tools_of
 from trodden.readers.chat.spans import conversation_id
 from trodden.readers.formats.codex import is_injected
+from trodden.readers.problems import Unreadable
 from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, first, string
 
+_OF_A_ROW = frozenset(("id", "role", "type", "content", "name", "position", "tool", "arguments", "result", "error"))
+_SPOKEN = ("system", "instruction", "answer")
+
 
 def recognises(record: Json) -> bool:
+    if "tool" in record and "arguments" in record:
+        return bool(conversation_id(record)) or "instruction" in record
     if "role" in record or "content" in record:
-        return role_of(record) is not None or "summary" in record
-    kind = string(record.get("type"))
-    return (
-        kind.endswith(("_call", "_call_output")) or kind == "reasoning" or "record_type" in record or _is_head(record)
-    )
+        return role_of(record) is not None or "summary" in record or record.get("role") == "exit" or is_item(record)
+    return is_item(record) or "record_type" in record or _is_head(record)
 
 
 def _is_head(record: Json) -> bool:
@@ -26,17 +30,49 @@ def _is_head(record: Json) -> bool:
 
 def read(record: Json, source: Source) -> Iterator[Fragment]:
     id = conversation_id(record)
+    if not id and (source.notes.get("table") or "tool" in record):
+        remedy = 'Name the column that does, as id = "…" under [reading.columns].'
+        raise Unreadable(f"Nothing says which conversation the row belongs to. {remedy}")
     yield Fragment([f"conversation {id}" if id else source.here], record)
 
 
 def join(records: list[Json], source: Source) -> Iterator[Trajectory]:
     timed = [(source.time(first(record, "timestamp", "time", "created_at")), record) for record in records]
-    if all(time for time, _ in timed):
+    if all(first(record, "position") is not None for record in records):
+        timed.sort(key=lambda pair: float(pair[1]["position"]))
+    elif all(time for time, _ in timed):
         timed.sort(key=lambda pair: pair[0] or 0)
-    said = (event for time, record in timed for event in events(record, time))
-    recording = conversation(event for event in said if not is_injected(event))
+    recording = conversation(event for event in _said(timed) if not is_injected(event))
     recording.id = conversation_id(records[0])
+    recording.tools = tools_of(next((record["tools"] for record in records if record.get("tools")), None))
+    shared = {
+        key: value
+        for key, value in records[0].items()
+        if recording.id and key not in (*_OF_A_ROW, *_SPOKEN, *TIMES) and all(r.get(key) == value for r in records)
+    }
+    describe(recording, shared, source)
     for _, record in timed:
-        known = record if _is_head(record) else {key: record.get(key) for key in ("app", "reward", "task_id")}
-        describe(recording, known, source)
+        own = ("app", "reward", "task_id", source.settings.score or "reward")
+        describe(recording, record if _is_head(record) else {key: record.get(key) for key in own}, source)
     yield recording
+
+
+def _said(timed: list[tuple[datetime | None, Json]]) -> Iterator[Event]:
+    """A table may repeat the system message, the request and the answer in every row."""
+    told: Json = {}
+    for time, row in timed:
+        new = {name: text for name in _SPOKEN if (text := string(row.get(name))) and text != told.get(name)}
+        told |= new
+        yield from [Event("system", new["system"], time=time)] if "system" in new else []
+        yield from [Event("user", new["instruction"], time=time)] if "instruction" in new else []
+        role, tool, id = role_of(row), string(row.get("tool")), string(row.get("tool_call_id"))
+        if role != "result":
+            yield from events(row, time) if role or not tool else ()
+        if tool and (role != "result" or row.get("arguments") is not None):
+            yield Event("call", arguments_of(row.get("arguments")), id, tool, time=time)
+        if tool and (first(row, "result", "error") or ("result" in row and not role)):
+            value = first(row, "result", "content", "error")
+            yield Event("result", result_of(value), id, tool, failed=bool(row.get("error")))
+        elif role == "result":
+            yield from events(row | {"id": None} if conversation_id(row) else row, time)  # that id is the row's own
+    yield from [Event("assistant", told["answer"])] if "answer" in told else []

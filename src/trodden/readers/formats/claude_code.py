@@ -9,7 +9,7 @@ from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import conversation, describe
 from trodden.readers.chat.messages import Event, events
 from trodden.readers.source import Fragment, Source
-from trodden.readers.values import Json, first, mapping, string
+from trodden.readers.values import Json, dig, first, mapping, string
 
 HAS_BOOKKEEPING = True
 
@@ -48,8 +48,12 @@ def read(record: Json, source: Source) -> Iterator[Fragment]:
     if not (session := string(first(record, "sessionId", "session_id"))) or not first(record, "uuid", "message"):
         return
     line = {key: record[key] for key in (*_KEPT, "cwd", "gitBranch", "app", "reward") if record.get(key) is not None}
-    if record["type"] not in ("user", "assistant") or record.get("isApiErrorMessage"):
+    if record["type"] not in ("user", "assistant", "tool_result") or record.get("isApiErrorMessage"):
         line.pop("message", None)  # but it holds the tree together
+    if prompt := _queued(mapping(record.get("attachment"))):
+        line |= {"message": {"role": "user", "content": prompt}, "queued": True}
+    elif record["type"] == "progress" and (inner := dig(record, "data", "message", "message")):
+        line["progress"] = inner  # a sub-agent's message
     links = [f"session {session}"]
     if "parentUuid" not in line and len(string(line.get("uuid"))) >= 32:  # a resumed session repeats it under a new id
         links.append(digest(line["uuid"], line.get("timestamp"), line.get("message")))
@@ -58,6 +62,13 @@ def read(record: Json, source: Source) -> Iterator[Fragment]:
         links.append(f"session {earlier}")
     source.notes["last line"] = (line.get("uuid"), session)
     yield Fragment(links, line | {"session": session})
+
+
+def _queued(attachment: Json) -> object:
+    """What the person typed while a turn was running. The program queues its own notices in the same way."""
+    is_typed = attachment.get("commandMode", "prompt") == "prompt" and not attachment.get("isMeta")
+    is_theirs = dig(attachment, "origin", "kind") in (None, "human")
+    return attachment.get("type") == "queued_command" and is_typed and is_theirs and attachment.get("prompt")
 
 
 def join(fragments: list[Json], source: Source) -> Iterator[Trajectory]:
@@ -89,7 +100,9 @@ def _is_sub_agents(line: Json) -> bool:
 
 
 def _said(line: Json, source: Source | None = None) -> Iterator[Event]:
-    for event in events(mapping(line.get("message")), source.time(line.get("timestamp")) if source else None):
+    time = source.time(line.get("timestamp")) if source else None
+    yield from (event for event in events(line.get("progress"), time) if event.kind in ("call", "result"))
+    for event in events(mapping(line.get("message")), time):
         if event.kind == "user":
             event.value = "" if line.get("isMeta") or line.get("isCompactSummary") else _typed(event.value)
         if event.kind != "user" or event.value:
@@ -112,7 +125,8 @@ def _abandoned(lines: list[Json]) -> set[str]:
             children[line["parentUuid"]].append(line)
     pending = []
     for siblings in (siblings for siblings in children.values() if len(siblings) > 1):
-        pending += [line for line in siblings if [event.kind for event in _said(line)] == ["user"]][:-1]
+        typed = [line for line in siblings if not line.get("queued")]
+        pending += [line for line in typed if [event.kind for event in _said(line)] == ["user"]][:-1]
     dead = set()
     while pending:
         dead.add(uuid := pending.pop()["uuid"])

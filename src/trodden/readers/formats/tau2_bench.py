@@ -1,4 +1,4 @@
-"""tau2-bench results. `tasks` and the checks in `reward_info` are ground truth, and are never read."""
+"""tau2-bench results. `tasks` and the checks are ground truth: only the ticket of an agent with no user is read."""
 
 from collections.abc import Iterator
 
@@ -17,17 +17,21 @@ def recognises(record: Json) -> bool:
 
 def read(record: Json, source: Source) -> Iterator[Trajectory | Unreadable]:
     environment = mapping(dig(record, "info", "environment_info"))
+    tickets = {string(task.get("id")): string(task.get("ticket")) for task in objects(record.get("tasks"))}
     for number, simulation in enumerate(record.get("simulations", [record]), 1):
         try:
-            yield _recording(mapping(simulation), environment, source)
+            yield _recording(mapping(simulation), environment, tickets, source)
         except Unreadable as error:
             yield Unreadable(f"Simulation {number}: {error}")
 
 
-def _recording(simulation: Json, environment: Json, source: Source) -> Trajectory:
+def _recording(simulation: Json, environment: Json, tickets: dict[str, str], source: Source) -> Trajectory:
     if not isinstance(simulation.get("messages"), list):
         raise Unreadable("It has no list of messages. Run it again.")
-    recording = conversation(without_control_tokens(_said(objects(simulation["messages"]), source)))
+    said = list(without_control_tokens(_said(objects(simulation["messages"]), source)))
+    if not any(event.kind == "user" for event in said) and (ticket := tickets.get(string(simulation.get("task_id")))):
+        said.insert(0, Event("user", ticket))
+    recording = conversation(said)
     recording.system = string(simulation.get("policy") or environment.get("policy")) or recording.system
     recording.tools = tools_of(list(mapping(environment.get("tool_defs")).values()))
     known = {
