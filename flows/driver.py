@@ -19,7 +19,8 @@ from trodden.flows.summary import Summary, describe, summarise
 from trodden.readers.masking import levels
 from trodden.storage import Snapshot, Store
 from trodden.storage.log import despite_races
-from trodden.storage.sources import Sources
+from trodden.storage.sources import Sources, is_service
+from trodden.tasks.ingest import service_days
 from trodden.tasks.transfer import call_for_retests
 from trodden.tasks.work import Judge, Report, Request, Work
 from trodden.text.words import first_few
@@ -100,8 +101,9 @@ class Driver:
             for name, values in request.forget.values.items():
                 catalogue.forgotten.values.setdefault(name, set()).update(values)
         work.judges, work.environment = self._judges, self._environment
-        self._keep_privacy(catalogue, refuses and request.reads_files)
+        self._keep_privacy(catalogue, refuses and (request.reads_files or bool(self.listed)))
         self._excuse_touches(catalogue)
+        work.report.errors += self._service_days[1]
         for prefix in self._sources.empty:
             if not any(f"{name}/".startswith(f"{prefix}/") for name in catalogue.sources):
                 work.report.errors.append(f"There is nothing at {prefix}, and never was. Check its spelling.")
@@ -115,7 +117,12 @@ class Driver:
         labels = [own.file for own in self.settings.evaluators if own.kind == "labels"]
         ours = [self.store.location, *map(self.settings.locate, [DEFAULT_FILE, *labels])]
         paths = self.request.places(self.settings) if self.request.kind == "run" else []
-        return self._sources.list(paths, ours, readers.is_clutter)
+        files = self._sources.list((path for path in paths if not is_service(path)), ours, readers.is_clutter)
+        return files + self._service_days[0]
+
+    @cached_property
+    def _service_days(self) -> tuple[list[Source], list[str]]:
+        return service_days(self.request, self.settings, self.store)
 
     @cached_property
     def _judges(self) -> tuple[Judge, ...]:
@@ -160,7 +167,13 @@ class Driver:
         known = catalogue.sources
         for source in self.listed:
             last = known.get(source.name)
-            if last and last.stamp and last.stamp != source.stamp and last.size == source.size:
+            if (
+                last
+                and last.stamp
+                and last.stamp != source.stamp
+                and last.size == source.size
+                and not is_service(last.name)
+            ):
                 if (last.name, last.digest) not in self._unchanged:
                     self._unchanged[last.name, last.digest] = self._sources.still_holds(last)
                 if self._unchanged[last.name, last.digest]:

@@ -1,7 +1,8 @@
-"""Files of recordings, on the local disk or under an s3:// prefix."""
+"""Files of recordings, on the local disk, under an s3:// prefix, or as the days of a tracing service."""
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -24,8 +25,12 @@ class Unreachable(TroddenError):
     """A source could not be fetched. Unlike a failure of the store, it does not end the run."""
 
 
+def is_service(name: str) -> bool:
+    return bool(re.match(r"(langfuse|phoenix)\+https?://", name))
+
+
 def is_remote(name: str) -> bool:
-    return name.startswith("s3://")
+    return name.startswith("s3://") or is_service(name)
 
 
 def hashed(stream: BinaryIO, size: int) -> str:
@@ -56,6 +61,10 @@ class Sources:
         """A seekable stream. An object is fetched once, however often it is read."""
         if not is_remote(name):
             return Path(name).open("rb")
+        if is_service(name):
+            from trodden.storage import services
+
+            return services.fetch(name)
         bucket, key = self._bucket(name)
         copy = tempfile.SpooledTemporaryFile(CHUNK)  # noqa: SIM115 (the caller closes it)
         try:
@@ -68,6 +77,10 @@ class Sources:
 
     def still_holds(self, source: Source) -> bool:
         """Whether the file still begins with the bytes that were read."""
+        if is_service(source.name):
+            from trodden.storage import services
+
+            return services.still_holds(source)
         with suppress(OSError, Unreachable), self.open(source.name) as stream:
             return hashed(stream, source.size) == source.digest
         return False
@@ -99,7 +112,8 @@ def _files(path: str, left: set[str], is_clutter: Callable[[str], bool]) -> Iter
     try:
         status = root.stat()
     except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}. Give a file, a folder or an s3:// prefix of recordings.") from None
+        remedy = "Give a file, a folder, an s3:// prefix, or a project such as phoenix+https://HOST/PROJECT."
+        raise UsageError(f"{path}: {error.strerror}. {remedy}") from None
     if stat.S_ISREG(status.st_mode):
         yield _source(str(root.absolute().parent.resolve() / root.name), status)
         return

@@ -18,15 +18,16 @@ from trodden.core.trajectory import Rejection, Trajectory
 from trodden.readers import joining
 from trodden.readers.masking import levels
 from trodden.readers.source import open_local
-from trodden.storage import appended, forgetting, recordings
+from trodden.storage import Store, appended, forgetting, recordings, services
 from trodden.storage.artifacts import Row
 from trodden.storage.parts import PartWriter
-from trodden.storage.sources import Sources, Unreachable, hashed, is_remote
-from trodden.tasks.work import Context, Unit, Units, Work
+from trodden.storage.sources import Sources, Unreachable, hashed, is_remote, is_service
+from trodden.tasks.work import Context, Request, Unit, Units, Work
 
 BATCH_BYTES = 16 << 20
 FILE_BYTES = 48 << 10  # what opening a file costs, in bytes of reading
 LIMITS = {"settle_minutes", "max_megabytes", "max_expansion"}  # settings that may refuse a recording, but not shape it
+FETCHING = {"first_day", "late_days"}  # and those that only choose the days of a service
 
 
 def plan(work: Work) -> Units:
@@ -45,13 +46,27 @@ def plan_assigned(work: Work) -> Units:
 
 def reading_version(settings: Settings) -> str:
     """A hash of what shapes a recording. An app's name is masked along with the field that it comes from."""
-    shaping = settings.reading.model_dump(exclude_defaults=True, exclude=LIMITS)
+    shaping = settings.reading.model_dump(exclude_defaults=True, exclude=LIMITS | FETCHING)
     names = settings.privacy.model_dump(exclude_defaults=True) if settings.reading.split_by else {}
     return digest(str(readers.VERSION), shaping | names)
 
 
 def _limits_version(settings: Settings) -> str:
     return digest(str(readers.VERSION), settings.reading.model_dump(include=LIMITS))
+
+
+def service_days(request: Request, settings: Settings, store: Store) -> tuple[list[Source], list[str]]:
+    """The days to look at, and why some service gave none. A backfill of everything looks at all, for late scores."""
+    everything = request.kind == "backfill" and not (request.app or request.since or request.until)
+    days, errors = list[Source](), []
+    if projects := sorted(filter(is_service, request.places(settings))) if everything or request.kind == "run" else []:
+        known = store.read_catalogue(store.log.newest()).sources
+        for project in dict.fromkeys(project.rstrip("/") for project in projects):
+            try:
+                days += services.days(project, known, settings.reading, everything)
+            except Unreachable as error:
+                errors.append(str(error))
+    return days, errors
 
 
 def batches(sources: Iterable[Source]) -> Iterator[list[Source]]:

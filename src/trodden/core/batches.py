@@ -8,7 +8,7 @@ import msgspec
 class Source(msgspec.Struct, omit_defaults=True):
     """A file of recordings, as it was listed or read."""
 
-    name: str  # an absolute path, or an s3:// address
+    name: str  # an absolute path, an s3:// address, or a day of a tracing service
     size: int
     stamp: str  # changes whenever the file may have
     digest: str = ""  # of its bytes
