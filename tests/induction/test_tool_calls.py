@@ -244,7 +244,7 @@ def test_one_demonstration_gives_a_draft_that_is_not_served():
     (entry,) = Learned(recordings(book, 1)).entries
     assert [step.tool for step in entry.workflow.steps][-2:] == ["save_favourites", "confirm_booking"]
     assert entry.level == "candidate"
-    assert "too little to test it on" in entry.reason
+    assert "too little: a test takes 3 tasks" in entry.reason
 
 
 def test_failures_become_pitfalls_without_their_values():

@@ -155,3 +155,26 @@ WORDS = "cancel booking 5 charge $ % 7 not if , . ? ' \" 's Ann and to on one am
 def test_the_order_of_the_workflows_changes_nothing(asked):
     forward, backward = choose(asked, HOTEL), choose(asked, HOTEL[::-1])
     assert forward == backward if isinstance(forward, Binding) else isinstance(backward, Unsure)
+
+
+@pytest.mark.parametrize(
+    ("same", "reversed"),
+    [
+        ("Please add 25 crates to our stock", "We used 25 crates, update the stock"),
+        ("Please mark Ann Lee's oldest unpaid bill as paid", "Please mark Ann Lee's oldest paid bill as unpaid"),
+        ("And how much does Ann Lee owe us?", "And how much do we owe Ann Lee?"),
+    ],
+)
+def test_the_same_words_the_other_way_round_are_another_request(same, reversed):
+    books = [
+        writes(
+            "stock",
+            (Parameter(name="crates", type="integer"),),
+            "Add {crates} crates to the stock",
+            "{crates} crates came in, update the stock",
+        ),
+        writes("settle", (GUEST,), "Mark the oldest unpaid bill of {guest} as paid"),
+        reads("debt", (GUEST,), "How much does {guest} owe?", "What does {guest} owe us?"),
+    ]
+    assert isinstance(choose(same, books), Binding)
+    assert isinstance(choose(reversed, books), Unsure)

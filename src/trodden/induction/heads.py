@@ -51,7 +51,8 @@ class Head:
         for role, name in wanted.items():
             others = [other for other in wanted if other != role and wanted[other] == name]
             replaces = others and self._is_written(role) and not any(map(self._is_written, others))
-            self.names[role] = unused_name(f"new_{name}" if replaces else name, taken)
+            is_second = name in self.names.values()
+            self.names[role] = unused_name(("new_" if replaces else "other_" * is_second) + name, taken)
             taken.add(self.names[role])
 
     def _is_parameter(self, role: str) -> bool:
@@ -231,7 +232,8 @@ class Head:
     def _uses(self, role: str) -> Iterator[str]:
         """The app's names for it: the argument of a write, else the column that it filters."""
         yield from self._arguments_with(role)
-        for anchor in (anchor for query in self.best.parts(q.Query) for anchor in query.beside):
+        anchors = (anchor for query in self.best.parts(q.Query) for anchor in query.beside)
+        for anchor in sorted(anchors, key=lambda each: any(each.parts(q.Read))):  # a name, before the id that it finds
             if role in self._roles_of(anchor) and isinstance(path := anchor.where[0].value, q.Constant):
                 yield name_of(str(path.value))
 

@@ -10,11 +10,13 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from trodden.core.trajectory import Step, Trajectory
-from trodden.core.workflow import Each, If, Workflow
+from trodden.core.workflow import Each, If, Paging, Workflow
 from trodden.induction.app_model import AppModel, Call, Operation
+from trodden.induction.app_model.repeats import unpaged
 from trodden.induction.tasks import Task
 from trodden.runtime import Action, Failed, Flow, World, drive, execute
 from trodden.runtime.flow import finished
+from trodden.runtime.paging import rows_at, with_rows
 from trodden.safety.private import is_identifier
 from trodden.text.results import scalars
 from trodden.text.words import spelled, whole_words
@@ -60,23 +62,32 @@ class Modelled(World):
     def _read(self, call: Call) -> Any:
         model, own = self.model, self.task.episodes
         table, series = model.tables.get(call.operation), model.series.get(call.operation)
-        if call.operation in model.pagings:
+        if paging := model.pagings.get(call.operation):
             pages = (each for episode in own for each in model.unjoined[episode] if each.key == call.key)
-            known = next(pages, None)
+            known = next((each for each in pages if not each.failed), None)
         else:
             known = model.recorded(call, own)
+        arguments = unpaged(call.arguments, paging) if paging else call.arguments
         if known:
             return known.result
         if series:
             result, is_whole = model.days(series, own, call.arguments)
-        elif table and call.arguments.keys() <= table.demands.keys() and call.operation not in model.pagings:
+        elif table and arguments.keys() <= table.demands.keys():
             view = model.view(table, own)
-            result, is_whole = view.answer(call.arguments), view.is_complete(call.arguments)
+            result, is_whole = _page(view.answer(arguments), paging, call.arguments), view.is_complete(arguments)
         else:
             self.is_unsure = True
             raise Failed(f"No recording shows what {call.operation.name} gives for {spelled(call.arguments)}.")
         self.is_unsure |= not is_whole
         return result
+
+
+def _page(result: Any, paging: Paging | None, arguments: Mapping[str, Any]) -> Any:
+    """The page that was asked for. The model has no cursors, so it gives all the rows at once for those."""
+    if paging is None or paging.by == "cursor":
+        return with_rows(result, paging.field, None) if paging else result
+    start = (arguments.get(paging.argument, paging.first) - paging.first) // paging.step * paging.size
+    return with_rows(result, paging.rows, rows_at(result, paging.rows)[start : start + paging.size])
 
 
 def _about(result: Any, others: Mapping[str, Any]) -> Any:

@@ -14,6 +14,7 @@ from trodden.induction.app_model import AppModel
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.vocabulary import Place
 from trodden.induction.tasks import Task
+from trodden.matching.english import VERBS
 from trodden.matching.values import CLOSERS, is_balanced
 from trodden.safety.results import is_empty
 from trodden.text.results import leaves
@@ -116,7 +117,11 @@ class Reader:
                     yield PLAIN, Slot(word.start(), last.end())
 
     def _names_a_term(self, span: str) -> bool:
-        return not re.search(r"[,.;:!?]", span) and bool(self.model.vocabulary.named(span))
+        vocabulary = self.model.vocabulary
+        places = frozenset() if re.search(r"[,.;:!?]", span) else vocabulary.named(span)
+        if span.lower() in VERBS:  # "Cancel" is an order, though a status is "cancelled"
+            return any(span.lower() in map(folded, vocabulary.places[place]) for place in places)
+        return bool(places)
 
     def _read_by(self, task: Task) -> set[str]:
         """Agents also search for a request's ordinary words, but only now and then."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -114,15 +114,19 @@ def _not_undone(writes: list[Call]) -> list[Call]:
 
 def _is_attempt_at(task: Task, episode: Episode, effect: list[Call]) -> bool:
     """It is not if it saw other data, or succeeded by writing other values."""
-    seen = {call.key: call.result for each in task.episodes for call in fresh(each.calls)}
-    if any(
-        seen.get(call.key, call.result) != call.result for call in fresh(episode.calls) if not call.operation.writes
-    ):
+    seen = {key: result for each in task.episodes for key, result in _readings(each)}
+    if any(seen.get(key, result) != result for key, result in _readings(episode)):
         return False
     ours, theirs = (_values(calls) for calls in (effect, task.effects[task.episodes[0]]))
     return not episode.succeeded or (
         bool(ours) == bool(theirs) and all(ours[key] == theirs[key] for key in ours.keys() & theirs.keys())
     )
+
+
+def _readings(episode: Episode) -> Iterator[tuple[Any, Any]]:
+    """What it read whole. Two spellings of one statement may ask for different columns."""
+    for call in (call for call in fresh(episode.calls) if not (call.operation.writes or call.partial)):
+        yield (call.key, *(each.pieces for each in call.spellings.values())), call.result
 
 
 def _values(calls: list[Call]) -> dict[Any, set[str]]:

@@ -38,12 +38,23 @@ class Coverage:
             vague += [word.written for word in self.words if word.text in {"list", "which"} - self.profile.written]
         if not self.on_page and not self.profile.most_orders:
             vague += [self.words[term.at].written for term in said.values() if term.further and not term.remark]
+        vague += self._decisive_remarks(said)
         cost = nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * (self._is_reversed(said) or bool(vague))
         return Difference(cost, (*nearest.unplaced, *vague), nearest.lacking)
 
     def is_unusual(self, said: Said) -> bool:
         """Whether it lacks a word that most wordings have."""
         return any(not ({key} | alike(key)) & said.keys() for key in self.profile.usual)
+
+    def _decisive_remarks(self, said: Said) -> list[str]:
+        """In "we used 5, so update the stock", only a verb of the remark says which way."""
+        profile = self.profile
+        orders = {each for key, term in said.items() if not term.remark for each in (key, *alike(key))}
+        if profile.reads or self.on_page or not profile.actions or orders & profile.actions:
+            return []
+        valued = {self.words[term.at].clause for term in said.values() if term.is_slot}
+        remarks = (self.words[term.at] for key, term in said.items() if term.remark and key not in profile.shares)
+        return [word.written for word in remarks if word.clause in valued and not profile.knows(word.root)]
 
     def _difference(self, said: Said, phrasing: Phrasing) -> Difference:
         matched = {key: match for key, term in phrasing.terms.items() if (match := self._match(term, said, phrasing))}

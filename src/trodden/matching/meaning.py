@@ -16,9 +16,9 @@ Weight = Literal["firm", "plain", "light"]
 
 QUESTION, STATEMENT = "(a question)", "(a statement)"
 _ROLES = {
-    **dict.fromkeys(("to", "into", "onto"), "to"),
+    **dict.fromkeys(("to", "into", "onto", "as"), "to"),
     **{word: word for word in ("from", "by", "since", "before", "after", "until", "above", "below", "and", "or")},
-    **dict.fromkeys(("on", "for", "of", "at", "in", "with", "as", "about"), "at"),
+    **dict.fromkeys(("on", "for", "of", "at", "in", "with", "about"), "at"),
 }
 
 

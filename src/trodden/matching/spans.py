@@ -129,6 +129,10 @@ class Finder:
         strays = said["role"] == "from" and not seen["role", "from"] and self.words[start - 1].text == "from"
         if strays and not self.profile.reads and not self.listed:
             return costs.NEVER  # "delete from X" is not "delete X"
+        before = said.get("before", "")
+        is_object = start > 1 and self.words[start - 2].text in ("we", "i", "you") and not seen["before", before]
+        if is_object and before and seen["after", before]:
+            return costs.NEVER  # "do we owe Ann" is not "does Ann owe"
         if "unit" in said and not seen["unit", said["unit"]]:
             return costs.NEVER
         shown = folded(text) in self.listed.get(parameter.name, ())

@@ -69,6 +69,6 @@ def rows_at(value: Any, path: str) -> Any:
     return value
 
 
-def with_rows(result: Any, path: str, rows: list[Any]) -> Any:
+def with_rows(result: Any, path: str, rows: list[Any] | None) -> Any:
     key, _, rest = path.partition(".")
-    return result | {key: with_rows(result[key], rest, rows)} if key else rows
+    return result | {key: with_rows(result.get(key, {}), rest, rows)} if key else rows

@@ -101,9 +101,8 @@ def level_of(tests: Sequence[TestResult]) -> tuple[Level, str]:
     passed, missed = held["right"] + failed["right"], held["wrong"] + failed["wrong"]
     if not own["right"] or own["wrong"] + own["stopped"] > (1 - thresholds.USUAL) * (own.total() + untested):
         return "candidate", tally
-    if own["right"] + failed["right"] < thresholds.WITNESSES or passed < 2:
-        return (
-            "candidate",
-            f"{tally} That is too little to test it on: it takes {thresholds.WITNESSES} tasks. Add recordings.",
-        )
+    if own["right"] + failed["right"] < thresholds.WITNESSES:
+        return "candidate", f"{tally} That is too little: a test takes {thresholds.WITNESSES} tasks. Add recordings."
+    if passed < 2:
+        return "candidate", f"{tally} It passed too few tests on tasks that it was not induced from. Add recordings."
     return "hint" if passed >= 2 * missed else "candidate", tally

@@ -20,7 +20,7 @@ from trodden.induction.app_model.calls import Arguments, Call, Episode, Operatio
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.series import Series
 from trodden.induction.app_model.tables import Table, View, is_term, terms_of
-from trodden.induction.app_model.vocabulary import Place, Vocabulary
+from trodden.induction.app_model.vocabulary import Place, Vocabulary, stems_of
 from trodden.safety.signs import learn_signs
 from trodden.safety.writes import Writes
 from trodden.text.words import spelled
@@ -63,17 +63,19 @@ class AppModel:
         for operation in sorted(self.calls):
             if not operation.writes and (reads := fresh(self.calls[operation])):
                 self._study(operation, reads)
+        limits = {table.longest for table in self.tables.values() if not table.is_joined and table.shows_a_limit}
         for table in self.tables.values():
-            table.limits_elsewhere = {other.longest for other in self.tables.values() if other.shows_a_limit}
+            table.limits_elsewhere = limits
         self._views: dict[tuple[Operation, Any], View | None] = {}
         self._published: dict[tuple[Operation, str], str] = {}
         self._signs: dict[Operation, Signs] = {}
 
     def _study(self, operation: Operation, reads: list[Call]) -> None:
         results: dict[Any, dict[str, Call]] = defaultdict(dict)
-        for call in reads:
+        whole = [call for call in reads if not call.partial]
+        for call in whole:
             results[call.key].setdefault(spelled(call.result), call)
-        repeated = [key for key, count in Counter(call.key for call in reads).items() if count > 1]
+        repeated = [key for key, count in Counter(call.key for call in whole).items() if count > 1]
         if sum(len(results[key]) > 1 for key in repeated) <= (1 - thresholds.SOUND) * len(repeated):
             self._pooled |= {key: next(iter(seen.values())) for key, seen in results.items() if len(seen) == 1}
         if series := Series.of(reads):
@@ -84,14 +86,13 @@ class AppModel:
             for path, rows in call.layout.lists.items()
             if rows and path.index("[" if "[" in path else "*") == len(path) - 2 and not isinstance(call.result, str)
         ):
-            self.tables[operation] = Table(max(sorted(lists), key=lists.__getitem__), reads)
+            self.tables[operation] = Table(max(sorted(lists), key=lists.__getitem__), reads, operation in self.pagings)
 
     def recorded(self, call: Call, own: Sequence[Episode]) -> Call | None:
         """The same call in the task's own recordings, else in others that all agree on its result."""
         same = (each for episode in own for each in episode.calls if each.key == call.key and not each.failed)
-        return min(same, key=lambda each: each.after_a_write != call.after_a_write, default=None) or self._pooled.get(
-            call.key
-        )
+        best = min(same, key=lambda each: (each.after_a_write != call.after_a_write, each.partial), default=None)
+        return best or self._pooled.get(call.key)
 
     def view(self, table: Table, own: Sequence[Episode]) -> View:
         """The rows as a task had them: from all recordings if those agree, else from its day's, else its own."""
@@ -159,7 +160,31 @@ class AppModel:
         families = defaultdict(list)
         for series in self.series.values():
             families[series.first, series.last, *series.others].append(series.operation.name)
+        places = {place: terms for place, terms in places.items() if not self._are_names(terms)}
         return Vocabulary(places | {("", *key): names for key, names in families.items() if len(names) > 1})
+
+    @cached_property
+    def wants_a_page(self) -> set[Operation]:
+        """Those with numbered pages of which no recording did without the number, even for the first."""
+        numbered = {operation: paging.argument for operation, paging in self.pagings.items() if paging.by == "number"}
+        calls = (
+            call for own in self.unjoined.values() for call in own if call.operation in numbered and not call.failed
+        )
+        return numbered.keys() - {call.operation for call in calls if numbered[call.operation] not in call.arguments}
+
+    def _are_names(self, values: Sequence[str]) -> bool:
+        """Whether a search for each finds one record. However few have been seen, there may be more."""
+        named = (any(min(own, name, key=len) <= own & name for name in self._names) for own in map(stems_of, values))
+        return 2 * sum(named) > len(values)
+
+    @cached_property
+    def _names(self) -> set[frozenset[str]]:
+        counts: dict[tuple[Operation, str], set[int]] = defaultdict(set)
+        for table in self.tables.values():
+            for call in (call for call in table.calls if len(call.arguments) == 1 and table.rows(call)):
+                counts[table.operation, spelled(*call.arguments.values())].add(len(table.rows(call)))
+        several = {operation for (operation, _), seen in counts.items() if seen != {1}}
+        return {stems_of(value) for operation, value in counts if operation not in several} - {frozenset()}
 
     def _is_shared(self, table: Table, column: str) -> bool:
         """A name that fills all the rows of one request, and no other's, is no term of the app."""

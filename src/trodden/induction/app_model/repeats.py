@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import Any
 
 from trodden.core.workflow import Paging
 from trodden.induction import thresholds
-from trodden.induction.app_model.calls import Call, Episode, Operation
+from trodden.induction.app_model.calls import Arguments, Call, Episode, Operation
 from trodden.runtime.paging import rows_at, with_rows
 from trodden.safety.private import is_private
 
@@ -61,26 +61,35 @@ def waits(episodes: Sequence[Episode]) -> dict[Operation, tuple[str, Any]]:
 def joined(calls: list[Call], paging: dict[Operation, Paging], waiting: dict[Operation, tuple[str, Any]]) -> list[Call]:
     kept: list[Call] = []
     for call in calls:
-        before = kept[-1] if kept and kept[-1].operation == call.operation and not kept[-1].failed else None
+        reads = takewhile(lambda each: not each.operation.writes, reversed(kept))
+        before = next((each for each in reads if each.operation == call.operation and not each.failed), None)
         if (pages := paging.get(call.operation)) and not call.failed:
             rows = rows_at(call.result, pages.rows) or []
             more = bool(rows_at(call.result, pages.field)) if pages.by == "cursor" else len(rows) == pages.size
-            if before and before.partial and call.arguments.get(pages.argument, pages.first) != pages.first:
+            if call.arguments.get(pages.argument, pages.first) == pages.first:
+                call = replace(call, arguments=unpaged(call.arguments, pages), partial=more)
+            elif before and before.partial:
                 whole = with_rows(before.result, pages.rows, [*rows_at(before.result, pages.rows), *rows])
-                kept[-1] = replace(before, result=whole, partial=more)
+                kept[kept.index(before)] = replace(before, result=whole, partial=more)
                 continue
-            call = replace(call, partial=more)
         elif before and call.operation in waiting and before.key == call.key:
-            kept.pop()
+            kept.remove(before)
         kept.append(call)
     return kept
 
 
+def unpaged(arguments: Arguments, paging: Paging) -> Arguments:
+    return {name: value for name, value in arguments.items() if name != paging.argument}
+
+
 def _runs(episodes: Sequence[Episode]) -> Iterator[list[Call]]:
+    """The reads of one operation between two writes. Another read among them is a stray."""
     for episode in episodes:
-        for operation, run in groupby((call for call in episode.calls if not call.failed), lambda call: call.operation):
-            if not operation.writes:
-                yield list(run)
+        for writes, calls in groupby((c for c in episode.calls if not c.failed), lambda call: call.operation.writes):
+            own: dict[Operation, list[Call]] = defaultdict(list)
+            for call in () if writes else calls:
+                own[call.operation].append(call)
+            yield from own.values()
 
 
 def _pairs(episodes: Sequence[Episode]) -> Iterator[tuple[Call, Call]]:

@@ -22,9 +22,9 @@ PAGE_UNIT = 5  # limits are round numbers
 
 
 class Table:
-    def __init__(self, path: str, calls: Sequence[Call]) -> None:
+    def __init__(self, path: str, calls: Sequence[Call], is_joined: bool) -> None:
         """`path` is that of an item of its list, and `calls` are those that worked before any write."""
-        self.path, self.operation = path, calls[0].operation
+        self.path, self.operation, self.is_joined = path, calls[0].operation, is_joined
         self.calls = list({(call.key, spelled(call.result)): call for call in calls}.values())
         self.key = self._key()
         self.pool = View(self, self.calls)
@@ -64,7 +64,9 @@ class Table:
 
     @property
     def page(self) -> int:
-        """The most rows that it shows at a time, or 0 if there is no sign of a limit."""
+        """The most rows that it shows at a time; 0 if there is no sign of a limit, or its pages have been joined."""
+        if self.is_joined:
+            return 0
         return self.longest if self.shows_a_limit or self.longest in self.limits_elsewhere else 0
 
     @cached_property
@@ -163,7 +165,7 @@ class View:
 
     def leaves_out(self, call: Call) -> bool:
         """Whether a call did not show a row that it asked for, and that others have shown."""
-        if not call.arguments.keys() <= self.table.demands.keys():
+        if call.partial or not call.arguments.keys() <= self.table.demands.keys():
             return False
         return self.matching(call.arguments).bit_count() > len(self.table.rows(call))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 from trodden.core import query as q
 from trodden.core.evaluate import aggregate
 from trodden.induction import costs, thresholds
+from trodden.induction.app_model.demands import DAY
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.vocabulary import stems_of
 from trodden.induction.synthesis.filters import filters_of
@@ -17,7 +19,7 @@ from trodden.induction.synthesis.queries import Kept, Target, narrowings, select
 from trodden.induction.synthesis.sources import Selection, Source
 from trodden.induction.synthesis.terms import Term, is_amount
 from trodden.text.results import scalars
-from trodden.text.values import read_number
+from trodden.text.values import read_moment, read_number
 from trodden.text.words import folded, spelled, whole_words
 
 MOST_FIELDS = 6
@@ -119,14 +121,21 @@ def _cells(lesson: Lesson, source: Source, column: str) -> list[Term]:
     targets = []
     for each in lesson.successes:
         if rows := source.rows[each.number]:
-            cited = [
-                text for text in rows.places(column) if text != "null" and is_cited(each, text) and _is_news(each, text)
-            ]
-            targets += [Target(each.number, tuple(rows.matching(column, "is", text) for text in cited))] * bool(cited)
+            cited: dict[str, int] = defaultdict(int)
+            for text in rows.places(column):
+                if text != "null" and is_cited(each, text) and _is_news(each, text):
+                    cited[_as_cited(each, text)] |= rows.matching(column, "is", text)
+            targets += [Target(each.number, tuple(cited.values()))] * bool(cited)
     if len(targets) < thresholds.USUAL * len(lesson.successes):
         return []
     terms = [each.term(column) for each in selections(source, column, targets, ["one", "all"], lesson.given)[:3]]
     return [term for term in terms if _is_usual(lesson, term)]
+
+
+def _as_cited(instance: Instance, text: str) -> str:
+    """An answer that gives a moment's day alone could mean any row of that day."""
+    answers = " ".join(each.recording.answer or "" for each in instance.task.successes)
+    return text[:DAY] if read_moment(text) and text[DAY + 1 : DAY + 6] not in answers else text
 
 
 def _aggregates(lesson: Lesson, source: Source) -> Iterator[Term]:

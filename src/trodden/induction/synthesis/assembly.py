@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, takewhile
 from typing import Any
 
 from trodden.core import query as q
@@ -52,9 +54,7 @@ class _Assembly:
         opened = dict.fromkeys(open_name(name) for each in program.statements for name in each.open)
         parameters = tuple(w.Parameter(name=name, required=False) for name in opened)
         workflow = w.Workflow(name="", app="", goal="", parameters=parameters, steps=steps, returns=returns)
-        workflow = _stopping_early(
-            self._inlined(workflow), {key[1] for key, early in lesson.memo.items() if key[0] == "stops early" and early}
-        )
+        workflow = self._stopping_early(_reading_once(self._inlined(workflow)))
         nouns = self._nouns(workflow)
         return workflow.rewritten(lambda part: renamed(part, nouns))
 
@@ -110,6 +110,25 @@ class _Assembly:
 
         return workflow.rewritten(change)
 
+    def _stopping_early(self, workflow: w.Workflow) -> w.Workflow:
+        """A list is read no further than its one row, where recordings too stopped at the row that they wanted."""
+        lesson = self.lesson
+        calls = (call for each in lesson.successes for episode in each.task.successes for call in episode.calls)
+        unfinished = {call.operation.tool for call in calls if call.partial}
+
+        def change(step: Any) -> Any:
+            is_paged = isinstance(step, w.UseTool) and step.paging and step.tool in unfinished
+            if not (is_paged or (isinstance(step, w.Each) and lesson.memo.get(("stops early", step.into)))):
+                return step
+            reads = [read for read in workflow.parts(q.Read) if read.query.source == step.into]
+            wanted = {(read.take, read.query.pick, read.query.beside == reads[0].query.beside) for read in reads}
+            if wanted != {("value", "one", True)}:
+                return step
+            found = q.Exists(query=reads[0].query)
+            return step.but(paging=step.paging.but(enough=found)) if is_paged else step.but(until=found)
+
+        return workflow.rewritten(change)
+
     def _nouns(self, workflow: w.Workflow) -> dict[str, str]:
         taken = {q.PAGE, *(each.item for each in workflow.parts(w.Each)), *(each.name for each in workflow.parameters)}
         kept = [into for part in workflow.parts(w.BaseStep) if (into := getattr(part, "into", None))]
@@ -150,17 +169,11 @@ def _questions(statement: Statement) -> Iterator[w.WorkflowStep]:
         yield w.If(condition=q.Not(condition=q.Given(name=name)), then=(question,))
 
 
-def _stopping_early(workflow: w.Workflow, searches: set[str]) -> w.Workflow:
-    """A list is read no further than its one query needs, where recordings too stopped at the row that they wanted."""
-
-    def change(step: Any) -> Any:
-        is_paged = isinstance(step, w.UseTool) and step.paging and step.paging.by in ("cursor", "number")
-        if not (is_paged or (isinstance(step, w.Each) and step.into in searches)):
-            return step
-        queries = [read.query for read in workflow.parts(q.Read) if read.query.source == step.into]
-        if not queries or any(query.pick != "one" or query.beside != queries[0].beside for query in queries):
-            return step
-        found = q.Exists(query=queries[0])
-        return step.but(paging=step.paging.but(enough=found)) if is_paged else step.but(until=found)
-
-    return workflow.rewritten(change)
+def _reading_once(workflow: w.Workflow) -> w.Workflow:
+    """A check, a condition and a write may each have come to the same read."""
+    reads = list(takewhile(lambda step: isinstance(step, w.UseTool) and not step.writes, workflow.steps))
+    for (_, first), (at, again) in combinations(enumerate(reads), 2):
+        if isinstance(first, w.UseTool) and isinstance(again, w.UseTool) and again.but(into=first.into) == first:
+            shorter = workflow.but(steps=(*workflow.steps[:at], *workflow.steps[at + 1 :]))
+            return _reading_once(shorter.rewritten(partial(renamed, names={again.into: first.into})))
+    return workflow

@@ -23,9 +23,10 @@ SAMPLE = 200  # rows of a list, by which the type of a column is told
 
 
 def filters_of(source: Source) -> list[Filter]:
-    if source.filters is None:
-        source.filters = [] if source.name in source.lesson.kinds else list(_filters(source))
-    return source.filters
+    if (key := ("filters", source, len(source.lesson.terms))) not in source.lesson.memo:  # a new term gives new ones
+        source.lesson.memo[key] = [] if source.name in source.lesson.kinds else list(_filters(source))
+    filters: list[Filter] = source.lesson.memo[key]
+    return filters
 
 
 def _filters(source: Source) -> Iterator[Filter]:
@@ -38,7 +39,7 @@ def _filters(source: Source) -> Iterator[Filter]:
             if is_id and op != "like":
                 continue
             kept = tuple(
-                _kept(rows, column, op, value) for rows, value in zip(source.rows, lesson.values(term), strict=True)
+                kept_by(rows, column, op, value) for rows, value in zip(source.rows, lesson.values(term), strict=True)
             )
             is_now = term.value in (q.Clock(), q.Day(of=q.Clock()))
             uses = lesson.needs(term.names) | (lesson.implied & {f"@{op}"} if is_now else set())
@@ -47,18 +48,29 @@ def _filters(source: Source) -> Iterator[Filter]:
             if any(kept) and (narrows or uses & lesson.implied or (given and op == "like")) and source.name not in uses:
                 is_check = op == "like" and bool(given) and given <= source.uses and not narrows
                 unflowed = sum(_has_not_flowed(lesson, name, source.tool) for name in given) * costs.UNFLOWED
+                is_check |= op == "like" and _was_asked_for(source, term)
                 yield Filter(
                     column, op, term, costs.IDENTITY_CHECK if is_check else cost + term.cost + unflowed, kept, uses
                 )
 
 
-def _kept(rows: Any, column: str, op: str, value: Any) -> int:
+def kept_by(rows: Any, column: str, op: str, value: Any) -> int:
     if rows is None or value is None:
         return rows.everything if rows else 0
     found = 0
     for option in value if isinstance(value, list) else [value]:
         found |= rows.matching(column, op, spelled(option))
     return found
+
+
+def _was_asked_for(source: Source, term: Term) -> bool:
+    """Whether most successes had the tool filter by this constant. It then stays, though no recording needed it."""
+    if not isinstance(term.value, q.Constant):
+        return False
+    episodes = [episode for each in source.lesson.successes for episode in each.task.successes]
+    own = ([call for call in each.calls if call.operation.name == source.tool and not call.failed] for each in episodes)
+    asked = [any(term.value.value in call.arguments.values() for call in calls) for calls in own if calls]
+    return sum(asked) >= max(thresholds.OFTEN * len(episodes), thresholds.WITNESSES)
 
 
 def _has_not_flowed(lesson: Lesson, name: str, tool: str) -> bool:

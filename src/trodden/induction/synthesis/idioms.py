@@ -24,6 +24,7 @@ class Idiom:
     values: Callable[[Sequence[Need], Sequence[Term], int], Iterable[tuple[q.Value, float]]] | None = None
     findings: Callable[[Lesson, Sequence[Need]], Iterable[Term]] | None = None  # values that take further reads
     sources: Callable[[Lesson], Iterable[Source]] | None = None  # rows to query
+    joins: Callable[[Lesson], Iterable[Term]] | None = None  # values in those rows, by which others are found
     guards: Callable[[Lesson, Stakes], Iterable[Guard]] | None = None
 
 

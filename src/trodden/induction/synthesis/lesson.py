@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -174,6 +174,18 @@ class Lesson:
         """For each task, the values that its attempts gave to any tool."""
         calls = ([call for each in one.task.episodes for call in each.calls] for one in self.instances)
         return [{folded(spelled(value)) for call in own for value in call.arguments.values()} for own in calls]
+
+    @cached_property
+    def essential(self) -> dict[Task, dict[Operation, set[str]]]:
+        """For each task, the arguments that no success of its wording left out of a write."""
+        found: dict[Task, dict[Operation, set[str]]] = {}
+        for wording, _ in self.procedure.members:
+            calls: dict[Operation, list[set[str]]] = defaultdict(list)
+            for call in (call for task in wording.values for each in task.successes for call in task.effects[each]):
+                calls[call.operation].append(set(call.arguments))
+            own = {key: set.intersection(*names) for key, names in calls.items() if len(names) >= thresholds.WITNESSES}
+            found |= dict.fromkeys(wording.values, own)
+        return found
 
     @cached_property
     def operations(self) -> Counter[Operation]:

@@ -110,9 +110,10 @@ class Program:
             return (doubt if unsure else costs.CONTRADICTION) * bool(task.successes)
         statements = (*self.always, *body)
         writes = self._writes(instance, statements)
-        passed: dict[Operation, set[str]] = {}
+        passed = {operation: set(names) for operation, names in lesson.essential[task].items()}
         for each in self.statements:
             passed.setdefault(each.operation, set()).update(each.arguments)
+            passed[each.operation].difference_update(each.open)
         if (
             task.successes
             and writes is not None

@@ -38,6 +38,7 @@ def learn_reads(lesson: Lesson, after_a_write: bool = False) -> None:
     done: set[Any] = lesson.memo.setdefault("reads", set())
     for _ in range(thresholds.DEEPEST_CHAIN):
         known = len(lesson.findings)
+        lesson.terms += [term for hook in lesson.idioms.hooks("joins") for term in hook(lesson)]
         for operation in sorted(pending, key=lambda each: (earliness(pending[each]), each)):
             calls = {
                 each: left

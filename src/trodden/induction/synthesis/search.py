@@ -64,7 +64,7 @@ def _programs(lesson: Lesson) -> Iterator[Program]:
         for name in lesson.procedure.effect
     }
     shares = {name: share for name, share in shares.items() if share}
-    occasional = frozenset(name for name, share in shares.items() if share <= 1 / 2)
+    occasional = frozenset(name for name, share in shares.items() if share <= 1 / 2 and not _is_needed(lesson, name))
     is_conditional = lesson.procedure.is_conditional
     if not is_conditional and occasional == shares.keys() and not _is_for_writing(lesson, occasional):
         yield from (
@@ -73,7 +73,9 @@ def _programs(lesson: Lesson) -> Iterator[Program]:
     alternatives = _cover(lesson)
     returns = next(iter(answers(lesson, after_a_write=True)), None) if alternatives else None
     writers = sum(bool(each.task.effect) for each in lesson.successes) / len(lesson.successes)
-    occasional = frozenset(name for name, share in shares.items() if share <= writers / 2)
+    occasional = frozenset(
+        name for name, share in shares.items() if share <= writers / 2 and not _is_needed(lesson, name)
+    )
     detours = occasional if occasional != shares.keys() and not is_conditional else frozenset()
     # Rewards err now and then, so a write that one success alone made, and that nothing explains, may be no part of it.
     odd = [each for each in alternatives if each[0].open and len(each[0].calls) == 1 < len(lesson.successes) - 1]
@@ -89,6 +91,14 @@ def _programs(lesson: Lesson) -> Iterator[Program]:
 
 def _written(instance: Instance) -> set[str]:
     return {call.operation.name for call in instance.task.effect}
+
+
+def _is_needed(lesson: Lesson, name: str) -> bool:
+    """Whether, where one success of a task made this write, the others did too. It is then no detour."""
+    others = []
+    for task in (each.task for each in lesson.successes if name in _written(each)):
+        others += [any(call.operation.name == name for call in task.effects[each]) for each in task.successes[1:]]
+    return sum(others) >= max(thresholds.WITNESSES, thresholds.NEARLY_ALL * len(others))
 
 
 def _is_for_writing(lesson: Lesson, detours: frozenset[str]) -> bool:
@@ -260,7 +270,8 @@ def _guard_sets(program: Program) -> Iterator[tuple[Guard | None, ...]]:
 
 def _half_programs(lesson: Lesson) -> Iterator[Program]:
     """No success wrote anything. That still shows when nothing is needed, if other tasks are seen to need something."""
-    if "half programs" not in lesson.idioms:
+    is_a_question = not any(each.writes for each in lesson.operations) and not lesson.procedure.is_conditional
+    if "half programs" not in lesson.idioms or is_a_question:
         return
     program, failed = Program(lesson), [each for each in lesson.instances if not each.task.successes]
     taking, passing = ([program.loss(each, body) for each in lesson.instances] for body in (None, ()))

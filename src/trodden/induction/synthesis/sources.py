@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from trodden.core import query as q
@@ -40,7 +40,6 @@ class Source:
     cost: float
     tool: str = ""
     partial: frozenset[int] = frozenset()  # the instances that have only some of its rows
-    filters: list[Filter] | None = field(default=None, repr=False)
 
     @cached_property
     def columns(self) -> list[str]:

@@ -46,6 +46,8 @@ def call_step(lesson: Lesson, operation: Operation, arguments: Mapping[str, q.Va
         given[name] = q.Statement(language=calls[0].spellings[name].language, pieces=pieces, holes=values)
     table = lesson.model.tables.get(operation)
     paging = lesson.model.pagings.get(operation) or (table.paging if table else None)
+    if paging and operation in lesson.model.wants_a_page:
+        given[paging.argument] = q.Constant(value=paging.first)
     step = w.UseTool(
         tool=operation.tool,
         arguments=dict(sorted(given.items())),
