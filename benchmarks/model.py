@@ -25,8 +25,8 @@ from trodden.storage import Store
 
 # What keeps a small model on one core within minutes. A server of your own gets the usual settings.
 FRUGAL = {
-    "judge": {"context": 1200, "reply_tokens": 160},
-    "inducers": {"reply_tokens": 300, "recordings": 2, "studies": 1, "turns": 3},
+    "judge": {"context": 1300, "reply_tokens": 300},
+    "inducers": {"reply_tokens": 300, "recordings": 1, "studies": 1, "turns": 2},
     "experiment": {"reply_tokens": 120, "turns": 4},
 }
 
@@ -43,11 +43,10 @@ def inducers(args, settings):
     for inducer in ("one-pass", "studying"):
         store = Store.open(args.folder / inducer)
         summary = run(store=store, settings=settings.but(model=settings.model.but(inducers=(inducer,))))
-        if summary["errors"]:
-            sys.exit("\n".join(summary["errors"]))
         levels = Counter(entry.level for entry in store.entries() if entry.origin == inducer)
         tokens = sum(snapshot.summary["stages"]["induce"]["tokens"] for snapshot in store.log)
         lines.append(f"{inducer}: {levels.total()} drafts {dict(levels)}, {tokens:,} tokens")
+        lines += summary["errors"]
     return "\n".join(lines)
 
 

@@ -7,6 +7,8 @@ import msgspec
 
 from trodden.core.settings.evaluators import JudgeSettings
 from trodden.core.trajectory import Trajectory
+from trodden.core.verdict import Verdict
+from trodden.evaluators.base import CouldNotJudge
 from trodden.evaluators.model import Judge
 from trodden.llm import Model
 from trodden.readers import read_path
@@ -20,7 +22,7 @@ def measure(model: Model, recordings: Path, sample: int) -> dict:
         r for succeeded in (True, False) for r in [r for r in read if (r.reward == 1) == succeeded][: sample // 2]
     ]
     hidden = [msgspec.structs.replace(recording, reward=None) for recording in chosen]
-    verdicts = Judge(JudgeSettings(), model.settings).verdicts(hidden, model)
+    verdicts = [_verdict(recording, model) for recording in hidden]
     counts = Counter((r.reward == 1, verdict.status) for r, verdict in zip(chosen, verdicts, strict=True))
     right, passed = counts[True, "pass"], counts[True, "pass"] + counts[False, "pass"]
     return {
@@ -30,3 +32,10 @@ def measure(model: Model, recordings: Path, sample: int) -> dict:
         "recall": right / (sample // 2),
         "bases": [verdict.basis[:200] for verdict in verdicts],
     }
+
+
+def _verdict(recording: Trajectory, model: Model) -> Verdict:
+    try:
+        return Judge(JudgeSettings(), model.settings).verdicts([recording], model)[0]
+    except CouldNotJudge as error:
+        return Verdict("unknown", str(error))

@@ -21,7 +21,7 @@ from trodden.core.receipts import STAGES
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.flows import run
-from trodden.flows.online import learn, memory_of
+from trodden.flows.online import learn, memory_of, recorded_policy
 from trodden.llm import Model
 from trodden.storage import Store, recordings
 from trodden.transfer import Episode
@@ -66,7 +66,8 @@ def experiment(
     if any(mode != "online" for memory, mode in _conditions(design) if memory != "none"):
         _require_complete(run(paths, store=offline, settings=settings))
     model = Model(settings.model, replies=Store.open(out / "agent").replies)
-    agent = Agent(model, settings, lambda _: not settings.transfer.read_only, allowance=design.task_tokens)
+    limits: dict[str, Any] = {"allowance": design.task_tokens, "policy": recorded_policy(offline, design.app)}
+    agent = Agent(model, settings, lambda _: not settings.transfer.read_only, **limits)
     trials = []
     with opened(settings) as open_episode:
         for trial in _Bench(design, design.app or _only_app(offline), agent, open_episode).trials(offline):

@@ -3,17 +3,19 @@
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from heapq import nsmallest
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from trodden.agent.policy import ENOUGH, policy_of
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.flows import run
 from trodden.readers import mask, native
 from trodden.serving.memory import Memory
-from trodden.storage import Store
+from trodden.storage import Store, recordings
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,13 @@ def learn(recording: Trajectory, store: Store, settings: Settings) -> Learned:
 def memory_of(store: Store) -> Memory:
     """Empty, before the first task."""
     return Memory.open(store) if store.log.newest() else Memory()
+
+
+def recorded_policy(store: Store, app: str | None) -> str:
+    """What the app's recorded agents were told. Without an app there is one only if the store has one app."""
+    if not store.log.newest() or len(apps := [app] if app else list(store.view().apps())) != 1:
+        return ""
+    rows = nsmallest(ENOUGH, store.view().find("status", ["pass", "fail"], apps[0]), key=lambda row: row["key"])
+    columns = recordings.columns(pages=False, media=False)
+    stored = (each for row in rows for each in store.artifacts.take(row["part"], [row["row"]], columns))
+    return policy_of(map(recordings.from_row, stored))

@@ -75,7 +75,7 @@ def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
 
         memory = context.store.first_readable(work.memories, app) if "memory" in model.evidence else []
         served = [entry.workflow for entry in memory if is_served(entry)]
-        drafts = [*drafts, *propose(app, successes, failures, drafts, settings, context.model, served)]
+        drafts = [*drafts, *propose(app, successes, failures, drafts, settings, context.model, served, errors.append)]
     files["drafts"] = context.store.write_drafts("drafts", context.fingerprint, drafts)
     return Induced(len(drafts), evidence, code, files=files, digest=checksum_of(files["drafts"]), errors=errors)
 

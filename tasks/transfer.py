@@ -117,7 +117,7 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
     if settings.model and settings.transfer.environment:
         from trodden.agent.gate import examine_with_agent
 
-        examined = examine_with_agent(app, examined, settings, context.model, known, stamp)
+        examined = examine_with_agent(app, examined, settings, context.model, known, stamp, verified.values())
 
     entries = sorted(examined.entries, key=lambda entry: entry.workflow.behaviour)
     down = [test for entry in entries for test in entry.tests if test.kind == "live" and test.result == "untested"]

@@ -135,6 +135,9 @@ def _judged(
             said = [(str(verdict.status), verdict.basis) for verdict in context.verdicts(evaluator, some)]
             timeouts = 0
         except CouldNotJudge as error:
+            if some[1:]:  # so that it holds back no other; the model's replies so far are stored
+                yield from _judged(evaluator, iter(some), 1, context)
+                continue
             said = [(ledgers.UNJUDGED, str(error))] * len(some)
             timeouts = timeouts + 1 if isinstance(error, TooSlow) else 0
         yield from (

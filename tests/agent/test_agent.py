@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.agent.shop import BUYER, CANCEL, CANCELLING, GET, Shop, field, workflow
@@ -31,6 +33,15 @@ def test_it_works_with_tools_and_keeps_a_recording(server, tool_calls):
     assert (attempt.outcome.status, attempt.outcome.result) == ("done", "R. Okafor")
     assert "Look it up." in text_of(server.requests[0]) and "R. Okafor" in text_of(server.requests[1])
     assert [step.name for step in attempt.recording.steps] == ["get_order"] and not attempt.recording.replayed
+
+
+def test_it_is_told_the_time_and_the_policy_and_so_is_its_judgement(server):
+    server.will(decision("yes"), GIVE_UP)
+    told = replace(agent(server), policy="No refunds on Sundays.")
+    for advice in (first(CANCELLING), None):
+        attempt = told.do("Cancel order 17.", Shop().world, advice)
+        shown = text_of(server.requests[-1])
+        assert "No refunds on Sundays." in shown and f"{attempt.recording.time.astimezone():%A, %Y-%m-%d}" in shown
 
 
 def test_a_workflow_is_an_action_and_its_run_is_no_new_evidence(server):

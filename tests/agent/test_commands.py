@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.agent.shop import BUYER
-from tests.llm.scripted import TOKENS, call, error, offered, text_of
+from tests.llm.scripted import TOKENS, call, completion, error, offered, text_of
 from tests.llm.sketches import catalogue, inspection, wordings
 from tests.serving.made import entry
 from trodden import Memory
@@ -53,12 +53,13 @@ def section(request, title):
     return found[-1] if found else ""
 
 
+def met(quote):
+    return {"findings": [{"criterion": "it was done", "step": 1, "quote": quote, "met": "yes"}]}
+
+
 def judging(request):
-    if "List the criteria" in text_of(request):
-        return {"criteria": ["it was looked up"]}
-    if "Is the criterion met" in text_of(request):
-        return {"observation": 1, "quote": re.search(r"\w+", section(request, "observation 1"))[0], "met": "yes"}
-    return None
+    is_asked = "Give your findings" in text_of(request)
+    return met(re.search(r"[a-z]+", section(request, "observation 1"))[0]) if is_asked else None
 
 
 def shopping(request):
@@ -136,19 +137,19 @@ def test_do_learns_from_work_in_a_browser(server, project, cli, prefect_server, 
     project(JUDGE)
     (site := tmp_path / "site.html").write_text("<button onclick='this.textContent = `Rung`'>Ring</button>")
     server.will(lambda request: call("click", element=int(re.search(r"(\d+)] button", text_of(request))[1])))
-    server.will(call("finish", result=""), {"criteria": ["it rang"]}, {"observation": 1, "quote": "Rung", "met": "yes"})
+    server.will(call("finish", result=""), met("Rung"))
     done = cli("do", "Ring the bell.", "--url", site.as_uri(), "--app", "bell", "--learn")
     assert done.code == 0 and "verdict: pass" in done.out
 
 
 def test_a_spent_budget_ends_the_night_and_the_next_resumes(server, project, cli, prefect_server, tmp_path):
-    project(JUDGE, budget=2500, concurrency=1)
+    project(JUDGE, budget=1600, concurrency=1)
     server.rule = judging
     recordings.write(tmp_path / "recordings", count=12)
     assert cli("plan", "recordings", "--json").code == 0
     first = cli("run", "recordings", "--json")
     verify = first.json["stages"]["verify"]
-    assert first.code == 0 and verify["postponed"] and 0 < verify["tokens"] <= 2500
+    assert first.code == 0 and verify["postponed"] and 0 < verify["tokens"] <= 1600
     assert any("model.budget" in note for note in first.json["notes"])
     assert cli("plan", "recordings", "--json").json["stages"]["verify"]["tokens"] > 0
     second = cli("run", "recordings", "--json").json
@@ -157,14 +158,32 @@ def test_a_spent_budget_ends_the_night_and_the_next_resumes(server, project, cli
     assert cli("rerun", "verify", "--json").json["stages"]["verify"]["tokens"] == 0
 
 
+def test_a_model_that_only_thinks_fails_the_run_and_holds_nothing_else_back(
+    server, project, cli, prefect_server, tmp_path
+):
+    project(JUDGE, inducers=("one-pass",))
+    lines = [each | {"time": "2026-03-02T09:00:00Z"} for each in recordings.generate(8)]
+    for each in lines:
+        each["messages"] = [{"role": "system", "content": "Never lend a lathe."}, *each["messages"]]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    hard = next(each["content"] for each in lines[0]["messages"] if each["role"] == "user")
+    server.rule = lambda asked: (hard not in text_of(asked) and judging(asked)) or completion("", finish="length")
+    ran = cli("run", "log.jsonl", "--json")
+    assert ran.code == 1 and ran.json["trajectories"]["verified"] == 7
+    assert sorted(error.split()[0] for error in ran.json["errors"] if "reply_tokens" in error) == ["induce", "verify"]
+
+    server.will(call("stop", reason="No."))
+    cli("do", "Lend me a lathe.", "--tools", "shop_tools:functions")
+    assert "Never lend a lathe." in section(server.requests[-1], "policy")
+
+
 def test_nothing_that_a_model_writes_skips_the_gate(server, project, cli, prefect_server, tmp_path):
     project(CHECKED, inducers=("one-pass",), studies=8, repairs=0)
     requests = wordings(catalogue(200)[0])[:12]
-    plain = [request for request in requests if "department" not in request]
     sketches = {
         "sound": inspection(requests),
         "planned": inspection(requests, record=("kind=inspection",)),
-        "first": inspection(plain, card=("pick=first",)),  # it drops the department
+        "any kind": inspection(requests, record=("status=completed",)),  # mostly right, but the sound one wins
     }
     server.rule = {"workflows": [sketch | {"goal": goal} for goal, sketch in sketches.items()]}
     direct = {each.id for side in catalogue(200) for each in side}  # the sketches cite the steps of this route
@@ -174,8 +193,8 @@ def test_nothing_that_a_model_writes_skips_the_gate(server, project, cli, prefec
     assert not summary["errors"] and summary["stages"]["induce"]["tokens"] > 0
     entries = Store.open(tmp_path / ".trodden").entries()
     written = {entry.workflow.goal: entry for entry in entries if entry.origin == "one-pass"}
-    assert written["planned"].level == written["first"].level == "candidate"
-    assert "Another workflow" not in written["planned"].reason + written["first"].reason  # they fail on their own
+    assert written["planned"].level == written["any kind"].level == "candidate"
+    assert "It reproduces 0 of" in written["planned"].reason
     assert written["sound"].level != "candidate" or "Another workflow that passed" in written["sound"].reason
     task = episode("catalogue", 1100)
     assert all(task.judge(Memory(entries).run(task.instruction, task.world)).values())

@@ -3,12 +3,14 @@ import pytest
 from tests.agent.shop import BUYER, CANCELLING, Shop
 from tests.llm.scripted import call, error, text_of
 from trodden.agent.gate import examine_with_agent
+from trodden.core import evidence
 from trodden.core.evidence import Entry
 from trodden.core.settings import Settings
 from trodden.core.settings.learning import TransferSettings
 from trodden.core.workflow import Call
 from trodden.llm import Unavailable
 from trodden.transfer import Episode, Examined
+from trodden.transfer.overlaps import without_overlaps
 
 
 def environment(app, seed):
@@ -61,7 +63,7 @@ def examine(server, *entries, known=None, factory="environment", read_only=False
         (rash, careful, "candidate", "misled"),
         (rash, idle, "candidate", "misled"),  # more often right, and still harmful
         (idle, careful, "candidate", "does harm"),
-        (idle, idle, "candidate", "too little"),
+        (idle, idle, "hint", "too little"),
     ],
 )
 def test_it_is_served_only_if_it_does_no_harm(server, helped, alone, level, reason):
@@ -85,9 +87,9 @@ def test_a_caller_falls_with_the_workflow_that_it_calls(server):
 
 
 @pytest.mark.parametrize("obstacle", [{"factory": None}, {"factory": "down"}, {"read_only": True}])
-def test_untested_a_model_s_question_waits_and_the_rest_stay(server, obstacle):
-    entries = examine(server, entry(), entry(CANCELLING.but(app="other"), "search"), entry(BUYER), **obstacle).entries
-    assert [each.level for each in entries] == ["candidate", "hint", "hint"]
+def test_without_a_trial_the_recordings_tests_stand(server, obstacle):
+    entries = examine(server, entry(), entry(BUYER), **obstacle).entries
+    assert [each.level for each in entries] == ["hint"] * 2
     assert [test.result for test in entries[0].tests] == ["untested"] * (obstacle.get("factory") == "down")
 
 
@@ -114,3 +116,9 @@ def test_of_two_workflows_for_one_request_only_one_is_served(server):
     rivals = [entry(BUYER.but(start="/orders")), entry(wider).but(support=1), entry(BUYER, "search")]
     same, partly, model_free = examine(server, *rivals).entries
     assert (same.level, partly.workflow.wordings, model_free) == ("candidate", ("Whose is {n}?",), rivals[2])
+
+
+def test_of_a_model_s_two_drafts_the_one_that_was_less_often_wrong_is_served():
+    miss = evidence.TestResult(behaviour="", kind="source", change="as recorded", case="", result="wrong")
+    flawed = entry(BUYER.but(start="/")).but(tests=(miss,), support=99)
+    assert [each.level for each in without_overlaps([flawed, entry(BUYER)])] == ["candidate", "hint"]

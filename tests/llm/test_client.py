@@ -6,8 +6,8 @@ import pytest
 from tests.llm.scripted import TOKENS, Raw, Shelf, call, completion, error, offered, pictures_in, text_of
 from trodden.core.errors import UsageError
 from trodden.llm import BudgetSpent, Choice, NoAnswer, Option, Prompt, Reply, Section, Unavailable, estimate
-from trodden.llm.choices import record
 from trodden.llm.prompt import size
+from trodden.llm.schemas import record
 
 
 class Colour(Reply):

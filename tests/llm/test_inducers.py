@@ -50,8 +50,8 @@ def test_the_model_never_sees_what_is_held_out(server):
     (draft,) = one_pass(server)
     cards = {recording.ids.key: recording.steps[1].result["card_id"] for recording in SUCCESSES}
     shown = text_of(server.requests[0])
-    assert draft.held_out and not any(cards[case.recording] in shown for case in draft.held_out)
-    assert draft.sources and all(cards[case.recording] in shown for case in draft.sources)
+    assert len(draft.left_out) >= 2 and not any(cards[test.case] in shown for test in draft.left_out)
+    assert any(cards[case.recording] in shown for case in draft.sources)
 
 
 def test_the_order_of_the_recordings_changes_nothing(server):
@@ -99,10 +99,15 @@ def with_step(number, *parts, **source):
         (with_step(3, "call", "delete_card", "card_id={step2}", step=2), "not the source"),
         (with_step(3, "call", "open_card", "card_id={step2}", step=9), "there is no step 9"),
         (with_step(3, "call", "open_card", "card_id={step2}", step=2, recording=0), "there is no step"),
+        (with_step(3, "call", "delete_card", "card_id={step2}", step=0), "no tool named"),
+        (RIGHT | {"returns": ""}, "needs returns"),
+        (RIGHT | {"returns": "{__import__('os').getcwd()}"}, "no value that a workflow"),
+        (RIGHT | {"returns": "{today + 7}"}, "later(today"),
+        (with_step(2, "end", "", step=0), "nothing to close"),
         (with_step(3, "call", "open_card", "card={step2}", step=2), "no argument card"),
         (with_step(3, "call", "open_card", "card_id={step4}", step=2), "step4 is neither"),
         (with_step(3, "call", "open_card", "card_id", step=2), "name=value"),
-        (with_step(2, "find", "card_id"), "a step and a field"),
+        (with_step(2, "find", "step1"), "a step and a field"),
         (with_step(5, "find", "step4.date", "pick=best"), "pick must be"),
         (RIGHT | {"returns": "the date"}, "something observed"),
         (inspection(["Dance with {number} in {department}!"]), "no recording has one of these requests"),
@@ -131,14 +136,19 @@ def test_no_sketch_brings_induction_down(server, seed):
         "#",
         "{0}",
     ]
-    kinds = ["find", "decide", "check", "ask"]
+    texts += ["step1", "step1[0]", "not step1.a", "{count(step1)}", "{free_slot(x, x, x, 'a', 'b', x)}", "{word(x, 0)}"]
+    kinds = ["find", "decide", "check", "ask", "if", "each", "until", "else", "set", "expect", "refuse", "prose"]
 
     def garbled():
-        values = [f"{pick.choice(['text', 'pick', 'by', 'beside', '', 'role'])}={pick.choice(texts)}"]
+        values = [f"{pick.choice(['text', 'pick', 'by', 'beside', '', 'role', 'value'])}={pick.choice(texts)}"]
         odd = line(pick.choice(kinds), pick.choice(texts), *values[: pick.randrange(2)], step=pick.randrange(3))
         first = line("call", "search_equipment", f"number={pick.choice(texts)}")
         requests = pick.choice([[], [pick.choice(texts)], ["{x}"]])
-        return RIGHT | {"steps": [first, odd], "requests": requests, "returns": pick.choice(texts)}
+        return RIGHT | {
+            "steps": [first, odd, first][: pick.randrange(2, 4)],
+            "requests": requests,
+            "returns": pick.choice(texts),
+        }
 
     server.rule = lambda _: {"workflows": [garbled() for _ in range(6)]}
     assert all(draft.sources for draft in one_pass(server, repairs=15))
@@ -152,7 +162,7 @@ def test_a_study_tests_mends_and_cites(server, tool_calls):
     mended = inspection(REQUESTS, rules=rules, done_when=[claim("completed", "completed", 3)])
     server.will(OPEN, call("submit", **planned), call("open_failures", recording=6), call("submit", **mended))
     workflow = workflow_of(study(server, tool_calls=tool_calls))
-    assert "not the one that the recorded answer gives" in text_of(server.requests[2])
+    assert "It returned: " in text_of(server.requests[2])
     assert workflow.applies[0].startswith("Only a completed inspection counts (recording ")
     assert workflow.pitfalls[0].startswith("A planned date") and workflow.done_when
     assert "needs the card" in workflow.steps[2].why and "step 2)" in workflow.steps[2].why
@@ -181,7 +191,7 @@ def test_when_the_turns_run_out_the_tested_draft_is_kept(server):
 def test_one_recording_is_enough(server):
     server.will(OPEN + call("submit", **RIGHT))
     (draft,) = study(server, SUCCESSES[:1], [])
-    assert len(draft.sources) == 1 and not draft.held_out
+    assert len(draft.sources) == 1 and not draft.left_out
 
 
 def test_a_draft_that_was_opened_holds_none_of_its_sources_out(server):
@@ -191,7 +201,7 @@ def test_a_draft_that_was_opened_holds_none_of_its_sources_out(server):
     searched = Draft(explanations=(Explanation(workflow=known, fit=1),), sources=everything)
     server.will(OPEN + call("open_draft") + call("open_memory"), call("submit", **RIGHT))
     (draft,) = study(server, drafts=[searched], memory=[known], evidence=("actions", "draft", "memory"))
-    assert text_of(server.requests[2]).count("call list_maintenance") == 2 and not draft.held_out
+    assert text_of(server.requests[2]).count("call list_maintenance") == 2 and not draft.left_out
 
 
 def film():

@@ -1,21 +1,23 @@
 """The agent's part in the transfer tests: it tries the workflows that only an agent can follow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pydantic import Field
 
 from trodden.agent.advice import Advice
 from trodden.agent.loop import Agent
-from trodden.agent.overlaps import without_overlaps
+from trodden.agent.policy import policy_of
 from trodden.agent.redaction import Redactor
 from trodden.core.evidence import Entry, TestResult
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
+from trodden.core.trajectory import Trajectory
 from trodden.llm import VERSION, Model, NoAnswer, Prompt, Reply, Section
 from trodden.runtime import Outcome
 from trodden.serving.procedure import callees, layout, sections
 from trodden.text.wording import tokens
 from trodden.transfer import Episode, Examined
+from trodden.transfer.overlaps import without_overlaps
 from trodden.transfer.paired import PairedTests
 
 _REWORD = "Write the request again as another person might. Ask for exactly the same, and keep every value as it is."
@@ -32,9 +34,10 @@ def examine_with_agent(
     model: Model,
     known: Mapping[str, TestResult] | None = None,
     period: str = "",
+    recordings: Iterable[Trajectory] = (),
 ) -> Examined:
     library = {entry.workflow.behaviour: entry.workflow for entry in examined.entries}
-    agent = Agent(model, settings, confirm=lambda _: not settings.transfer.read_only)
+    agent = Agent(model, settings, confirm=lambda _: not settings.transfer.read_only, policy=policy_of(recordings))
 
     def solve(episode: Episode, entry: Entry | None) -> Outcome:
         """The workflow comes as text, which is how it would be served."""
@@ -50,7 +53,7 @@ def examine_with_agent(
             raise attempt.postponed
         return attempt.outcome
 
-    version = digest(VERSION, model.settings.for_transfer, period, settings.transfer.read_only)
+    version = digest(VERSION, model.settings.for_transfer, period, settings.transfer.read_only, agent.policy)
     amended = PairedTests(app, settings, solve, model.settings.pairs, version, known or {}).amend(examined)
     return Examined(without_overlaps(amended.entries), amended.trials, examined.held_out)
 

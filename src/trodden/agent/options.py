@@ -8,7 +8,7 @@ from typing import Any
 
 from trodden.core.workflow import Parameter, Workflow
 from trodden.llm import Option
-from trodden.llm.choices import Schema, record
+from trodden.llm.schemas import Schema, record
 from trodden.runtime.patches import Patch
 from trodden.runtime.tools import described
 

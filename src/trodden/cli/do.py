@@ -11,6 +11,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -31,6 +32,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--app", help="whose memory to use and add to (default: any; with --learn, the site's or the module's name)")
     add("--memory", choices=("none", "text", "actions", "both"), default="both", help="how the agent gets it")
     add("--min-level", choices=("callable", "hint"), default="callable", help="of the workflows that it may run")
+    add("--policy", metavar="FILE", help="rules for the agent (default: the app's recorded system message)")
     add("--agent-first", action="store_true", help="ask the model even where a workflow fits")
     add("--confirm", action="store_true", help="ask before each step that writes")
     add("--learn", action="store_true", help="online mode: put each attempt through the pipeline")
@@ -40,6 +42,7 @@ def main(args: argparse.Namespace) -> int:
     from trodden.agent import Agent
     from trodden.agent.advice import from_memory
     from trodden.agent.redaction import Redactor
+    from trodden.flows.online import learn, recorded_policy
     from trodden.llm import Model
     from trodden.serving.memory import Memory
 
@@ -48,10 +51,11 @@ def main(args: argparse.Namespace) -> int:
     assert settings.model
     piped = args.instructions == ["-"]
     ask = _ask if sys.stdin.isatty() and not piped else None
-    agent = Agent(Model(settings.model), settings, _confirm if args.confirm else None, ask)
     app = args.app or (
         (urlsplit(args.url).hostname if args.url else args.tools.partition(":")[0]) if args.learn else None
     )
+    policy = _policy(args.policy) if args.policy else recorded_policy(store, app)
+    agent = Agent(Model(settings.model), settings, _confirm if args.confirm else None, ask, policy=policy)
     reports = []
     with _worlds(args, settings) as fresh_world:
         for instruction in filter(None, map(str.strip, sys.stdin if piped else args.instructions)):
@@ -60,8 +64,6 @@ def main(args: argparse.Namespace) -> int:
             attempt = agent.do(instruction, fresh_world(), advice)
             reports.append(report := _report(Redactor(settings.privacy).mask(instruction), attempt))
             if args.learn and not attempt.postponed:
-                from trodden.flows.online import learn
-
                 attempt.recording.app = app or "default"
                 learned = learn(attempt.recording, store, settings)
                 report["learned"] = {"verdict": learned.verdict, "tokens": learned.tokens, **learned.summary}
@@ -135,6 +137,13 @@ def _tools(reference: str, settings: "Settings") -> dict[str, Callable[..., Any]
         raise UsageError(
             f"{reference} did not return tools. Have it return a dictionary of functions by name."
         ) from None
+
+
+def _policy(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"Cannot read the policy {path} ({error}). Name a text file in UTF-8.") from None
 
 
 def _ask(question: str) -> str:

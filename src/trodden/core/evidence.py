@@ -9,6 +9,7 @@ from trodden.core.workflow import Workflow
 
 Level = Literal["revoked", "candidate", "guide", "hint", "callable"]
 LEVELS: tuple[Level, ...] = ("revoked", "candidate", "guide", "hint", "callable")
+BY_A_MODEL = ("one-pass", "studying")  # origins
 
 
 def at_least(level: Level, floor: Level) -> bool:
@@ -91,5 +92,6 @@ class Entry(Data):
 
     @property
     def is_rival(self) -> bool:
-        """Whether its requests are its own, served or not. A lone candidate is often a clumsy run of another."""
-        return self.level != "candidate" or self.support > 1
+        """Whether its requests are its own, served or not. A lone candidate is often a clumsy run of another,
+        and a model's is a second try at one."""
+        return self.level != "candidate" or (self.support > 1 and self.origin not in BY_A_MODEL)

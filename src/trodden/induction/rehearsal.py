@@ -21,6 +21,8 @@ from trodden.safety.private import is_identifier
 from trodden.text.results import scalars
 from trodden.text.words import spelled, whole_words
 
+CONSENT = "@yes"  # among a case's arguments, the answer to a workflow's checks and requests for consent
+
 
 @dataclass(frozen=True)
 class Rehearsed:
@@ -29,6 +31,7 @@ class Rehearsed:
     result: Literal["right", "stopped", "wrong", "untested"]
     detail: str
     recording: Trajectory  # of this run
+    answer: Any = None  # that it gave, where it was not right
 
 
 class Modelled(World):
@@ -115,6 +118,9 @@ def rehearse(
             workflow, {name: value for name, value in arguments.items() if name in names}, world, library, now=task.now
         )
     )
+    is_refused = False
+    while (question := outcome.question) and (answer := arguments.get(question.into or CONSENT)) is not None:
+        outcome, is_refused = outcome.resume(answer), not (question.into or answer)
     first = task.episodes[0].recording
     recording = replace(first, steps=world.steps, answer=None if workflow.writes else first.answer)
     writes = [
@@ -132,6 +138,8 @@ def rehearse(
         cites = workflow.writes or workflow.returns is None or is_whole or all(map(task.answers[episode].cites, parts))
         return task.had(episode, writes, passed, detours) and cites
 
+    if is_refused and not world.writes:
+        return Rehearsed("right", "", recording)  # it asked before a write that the success did not make
     is_half = not workflow.writes or any(workflow.parts(If))
     if outcome.question and is_half and not (task.successes or world.writes):
         return Rehearsed("right", "", recording)  # it knows that something needs doing, where an attempt did nothing
@@ -147,4 +155,4 @@ def rehearse(
         if is_alike
         else "Its effect is not that of the success."
     )
-    return Rehearsed("untested" if world.is_unsure else "wrong", detail, recording)
+    return Rehearsed("untested" if world.is_unsure else "wrong", detail, recording, outcome.result)

@@ -2,11 +2,11 @@
 
 from trodden.llm.choices import Choice, Option
 from trodden.llm.client import Model, Replies, Reply
-from trodden.llm.errors import BudgetSpent, NoAnswer, Postponed, Unavailable
+from trodden.llm.errors import BudgetSpent, NoAnswer, NoRoom, Postponed, Unavailable
 from trodden.llm.prompt import Prompt, Section
 from trodden.llm.tokens import Usage, estimate
 
-VERSION = "1"  # of the prompts and of what is made of the replies
+VERSION = "2"  # of the prompts and of what is made of the replies
 
 __all__ = [
     "VERSION",
@@ -14,6 +14,7 @@ __all__ = [
     "Choice",
     "Model",
     "NoAnswer",
+    "NoRoom",
     "Option",
     "Postponed",
     "Prompt",

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from trodden.llm.schemas import Schema, outline, record
 from trodden.llm.server import Completion
 
 MOST_AT_ONCE = 4
-
-Schema = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Option:
 
     name: str
     description: str
-    parameters: Schema = field(default_factory=lambda: record())
+    parameters: Schema = field(default_factory=record)
 
     @property
     def as_tool(self) -> Schema:
@@ -28,18 +27,14 @@ class Option:
     def as_text(self) -> str:
         fields = self.parameters.get("properties", {})
         notes = [f" {name}: {f['description']}" for name, f in fields.items() if "description" in f]
-        return f"- {self.name}({', '.join(fields)}): {self.description}{''.join(notes)}"
+        takes = outline(self.parameters, self.parameters.get("$defs", {}))
+        return f"- {self.name}({takes}): {self.description}{''.join(notes)}"
 
 
 @dataclass(frozen=True)
 class Choice:
     name: str
     arguments: dict[str, Any]
-
-
-def record(**fields: Schema) -> Schema:
-    """The schema of an object with exactly these fields."""
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def schema_of(options: Sequence[Option]) -> Schema:

@@ -14,16 +14,19 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from trodden.core.hashing import digest
 from trodden.core.settings.model import ModelSettings
-from trodden.llm.choices import Choice, Option, Schema, json_text, read_choices, schema_of
-from trodden.llm.errors import NoAnswer
-from trodden.llm.prompt import Message, Prompt, size
+from trodden.llm.choices import Choice, Option, json_text, read_choices, schema_of
+from trodden.llm.dialect import LEAST_REPLY
+from trodden.llm.errors import NoAnswer, NoRoom
+from trodden.llm.prompt import Message, Prompt, inert, size
+from trodden.llm.schemas import Schema, outline
 from trodden.llm.server import Completion, Server
 from trodden.llm.tokens import Meter, Usage, count
 from trodden.text.values import DATE, TIME
 
+_ROOM_TO_THINK = 16_000  # tokens of a reply, unless the settings say
 _HALVINGS = 3  # of an input that the server finds too long
 _DATED = re.compile(f"{DATE}|{TIME}")
-_ECHO = 600  # characters of an unusable reply that a repair shows again
+_LONGEST_FAULT = 4_000  # characters
 
 
 def _tidy(schema: Schema) -> None:
@@ -87,6 +90,8 @@ class Model:
         schema = shape.model_json_schema()
         for part in (schema, *schema.get("$defs", {}).values()):
             part["required"] = list(part["properties"])  # as strict mode demands
+        form = outline(schema, schema.get("$defs", {}))
+        prompt = replace(prompt, instructions=f"{prompt.instructions}\nReply with JSON: {form}")
         return self._converse(prompt, _bound_to(shape.__name__, schema, strict=True), read)
 
     def choose(self, prompt: Prompt, options: Sequence[Option]) -> list[Choice]:
@@ -107,7 +112,11 @@ class Model:
 
     def _converse(self, prompt: Prompt, form: dict[str, Any], read: Callable[[Completion], T]) -> T:
         settings = self.settings
-        room = settings.context - settings.reply_tokens - count(json.dumps(form.get("tools", "")))
+        room = (
+            settings.context
+            - (settings.reply_tokens or settings.context // 4)
+            - count(json.dumps(form.get("tools", "")))
+        )
         repair: list[Message] = []
         repairs = halvings = 0
         while True:
@@ -120,37 +129,46 @@ class Model:
                     raise NoAnswer("The server finds the input too long. Set model.context to what it allows.")
                 room = size(messages) // 2
                 continue
+            if completion.ending == "cut_off" and (repairs == settings.repairs or not _has_begun(completion)):
+                raise NoRoom(
+                    f"{settings.name} ran out of tokens before it had answered. "
+                    "Raise model.reply_tokens, or lower model.reasoning_effort."
+                )
             try:
                 if completion.ending == "cut_off":
-                    raise ValueError(f"it was cut off at {settings.reply_tokens} tokens, so be briefer")
+                    raise ValueError("it was cut off, so be briefer")
                 return read(completion)
             except (ValueError, RecursionError) as error:
                 fault = _explained(error)
             if (repairs := repairs + 1) > settings.repairs:
                 raise NoAnswer(f"The model gave no usable reply in {repairs} tries: {fault}")
+            said = json_text(completion.text) or json.dumps(completion.calls)
+            said, fault = said[: room // 2], inert(fault)[: room // 2]  # in characters: a third of the room together
             repair = [
-                {"role": "assistant", "content": (completion.text or json.dumps(completion.calls))[:_ECHO]},
+                {"role": "assistant", "content": said},
                 {"role": "user", "content": f"That reply cannot be used: {fault}. Reply again, in full."},
             ]
 
     def _complete(self, messages: list[Message], form: dict[str, Any], prompt: Prompt, attempt: int) -> Completion:
         settings = self.settings
-        request = {"model": settings.name, "messages": messages, "max_completion_tokens": settings.reply_tokens, **form}
-        if settings.temperature is not None:
-            request["temperature"] = settings.temperature
-        key = timeless = digest(request, attempt)
+        chosen = settings.model_dump(include={"temperature", "reasoning_effort", "extra_body"}, exclude_defaults=True)
+        request = {"model": settings.name, "messages": messages, **form, **chosen}
+        key = timeless = digest(request, settings.reply_tokens, attempt)
         if prompt.now:
             system, user, *repair = messages
-            clock = f"<time>\n{prompt.now:%A, %Y-%m-%d %H:%M}\n</time>"
+            clock = f"It is now {prompt.now:%A, %Y-%m-%d %H:%M}, whatever day the data gives."
             request["messages"] = [system, _followed(user, clock), *repair]
-            key = digest(request, attempt)
+            key = digest(request, settings.reply_tokens, attempt)
         if stored := self._stored(timeless) or (key != timeless and self._stored(key)):
             self._meter.reused(stored.tokens)
             return stored
         with self._connecting:
             server = self._server = self._server or Server(settings)
-        with self._meter.admit(size(messages) + count(json.dumps(form)) + settings.reply_tokens):
-            completion = server.complete(request)
+        asked = size(messages) + count(json.dumps(form))
+        left = min(_ROOM_TO_THINK, settings.context - asked, (settings.budget or settings.context * 4) // 4)
+        limit = settings.reply_tokens or max(left, min(LEAST_REPLY, settings.context // 8))
+        with self._meter.admit(asked + limit):
+            completion = server.complete(request, limit)
             if not completion.tokens and completion.ending != "overlong":  # the server keeps no count
                 completion.tokens = size(messages) + count(completion.text + str(completion.calls))
             self._meter.paid(completion.tokens)
@@ -168,6 +186,12 @@ class Model:
             return None
 
 
+def _has_begun(completion: Completion) -> bool:
+    """Whether there is more than thought. Servers keep that apart, or leave it between tags."""
+    _, ended, rest = completion.text.rpartition("</think>")
+    return bool(completion.calls) or (bool(rest.strip()) and (bool(ended) or "<think>" not in rest))
+
+
 def _followed(message: Message, text: str) -> Message:
     content = message["content"]
     more = f"\n{text}" if isinstance(content, str) else [{"type": "text", "text": text}]
@@ -183,4 +207,4 @@ def _explained(error: Exception) -> str:
     if isinstance(error, ValidationError):
         faults = [f"{'.'.join(map(str, fault['loc'])) or 'the reply'}: {fault['msg']}" for fault in error.errors()]
         return "; ".join(faults[:3])
-    return str(error)[:400]
+    return str(error)[:_LONGEST_FAULT]

@@ -11,6 +11,8 @@ from trodden.llm.prompt import picture_type
 _SHOWN = ("id", "type", "name", "role", "label", "placeholder", "title", "value", "href")
 _FLAGS = ("checked", "selected", "disabled", "readonly")
 _ALWAYS = {"a", "button", "input", "select", "textarea", "tr", "li"}
+_WORD = re.compile(r"[^\W_]+")
+_ESCAPE = re.compile(r"\\[nrt]")  # a line break, as JSON shows it
 _DEEPEST = 12  # levels of indentation
 
 
@@ -81,8 +83,12 @@ def request_text(recording: Trajectory) -> str:
     return "\n".join([turn.text for turn in recording.turns if turn.role == "user"] or [recording.instruction])
 
 
+def time_text(recording: Trajectory) -> str:
+    return f"{recording.clock:%A, %Y-%m-%d %H:%M}" if recording.clock else ""
+
+
 def occurs(quote: str, text: str) -> bool:
     """Whether the quote's words stand in the text, in that order, whatever the case and punctuation."""
-    words, among = (" ".join(re.findall(r"\w+", part.casefold())) for part in (quote, text))
+    words, among = (" ".join(_WORD.findall(_ESCAPE.sub(" ", part).casefold())) for part in (quote, text))
     spaced = quote.isascii()  # other scripts may not part their words
     return bool(words) and (f" {words} " in f" {among} " if spaced else words in among)

@@ -17,3 +17,7 @@ class Unavailable(Postponed):
 
 class NoAnswer(TroddenError):
     """The model refused, or gave nothing usable. Asking again would give the same."""
+
+
+class NoRoom(NoAnswer):
+    """The reply did not fit its limit of tokens, as when a model spends them all on thought. A setting mends that."""

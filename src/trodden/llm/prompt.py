@@ -37,7 +37,11 @@ class Prompt:
         system = f"{self.instructions}\n{_DATA_ONLY}"
         pictures = [s for s in self.sections if vision and isinstance(s.content, bytes) and picture_type(s.content)]
         pictures = pictures[-max(1, room // 2 // PICTURE_TOKENS) :]  # the newest
-        texts = [(s, _inert(s.content)) for s in self.sections if isinstance(s.content, str) and s.content]
+        texts = [
+            (s, inert(s.content).encode(errors="replace"))
+            for s in self.sections
+            if isinstance(s.content, str) and s.content
+        ]
         room -= count(system + self.question) + PICTURE_TOKENS * len(pictures)
         left = room * BYTES_PER_TOKEN - sum(2 * len(s.title) + 8 + s.whole * len(text) for s, text in texts)
         longest = _fair_share([len(text) for s, text in texts if not s.whole], left)
@@ -58,9 +62,9 @@ def size(messages: Sequence[Message]) -> int:
     return sum(count(part["text"]) + 4 if "text" in part else PICTURE_TOKENS for part in parts)
 
 
-def _inert(text: str) -> bytes:
+def inert(text: str) -> str:
     """Without an opening bracket, text can neither close its section nor spell a chat template's token."""
-    return text.replace("<", "‹").encode(errors="replace")
+    return text.replace("<", "‹")
 
 
 def _fair_share(lengths: list[int], total: int) -> int:

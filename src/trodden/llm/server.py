@@ -8,9 +8,12 @@ import msgspec
 
 from trodden.core.errors import UsageError
 from trodden.core.settings.model import ModelSettings
+from trodden.llm.dialect import Dialect
 from trodden.llm.errors import Unavailable
 
-_OVERLONG = re.compile(r"context.(length|size|window)|maximum context|too long|too many tokens", re.IGNORECASE)
+_OVERLONG = re.compile(
+    r"context.(length|size|window|limit)|maximum context|too long|too many tokens|input token count", re.IGNORECASE
+)
 _FILTERED = re.compile(r"content.(filter|policy)|invalid_prompt", re.IGNORECASE)
 
 
@@ -27,7 +30,7 @@ class Server:
     def __init__(self, settings: ModelSettings) -> None:
         import openai
 
-        self._settings = settings
+        self._settings, self._dialect = settings, Dialect()
         self._key = os.environ.get(settings.key_variable, "").strip()
         if not (self._key or settings.base_url or os.environ.get("OPENAI_BASE_URL")):
             raise UsageError(
@@ -42,13 +45,18 @@ class Server:
             max_retries=settings.retries,
         )
 
-    def complete(self, request: dict[str, Any]) -> Completion:
+    def complete(self, request: dict[str, Any], limit: int) -> Completion:
         import openai
 
+        dialect = self._dialect
         try:
-            return _completion(self._client.chat.completions.create(**request))
+            return _completion(self._client.chat.completions.create(**(body := dialect.spoken(request, limit))))
         except openai.APIStatusError as error:
-            return self._rejected(error.status_code, str(error.body or error.message))
+            said, may_shorten = str(error.body or error.message), self._settings.reply_tokens is None
+            if error.status_code in (400, 422) and (mended := dialect.mended(body, said, may_shorten)):
+                self._dialect = mended
+                return self.complete(request, limit)
+            return self._rejected(error.status_code, said)
         except openai.APITimeoutError:
             raise self._unavailable(f"did not answer in {self._settings.timeout:g} s", "raise model.timeout") from None
         except openai.APIConnectionError:

@@ -84,7 +84,7 @@ def estimate(stage: str, settings: ModelSettings, recordings: int, actions: int)
 
     groups = min(settings.studies, recordings)
     if stage == "verify":
-        return round(recordings * (request(200) + 3 * request(recording)))  # the criteria, and about three checks
+        return round(recordings * request(recording))
     if stage == "induce":
         one_pass = request(recording * min(settings.recordings, recordings))
         study = min(settings.turns, 6) * request(recording)

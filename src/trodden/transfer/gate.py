@@ -16,6 +16,7 @@ from trodden.induction.thresholds import WITNESSES
 from trodden.transfer.choice import ChoiceTests
 from trodden.transfer.live import Contest, Trials, faults
 from trodden.transfer.modelled import Modelled, level_of
+from trodden.transfer.overlaps import without_overlaps
 from trodden.transfer.recorded import held_out_tests, with_callees
 
 WORTH_A_TRIAL = 0.3  # the least fit
@@ -46,7 +47,7 @@ def examine(
     grader = _Grader(recordings, library, Modelled(recordings, failed, settings.induction), trials.outage)
     entries = [grader.entry(contest) for contest in contests if contest.draft.origin != SHARED]
     choice = ChoiceTests(recordings, partial(grader.modelled.judged, library=library))
-    entries = choice.applied(entries, settings)
+    entries = choice.applied(without_overlaps(entries), settings)
     entries += [part for draft in drafts if draft.origin == SHARED and (part := _part(draft, entries, library))]
     live = [test for entry in entries if entry.origin != SHARED for test in entry.tests if test.kind == "live"]
     entries = _with_callees_levels(entries, library)

@@ -19,7 +19,6 @@ from trodden.transfer.recorded import with_callees
 
 Solver = Callable[[Episode, Entry | None], Outcome]
 Pair = tuple[TestResult, TestResult]  # with the workflow, and without it
-BY_A_MODEL = ("one-pass", "studying")
 
 
 @dataclass
@@ -47,7 +46,7 @@ class PairedTests:
     def _tested(self, entry: Entry, library: Mapping[str, Workflow]) -> Entry:
         transfer = self.settings.transfer
         if not (transfer.environment and self.pairs) or (transfer.read_only and writes(entry.workflow, library)):
-            return _undecided(entry, "There is no live environment in which an agent may try it.")
+            return entry
         try:
             with opened(self.settings) as open_episode:
                 pairs = list(self._pairs(entry, open_episode))
@@ -58,8 +57,7 @@ class PairedTests:
             test = TestResult(
                 behaviour=entry.workflow.behaviour, kind="live", change="paired", case="", result="untested"
             )
-            entry = entry.but(tests=(*entry.tests, test.but(detail=outage)))
-            return _undecided(entry, f"The live environment could not be reached ({outage}).")
+            return entry.but(tests=(*entry.tests, test.but(detail=outage)))
         return _graded(entry.but(tests=(*entry.tests, *(helped for helped, _ in pairs))), pairs)
 
     def _pairs(self, entry: Entry, open_episode: Opener) -> Iterator[Pair]:
@@ -111,12 +109,5 @@ def _graded(entry: Entry, pairs: list[Pair]) -> Entry:
     if helped["right"] < alone["right"]:
         return entry.but(level="candidate", reason=f"It does harm. {tally}")
     if len(pairs) < FEWEST or not any(test.result == "right" and not test.detail for test, _ in pairs):
-        return _undecided(entry, f"{tally} That is too little to tell.")
+        return entry.but(reason=f"{entry.reason} {tally} That is too little to tell.")
     return entry.but(level="callable" if entry.level == "callable" else "hint", reason=f"It does no harm. {tally}")
-
-
-def _undecided(entry: Entry, why: str) -> Entry:
-    """Recordings cannot test a question that a model wrote, so such a workflow waits."""
-    if entry.origin in BY_A_MODEL:
-        return entry.but(level="candidate", reason=f"Only an agent can follow it. {why}")
-    return entry

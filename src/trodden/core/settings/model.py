@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from trodden.core.query import Data
 
@@ -16,7 +16,9 @@ class ModelSettings(Data):
     key_variable: str = "OPENAI_API_KEY"  # the environment variable that holds the key
     temperature: float | None = Field(None, ge=0, le=2)  # else the server's own; some models take no other
     context: int = Field(32_000, ge=1_000)  # tokens of prompt and reply together
-    reply_tokens: int = Field(2_000, ge=16)
+    reply_tokens: int | None = Field(None, ge=16)  # thought included; else up to 16,000, as the context leaves room
+    reasoning_effort: str | None = None  # in the server's own words, such as "low"
+    extra_body: dict[str, JsonValue] = {}  # further fields of every request
     vision: bool = False  # it can be shown pictures
     tool_calls: Literal["native", "json"] = "json"  # how an agent's choices come back
 
@@ -46,7 +48,8 @@ class ModelSettings(Data):
     @property
     def identity(self) -> dict[str, object]:
         """What can change a reply, and so belongs in a fingerprint. Limits and the server's address do not."""
-        return self.model_dump(include={"name", "temperature", "context", "reply_tokens", "vision", "repairs"})
+        sent = {"name", "temperature", "reply_tokens", "reasoning_effort", "extra_body"}
+        return self.model_dump(include=sent | {"context", "vision", "repairs"})
 
     @property
     def for_induction(self) -> dict[str, object]:

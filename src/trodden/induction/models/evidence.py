@@ -11,8 +11,16 @@ from trodden.induction.models.drafting import Lesson
 from trodden.induction.models.sources import Place
 from trodden.induction.models.video import stills, videos
 from trodden.llm import Option, Section
-from trodden.llm.choices import Schema, record
-from trodden.llm.describe import action_text, frame_after, observation_text, page_after, page_text, request_text
+from trodden.llm.describe import (
+    action_text,
+    frame_after,
+    observation_text,
+    page_after,
+    page_text,
+    request_text,
+    time_text,
+)
+from trodden.llm.schemas import Schema, record
 from trodden.runtime.narration import narrate
 
 Opener = Callable[..., list[Section]]  # raises ValueError with what the model should know
@@ -24,8 +32,6 @@ class Dossier:
         self._drafts = [d for d in drafts if any(case.recording in lesson.keys for case in (*d.sources, *d.held_out))]
         self.opened: set[Place] = set()
         self.pictured: set[Place] = set()
-        self.tasks_seen: frozenset[str] = frozenset()  # through a draft that was made from them
-        self.keys = lesson.keys
 
     @property
     def contents(self) -> Section:
@@ -79,6 +85,7 @@ class Dossier:
             lines.append(f"{number}. {action_text(step)}{when}{' (error)' * bool(step.error)}")
             self.opened.add((recording, number))
         lines += [f"answer: {opened.answer}"] if opened.answer else []
+        lines += [f"time: {time_text(opened)}"] if opened.clock else []
         return [Section(f"recording {recording} actions", "\n".join(lines)), Section("policy", opened.system)]
 
     def _elements(self, recording: int, step: int) -> list[Section]:
@@ -107,9 +114,9 @@ class Dossier:
         return [Section(f"recording {recording} at {second:.1f} s", picture) for second, picture in found]
 
     def _draft(self) -> list[Section]:
-        cases = [case for draft in self._drafts for case in draft.sources]
-        self.tasks_seen = frozenset(case.task for case in cases)
-        self.keys = sorted({*self.keys, *(case.recording for case in cases)})
+        lesson, sources = self._lesson, {case.recording for draft in self._drafts for case in draft.sources}
+        lesson.seen |= {each.ids.task for each in lesson.app.recordings if each.ids.key in sources}
+        lesson.keys += sorted(sources.difference(lesson.keys))
         return [Section("draft", _brief(draft.explanations[0].workflow)) for draft in self._drafts]
 
     def _known(self) -> list[Section]:

@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import get_args
 
 from trodden.core.trajectory import Trajectory
-from trodden.induction.models.compiling import SLOT
-from trodden.induction.models.sketch import Claim, Line, Sketch, StudiedSketch
+from trodden.induction.models.sketch import Claim, Line, PageAction, Sketch, StudiedSketch
 from trodden.llm.describe import observation_text, occurs, request_text
 from trodden.safety.private import has_a_code, is_identifier, is_private
 from trodden.text.mentions import mentions
-from trodden.text.results import leaves
+from trodden.text.results import leaves, structured
 from trodden.text.words import PSEUDONYM
 
 Place = tuple[int, int]  # a recording and a step, from 1
@@ -18,13 +18,12 @@ _NAME = re.compile(r"[^\W\d_a-zа-я]\S*(?: [^\W\d_a-zа-я]\S*){1,3}")
 
 
 def check_steps(sketch: Sketch, shown: Sequence[Trajectory]) -> None:
-    for line in sketch.steps:
-        recording = _cited(line, shown)
-        step = recording.steps[line.step - 1] if line.step else None
-        if line.do in ("find", "decide", "check", "ask") or (step and step.kind == "unknown"):
-            continue
-        if step is None or step.kind != line.do or (line.do == "call" and step.name != line.on):
-            raise ValueError(f"{_place(line)} is not the source of {line.do} {line.on}")
+    """A step need cite none, since it is judged by its effect. But what it cites must show it."""
+    for line in (line for line in sketch.steps if line.step):
+        step = _cited(line, shown).steps[line.step - 1]
+        if line.do in ("call", *get_args(PageAction)) and step.kind != "unknown":
+            if step.kind != line.do or (line.do == "call" and step.name != line.on):
+                raise ValueError(f"{_place(line)} is not the source of {line.do} {line.on}; give step 0 if none is")
 
 
 def check_claims(
@@ -42,35 +41,39 @@ def check_claims(
             raise ValueError(f'"{claim.text}" has no source: {_place(claim)} does not hold the quote')
 
 
-def check_values(sketch: Sketch, particular: Collection[str]) -> None:
+def check_values(sketch: StudiedSketch, particular: Collection[str]) -> None:
     texts = [sketch.name, sketch.goal, sketch.returns, *sketch.requests]
     texts += [text for line in sketch.steps for text in (line.on, line.why, *line.values)]
-    texts += [claim.text for claim in sketch.claims] if isinstance(sketch, StudiedSketch) else []
-    text = SLOT.sub(" ", "\n".join(texts))
+    texts += [claim.text for claim in sketch.claims]
+    text = re.sub(r"\{\w+\}|\bstep\d+", " ", "\n".join(texts))
     copied = PSEUDONYM.findall(text) or [value for value in sorted(particular) if mentions(text, value)]
     if copied:
         raise ValueError(f'"{copied[0]}" belongs to one task; put a variable in its place, or leave it out')
 
 
-def particular_values(shown: Sequence[Trajectory], recordings: Sequence[Trajectory]) -> set[str]:
-    """The values in `shown` that belong to a task or a customer, and not to the app."""
-    tasks = defaultdict(set)
+def particular_values(recordings: Sequence[Trajectory]) -> dict[str, set[str]]:
+    """By its key, the values of each recording that belong to a task or a customer, and not to the app."""
+    suspects, tasks = {recording.ids.key: _suspects(recording) for recording in recordings}, defaultdict(set)
     for recording in recordings:
-        for value in _suspects(recording):
+        for _, value in suspects[recording.ids.key]:
             tasks[value].add(recording.ids.task)
-    half = len({recording.ids.task for recording in recordings}) / 2
-    suspects = {value: len(tasks[value]) for recording in shown for value in _suspects(recording)}
-    return {value for value, count in suspects.items() if count < half or is_private(value, count)}
+    return {
+        key: {value for field, value in own if is_private(value, len(tasks[value]), key=field)}
+        for key, own in suspects.items()
+    }
 
 
-def _suspects(recording: Trajectory) -> set[str]:
-    """Inputs that the user gave, and whatever looks like a code, a name, a date or an amount."""
+def _suspects(recording: Trajectory) -> set[tuple[str, str]]:
+    """Inputs that the user gave, and whatever looks like a code, a name, a date or an amount; each with its field."""
     request = request_text(recording)
-    given = [value for step in recording.steps if step.kind != "press" for _, value in leaves(step.arguments)]
-    seen = [value for step in recording.steps for _, value in leaves(step.result)]
-    texts = {str(value) for value in (*given, *seen, *re.findall(r"[\w@.-]*\w", request)) if value is not None}
-    asked = {str(value) for value in given if len(str(value)) > 1 and mentions(request, value)}
-    return asked | {text for text in texts if is_identifier(text) or _NAME.fullmatch(text) or has_a_code(text)}
+    given = {(k, str(v)) for step in recording.steps if step.kind != "press" for k, v in leaves(step.arguments)}
+    seen = {(key, str(value)) for step in recording.steps for key, value in leaves(structured(step.result))}
+    said = {("", word) for word in re.findall(r"[\w@.-]*\w", request)}
+    asked = {(key, text) for key, text in given if len(text) > 1 and mentions(request, text)}
+    every = given | seen | said
+    return asked | {
+        (key, text) for key, text in every if is_identifier(text) or _NAME.fullmatch(text) or has_a_code(text)
+    }
 
 
 def _cited(part: Line | Claim, shown: Sequence[Trajectory]) -> Trajectory:

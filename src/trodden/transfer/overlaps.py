@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 
-from trodden.core.evidence import LEVELS, Entry, at_least
+from trodden.core.evidence import BY_A_MODEL, LEVELS, Entry, at_least
 from trodden.text.wording import literal_text
-from trodden.transfer.paired import BY_A_MODEL
 
 
 def without_overlaps(entries: Sequence[Entry]) -> list[Entry]:
-    """A wording goes to the higher level, then to the model-free workflow, then to the greater support."""
+    """A wording goes to the higher level, then the model-free workflow, the less often wrong, the better supported."""
     owners: dict[str, Entry] = {}
+    explained: set[str] = set()  # recordings
     settled, called = list(entries), {behaviour for entry in entries for behaviour in entry.workflow.calls}
     for place, entry in sorted(enumerate(entries), key=lambda item: _rank(item[1])):
         if not at_least(entry.level, "hint") or entry.workflow.behaviour in called:
             continue
         claims = {wording: owners.setdefault(literal_text(wording), entry) for wording in entry.workflow.wordings}
         lost = [w for w, owner in claims.items() if owner is not entry and {owner.origin, entry.origin} & {*BY_A_MODEL}]
-        if lost and len(lost) == len(claims):
+        own = {*entry.sources, *entry.held_out} if claims else set()
+        adds_nothing, explained = entry.origin in BY_A_MODEL and own and own <= explained, explained | own
+        if adds_nothing or (lost and len(lost) == len(claims)):
             reason = f"Another workflow that passed its tests answers the same requests. {entry.reason}"
             settled[place] = entry.but(level="candidate", reason=reason)
         elif lost:
@@ -24,5 +26,7 @@ def without_overlaps(entries: Sequence[Entry]) -> list[Entry]:
     return settled
 
 
-def _rank(entry: Entry) -> tuple[int, bool, int, str]:
-    return -LEVELS.index(entry.level), entry.origin in BY_A_MODEL, -entry.support, entry.workflow.behaviour
+def _rank(entry: Entry) -> tuple[int, bool, float, int, str]:
+    is_a_model_s = entry.origin in BY_A_MODEL
+    wrong = sum(test.result == "wrong" for test in entry.tests) / (len(entry.tests) or 1) * is_a_model_s
+    return -LEVELS.index(entry.level), is_a_model_s, wrong, -entry.support, entry.workflow.behaviour
