@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from trodden.agent import Advice, Agent, Attempt
-from trodden.agent.advice import from_memory, from_recordings
+from trodden.agent.advice import OFFERED, from_memory, from_recordings
 from trodden.agent.plot import draw
 from trodden.agent.scores import Trial, summarise
 from trodden.core.errors import TroddenError, UsageError
@@ -23,19 +23,22 @@ from trodden.core.trajectory import Trajectory
 from trodden.flows import run
 from trodden.flows.online import learn, memory_of, recorded_policy
 from trodden.llm import Model
+from trodden.serving.memory import registry_of
+from trodden.serving.prompt import prompt_for
 from trodden.storage import Store, recordings
 from trodden.transfer import Episode
 from trodden.transfer.environments import Opener, judged, opened
 
 # How each memory of workflows reaches the agent: its form, and whether a workflow that fits runs before the model.
-_WORKFLOWS = {"hints": ("text", False), "callable": ("actions", False), "direct": ("both", True)}
+_WORKFLOWS = {"callable": ("actions", False), "direct": ("both", True)}
+_TEXTS = ("guides", "hints")  # each alone, so that the worth of either shows
 FIRST_SEED = 1_000_000  # far from those of the transfer tests
 MOST_RECORDINGS = 1000  # among which the raw memory finds the nearest
 
 
 @dataclass(frozen=True)
 class Design:
-    memories: Sequence[str]  # "none", "raw", or one of _WORKFLOWS
+    memories: Sequence[str]  # "none", "raw", or one of _TEXTS or _WORKFLOWS
     modes: Sequence[str]  # "offline", "online" or "both"
     tasks: int
     orders: int = 1
@@ -142,6 +145,9 @@ class _Bench:
             return Advice()
         if memory == "raw":
             return from_recordings(self._successes(store), episode.instruction, budget)
+        if memory in _TEXTS:
+            registry, shown = registry_of(memory_of(store)), (memory == "hints", memory == "guides")
+            return Advice(prompt_for(registry, episode.instruction, self.app, OFFERED, budget, *shown))
         form, first = _WORKFLOWS[memory]
         return from_memory(memory_of(store), episode.instruction, self.app, form, first=first, budget=budget)
 

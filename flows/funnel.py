@@ -18,6 +18,7 @@ def funnel(summary: dict[str, Any]) -> str:
         ("induced", workflows["induced"], "workflows"),
         ("served", workflows["served"], levels + waiting),
     ]
+    rows += [("guides", workflows["guides"], "served as text")] if workflows.get("guides") else []
     width = max(len(f"{count:,}") for _, count, _ in rows)
     lines = [f"{label:<9}{count:>{width},}  {text}".rstrip() for label, count, text in rows]
     lines += [f"{fate:<9}{first_few(workflows[fate])}" for fate in ("added", "changed", "revoked") if workflows[fate]]

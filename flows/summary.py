@@ -28,6 +28,9 @@ NO_VERDICT = (
     "No recording has a verdict, so nothing was learned. Give each a `reward` (1 is a success), or add to trodden.toml "
     'an [[evaluators]] table of kind "rules", "python", "labels" or "model". `trodden init` writes an example of each.'
 )
+ONLY_GUIDES = (
+    "No recording passed, so there are only guides, from those without a verdict. Workflows need an evaluator."
+)
 NO_SUCCESS = "No recording passed, so nothing was learned. `trodden why ID` gives the basis of a recording's verdict."
 
 
@@ -181,7 +184,10 @@ def _warnings(store: Store, now: Snapshot | None, work: Work) -> Iterator[str]:
 def _notes(summary: Summary, work: Work) -> Iterator[str]:
     counts, report = summary["trajectories"], work.report
     if not counts["verified"] and not (report.failed or report.postponed) and (counts["failed"] or counts["unknown"]):
-        yield NO_SUCCESS if counts["failed"] else NO_VERDICT
+        if summary["workflows"]["guides"]:
+            yield ONLY_GUIDES
+        else:
+            yield NO_SUCCESS if counts["failed"] else NO_VERDICT
     for app in work.apps:
         if (sampled := work.catalogue.get(Sampled, app)) and (left := sampled.crowded_out):
             yield f"{app}: the sample's limit left out {counted(left, 'recording')}. Raise pipeline.sample_limit."

@@ -11,7 +11,7 @@ import msgspec
 from trodden.core.errors import TroddenError
 from trodden.storage.blobs import Blobs, Missing
 
-FORMAT = 2  # of everything that is stored; a store of an earlier one always opens
+FORMAT = 3  # of everything that is stored; a store of an earlier one always opens
 RACES = 20  # lost to other runs, before giving up
 
 T = TypeVar("T")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from trodden.core.catalogue import Catalogue
 from trodden.storage.log import FORMAT
@@ -13,8 +14,9 @@ class _Header(msgspec.Struct):
 
 
 def catalogue_in(data: bytes) -> Catalogue:
-    if msgspec.json.decode(data, type=_Header).format == FORMAT:
-        return msgspec.json.decode(data, type=Catalogue)
+    """Format 3 added guides to the memory, which an earlier version cannot read, and left the catalogue as it was."""
+    if msgspec.json.decode(data, type=_Header).format > 1:
+        return replace(msgspec.json.decode(data, type=Catalogue), format=FORMAT)
     return msgspec.convert(_from_format_1(msgspec.json.decode(data)), Catalogue)
 
 

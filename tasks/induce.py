@@ -54,13 +54,16 @@ def pick(days: list[Ledger], context: Context) -> Sampled:
 
 def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
     from trodden import induction
+    from trodden.induction import guides
 
     settings, model = context.settings, context.settings.model
     columns = [name for name in SCHEMAS["recordings"].names if name != "media" or (model and model.inducers)]
     stored = ledgers.fetch(context.artifacts, context.artifacts.rows(sampled.files["picks"]), columns)
     rows = sorted(stored, key=lambda row: (row["task"], row["key"]))
     files = {"samples": context.write("samples", rows)}  # stored whole, so that the tests read what induction read
-    successes, failures = ([recordings.from_row(row) for row in rows if row["status"] == s] for s in ("pass", "fail"))
+    successes, failures, unjudged = (
+        [recordings.from_row(row) for row in rows if row["status"] == status] for status in ("pass", "fail", "unknown")
+    )
     evidence = digest([(row["key"], row["body"], row["status"]) for row in rows])
     del rows
 
@@ -76,6 +79,10 @@ def induce(app: str, sampled: Sampled, work: Work, context: Context) -> Induced:
         memory = context.store.first_readable(work.memories, app) if "memory" in model.evidence else []
         served = [entry.workflow for entry in memory if is_served(entry)]
         drafts = [*drafts, *propose(app, successes, failures, drafts, settings, context.model, served, errors.append)]
+    try:
+        drafts += guides.induce(app, successes, failures, settings.induction, unjudged)
+    except Exception as error:  # its text may quote a recording
+        errors.append(f"Induction of the guides of {app} failed with {type(error).__name__}. Its workflows went on.")
     files["drafts"] = context.store.write_drafts("drafts", context.fingerprint, drafts)
     return Induced(len(drafts), evidence, code, files=files, digest=checksum_of(files["drafts"]), errors=errors)
 

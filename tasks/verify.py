@@ -16,6 +16,7 @@ from trodden.core.catalogue import Catalogue
 from trodden.core.errors import TroddenError
 from trodden.core.hashing import digest
 from trodden.core.receipts import Filtered, Ledger, Matched, Verified
+from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
 from trodden.evaluators import CouldNotJudge, Evaluator, TooSlow
 from trodden.filtering.sampling import sample
@@ -88,7 +89,10 @@ def _ledgers(work: Work) -> Units:
     for app, days in catalogue.days.items():
         for day, parts in days.items():
             inputs = [(p.file, p.withdrawn, p.replaced, _filtered(catalogue, p), catalogue.verdicts(p)) for p in parts]
-            fingerprint, compute = digest("ledger", VERSION, limits, inputs), partial(ledger, parts, catalogue)
+            fingerprint, compute = (
+                digest("ledger", VERSION, limits, inputs, *_unjudged(work.settings)),
+                partial(ledger, parts, catalogue),
+            )
             why = "its verdicts, or the sample's size, have changed"
             again = work.reruns("verify") and work.request.covers(app, day)
             yield Unit(Ledger, (app, day), fingerprint, compute, why, app, day, again)
@@ -151,7 +155,7 @@ def ledger(parts: list[Part], catalogue: Catalogue, context: Context) -> Ledger:
     if waiting := ledgers.having(table, "status", [ledgers.UNJUDGED])["key"].to_pylist():
         earlier = _published_statuses(parts[0], waiting, context)
         table = ledgers.meanwhile(table, earlier)
-    usable = ledgers.in_order(ledgers.evidence(table, "pass", "fail"))
+    usable = ledgers.in_order(ledgers.evidence(table, "pass", "fail", *_unjudged(settings)))
     picks, crowded_out = sample(usable, settings.induction.sample, settings.pipeline.sample_limit)
     files = {"ledger": context.write("ledger", table), "picks": context.write("picks", picks)}
     counts, dropped = ledgers.counts(table)
@@ -166,6 +170,11 @@ def _published_statuses(part: Part, keys: list[str], context: Context) -> dict[s
             rows = ledgers.having(context.artifacts.table(day.files["ledger"], ["key", "status"]), "key", keys)
             return {row["key"]: row["status"] for row in rows.to_pylist() if row["status"] in ("pass", "fail")}
     return {}
+
+
+def _unjudged(settings: Settings) -> list[str]:
+    """The status of the recordings that are sampled for guides alone."""
+    return ["unknown"] * settings.induction.unjudged
 
 
 def _filtered(catalogue: Catalogue, part: Part) -> str | None:

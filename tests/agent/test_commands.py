@@ -209,8 +209,9 @@ def test_an_experiment_compares_memories(server, project, cli, prefect_server, t
     right = {(row["phase"], row["memory"]): row["right"] for row in summary}
     assert right == {(p, m): n * (m == "callable") for p, n in (("stream", 3), ("frozen", 2)) for _, m in right}
     memories = [section(request, "memory") for request in server.requests]
-    assert any("Earlier tasks" in text for text in memories) and any("Workflows" in text for text in memories)
-    assert pq.read_table(tmp_path / "experiment/trials.parquet").num_rows == 20
+    shown = {tuple(mark in text for mark in ("Earlier tasks", "## Guide", "\nSteps:")) for text in memories}
+    assert {each for each in shown if any(each)} == {(True, False, False), (False, True, False), (False, False, True)}
+    assert pq.read_table(tmp_path / "experiment/trials.parquet").num_rows == 25
     assert pq.read_table(tmp_path / "experiment/summary.parquet").to_pylist() == summary
     assert (tmp_path / "experiment/plot.png").read_bytes().startswith(b"\x89PNG")
     server.rule = None

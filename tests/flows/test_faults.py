@@ -55,7 +55,8 @@ def assert_recovers(place, nights, crashed):
     (_, before), (folder, after) = nights
     store = Store.open(place)
     assert store.snapshot().summary["memory_digest"] in (before["memory_digest"], after["memory_digest"])
-    assert len(store.entries()) in (before["workflows"]["served"], after["workflows"]["served"])
+    sizes = [each["workflows"]["served"] + each["workflows"]["guides"] for each in (before, after)]
+    assert len(store.entries()) in sizes
     assert check(store)[1] == []
 
     finished = {blob.key: blob.stamp for blob in store.blobs.list("receipts")}

@@ -41,7 +41,7 @@ def test_new_recordings_wake_only_their_own_app(store, inbox):
     summary = drive(store, inbox)
     assert computed(summary) == dict.fromkeys(STAGES, 1)
     assert summary["stages"]["induce"]["reused"] == 1
-    assert sorted(entry.support for entry in Store.open(store).entries()) == [8, 16]
+    assert sorted(entry.support for entry in Store.open(store).entries() if entry.level == "hint") == [8, 16]
 
 
 def test_an_unchanged_sample_wakes_nothing_yet_support_grows(store, inbox):

@@ -15,6 +15,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.conftest import free_ports
+from tests.guides import depot
 from tests.serving.made import FIND_BOOK, GREET, GUEST_BOOK, LIBRARY, RENEW, entry, simple
 from trodden import Recorder
 from trodden.core.evidence import FormerCall
@@ -43,6 +44,19 @@ def with_server(store, work, *options, mode="auto"):
 
 async def tools_of(client):
     return {tool.name: tool for tool in (await client.list_tools()).tools}
+
+
+def test_a_search_gives_the_guide_where_no_workflow_fits(store, tmp_path):
+    recordings = depot.read(tmp_path, depot.assignments())
+    store.publish([*LIBRARY, *depot.examined(depot.drafts_of(recordings), recordings)])
+
+    async def work(client):
+        request = {"instruction": "Give job J-1 a van, with zed driving."}
+        found = (await client.call_tool("search_workflows", request)).structured_content
+        assert found["matches"] == [] and "van_id from list_vans" in found["guide"]
+        assert "at most 4 rows" in (await client.call_tool("read_workflow", {"name": "guide-to-tools"})).content[0].text
+
+    with_server(store, work)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

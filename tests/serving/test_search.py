@@ -101,7 +101,7 @@ def test_the_prompt_has_the_steps_their_parts_and_when_not_to_follow_them(store)
     ):
         assert part in prompt
     assert (prompt.workflows, prompt.snapshot) == (("find-borrower",), 1)
-    assert "Do not use it when" in Memory(LIBRARY).prompt("Waive the fine on B-7.")
+    assert "only where it fits the whole task" in Memory(LIBRARY).prompt("Waive the fine on B-7.")
 
 
 def test_a_budget_drops_the_extras_and_then_the_workflow_but_never_a_step():

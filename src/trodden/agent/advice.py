@@ -40,7 +40,7 @@ def from_memory(
 ) -> Advice:
     """`form` is one of FORMS, and `budget` the tokens that the text may take."""
     registry = registry_of(memory)
-    if not len(registry.places("hint", app)):
+    if not (len(registry.places("hint", app)) or registry.guides.rows):
         return Advice()
     text = memory.prompt(instruction, app, OFFERED, budget) if form in ("text", "both") else ""
     matches = memory.search(instruction, app, OFFERED) if form in ("actions", "both") else ()

@@ -24,6 +24,7 @@ COMMANDS = (
     "demo",
     "init",
     "record",
+    "scan",
     "inspect",
     "run",
     "plan",
@@ -53,7 +54,7 @@ SERVERS = ("mcp", "record", "schedule")  # they have their own ways to end
 
 ABOUT = """Turns recordings of work into tested workflows for agents.
 
-Start with `trodden demo`, or with `trodden run FOLDER` on your own recordings.
+Start with `trodden demo`, or with `trodden scan FOLDER` on your own recordings.
 `trodden COMMAND --help` explains a command."""
 EXIT_CODES = "exit codes: 0 done; 1 some work failed, or nothing was readable; 2 bad usage or settings"
 

@@ -3,6 +3,7 @@
 One agent does the same tasks of the live environment with each kind of memory:
   none      no memory
   raw       the nearest successful recordings, as text
+  guides    guides as text, and no workflows
   hints     workflows as text
   callable  workflows as actions
   direct    a workflow that fits runs first, and the agent takes over (as in `trodden do`)
@@ -23,7 +24,7 @@ from trodden.core.errors import UsageError
 if TYPE_CHECKING:
     from trodden.agent.scores import Trial
 
-MEMORIES = ("none", "raw", "hints", "callable", "direct")
+MEMORIES = ("none", "raw", "guides", "hints", "callable", "direct")
 MODES = ("offline", "online", "both")
 
 
@@ -32,7 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="*", metavar="PATH", help="the recordings for offline memory (default: the settings' sources)")
     add("--out", metavar="FOLDER", default="experiment", help="for the tables and the plot (default: experiment)")
     add("--app", help="whose tasks are done (default: the only app of the recordings)")
-    add("--memories", nargs="+", choices=MEMORIES, default=MEMORIES[:4], help="default: all but direct")
+    add("--memories", nargs="+", choices=MEMORIES, default=MEMORIES[:5], help="default: all but direct")
     add("--modes", nargs="+", choices=MODES, default=MODES[:1], help="default: offline")
     add("--tasks", type=int, default=20, metavar="N", help="tasks in the stream (default: 20)")
     add(

@@ -1,6 +1,6 @@
-"""Write the served workflows out: as Agent Skills, as text for each app, or as JSON.
+"""Write the served workflows and guides out: as Agent Skills, as text for each app, or as JSON.
 
-trodden export skills DIR   a skill's folder for each workflow. Skills that are no longer served are
+trodden export skills DIR   a skill's folder for each of them. Skills that are no longer served are
                             removed; those that a person wrote or edited are never touched.
 trodden export text DIR     APP.txt for each app, in the style of Agent Workflow Memory
 trodden export json DIR     workflows.json, and its schema in workflows.schema.json
@@ -38,7 +38,8 @@ def main(args: argparse.Namespace) -> None:
     except OSError as error:
         raise TroddenError(f"Cannot write to {args.folder}: {error.strerror}. Name another folder.") from None
     served = len(registry.places("hint", args.app))
-    lines = [f"Snapshot {registry.snapshot} serves {counted(served, 'workflow')}. In {args.folder}:"]
+    guides = f" and {counted(count, 'guide')}" if (count := len(registry.guides.served(args.app))) else ""
+    lines = [f"Snapshot {registry.snapshot} serves {counted(served, 'workflow')}{guides}. In {args.folder}:"]
     lines += [f"  {what}: {', '.join(names)}" for what, names in done.items() if names]
     if done.get("edited"):
         lines.append("The edited skills were left as they are, and may be out of date. Delete one to export it anew.")

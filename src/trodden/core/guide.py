@@ -74,3 +74,8 @@ class Guide(Data):
     @property
     def steps(self) -> list[Claim]:
         return [claim for claim in self.claims if (claim.role, claim.kind) == ("route", "step")]
+
+    @property
+    def untaught(self) -> list[Claim]:
+        """Writes that such requests led to, and that too few successes made for a step."""
+        return [claim for claim in self.claims if claim.role == "pitfall" and claim.writes]

@@ -27,7 +27,7 @@ _TRANSFORMS |= {"date": "{} written as {}", "time": "{} written as {}", "number"
 _TRANSFORMS |= {"plus": "{} plus {}", "times": "{} times {}", "word": "word {1} of {0}", "split": "the items of {}"}
 _TRANSFORMS |= {"page": "the page of item {}, at {} a page", "place": "the place of item {} on its page of {}"}
 _TRANSFORMS |= {"before": '{} up to "{}"', "after": '{} after "{}"', "joined": '{} in lower case, joined by "{}"'}
-_TRANSFORMS |= {"minutes": "{} in minutes", "daytime": "{}, by day", "start": "the start of the {1} of {0}"}
+_TRANSFORMS |= {"minutes": "{} in minutes", "daytime": "{} in the daytime", "start": "the start of the {1} of {0}"}
 
 
 def phrase(part: q.Value | q.Query | q.Condition, known: Mapping[str, Any] | None = None) -> str:
@@ -55,15 +55,17 @@ class _Phrases:
                 return _TRANSFORMS.get(part.name, "{}").format(self.of(part.of), part.option.rpartition(": ")[2])
             case q.Lookup(of=q.Variable(name=name)) if (key := folded(str(self.known.get(name)))) in part.pairs:
                 return _quoted(part.pairs[key])
-            case q.Lookup() if all(stems(key) & stems(str(value)) for key, value in part.pairs.items()):
-                spellings = " or ".join(dict.fromkeys(map(_quoted, part.pairs.values())))
-                return f"{self.of(part.of)}, spelled {spellings}"
+            case q.Lookup() if _only_respells(part):
+                *others, last = dict.fromkeys(map(_quoted, part.pairs.values()))
+                return f"{self.of(part.of)}, spelled {' or '.join(filter(None, [', '.join(others), last]))}"
             case q.Lookup():
                 pairs = ", ".join(f"{key} → {_quoted(value)}" for key, value in part.pairs.items())
                 return f"what goes with {self.of(part.of)} ({pairs})"
             case q.Join() if all(isinstance(piece, q.Constant) for piece in part.pieces[1:]) and any(part.parts(q.Day)):
                 time = "".join(str(piece.value) for piece in part.pieces[1:] if isinstance(piece, q.Constant))
                 return f"{self.of(part.pieces[0])} at {time.lstrip(' T')}"
+            case q.Join(pieces=(day, q.Constant(value=" " | "T"), hour)) if any(day.parts(q.Day)):
+                return f"{self.of(day)} at {self.of(hour)}"
             case q.Join():
                 return " + ".join(map(self.of, part.pieces))
             case q.Statement():
@@ -86,11 +88,14 @@ class _Phrases:
             case q.Relation():
                 margin = f" by over {self.of(part.margin)}%" if part.margin else ""
                 left = re.sub("^every ", "any ", self.of(part.left))
-                return f"{left} is {self.of(part.relation)} {self.of(part.right)}{margin}"
+                relation = self.of(part.relation).strip('"')
+                return f"{left} is {relation} {self.of(part.right)}{margin}"
             case q.Record():
                 return "(" + ", ".join(f"{name}: {self.of(value)}" for name, value in part.fields.items()) + ")"
             case q.Items():
                 return "[" + ", ".join(map(self.of, part.items)) + "]"
+            case q.Collect(value=q.Record() as record) if all(_is_field(n, v) for n, v in record.fields.items()):
+                return f"the {' and '.join(record.fields)} of {self.of(part.over)}"
             case q.Collect():
                 return f"{self.of(part.value)} for each {{{part.item}}} of {self.of(part.over)}"
             case q.Query():
@@ -179,11 +184,22 @@ class _Phrases:
             return f"beside {self.query(anchor, 'a')}"
         if any(match.fact in ("path", "key") for match in anchor.where):
             verbs = _VERBS | _IN_TIME if any(said[0].parts(q.Day)) or any(said[0].parts(q.Clock)) else _VERBS
-            options = said[0].value.items if isinstance(said[0].value, q.Items) else [said[0].value]
-            return f"where {noun} {verbs[said[0].op]} {' or '.join(map(self.of, options))}"
+            options = said[0].value.items if isinstance(said[0].value, q.Items) else (said[0].value,)
+            values = (each.of if isinstance(each, q.Lookup) and _only_respells(each) else each for each in options)
+            return f"where {noun} {verbs[said[0].op]} {' or '.join(map(self.of, values))}"
         if said[0].op in ("is", "like"):
             return f"in the row of {self.of(said[0].value)}"
         return f"in the row that {_VERBS[said[0].op]} {self.of(said[0].value)}"
+
+
+def _only_respells(lookup: q.Lookup) -> bool:
+    return bool(lookup.pairs) and all(stems(key) & stems(str(value)) for key, value in lookup.pairs.items())
+
+
+def _is_field(name: str, value: q.Value) -> bool:
+    """Whether it is the item's own field of that name."""
+    query = value.query if isinstance(value, q.Read) and value.take == "value" else None
+    return bool(query and not query.beside and [m.value for m in query.where] == [q.Constant(value=name)])
 
 
 def _quoted(value: Any) -> str:

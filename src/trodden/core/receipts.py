@@ -117,7 +117,7 @@ class Sampled(Receipt, tag="pick"):
 
     def __str__(self) -> str:
         left = f"; pipeline.sample_limit left out {self.crowded_out:,}" if self.crowded_out else ""
-        return f"a sample of {self.passed:,} successes and {self.recordings - self.passed:,} failures{left}"
+        return f"a sample of {self.passed:,} successes and {self.recordings - self.passed:,} others{left}"
 
 
 class Induced(Receipt, tag="induce"):

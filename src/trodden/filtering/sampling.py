@@ -28,7 +28,7 @@ def sample(rows: Iterable[Row], per_kind: int, limit: int | None) -> Sample:
     seen: set[tuple[str, str]] = set()
     for place, row in enumerate(rows):
         status, task, calls = row["status"], row["task"], bool(row["wording"])
-        most = per_kind if calls or status == "pass" else max(1, per_kind // PAGE_FAILURES)
+        most = per_kind if calls or status != "fail" else max(1, per_kind // PAGE_FAILURES)
         taken = tasks[row["wording"] or row["shape"], status]
         fits = taken[task] < (CALL_RETRIES if calls else PAGE_RETRIES) if task in taken else len(taken) < most
         if fits and (row["content"], status) not in seen:
@@ -40,5 +40,5 @@ def sample(rows: Iterable[Row], per_kind: int, limit: int | None) -> Sample:
     chosen = []
     for (calls, status), pool in pools.items():
         room = limit or (CALL_LIMIT if calls else PAGE_LIMIT)
-        chosen += sorted(pool)[: room if status == "pass" else max(1, room // 2)]
+        chosen += sorted(pool)[: room if status != "fail" else max(1, room // 2)]
     return Sample([row for _, _, row in sorted(chosen, key=lambda item: item[1])], len(seen) - len(chosen))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,16 +16,20 @@ from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node
 from trodden.safety.private import FEWEST_SUBJECTS, has_a_code
-from trodden.safety.results import failure_in
+from trodden.safety.results import LONGEST_QUOTE, failure_in
 from trodden.safety.writes import Writes
 from trodden.text.languages import Parsed, parse
 from trodden.text.languages.urls import METHODS
-from trodden.text.results import leaves
+from trodden.text.mentions import places
+from trodden.text.results import leaves, structured
 from trodden.text.words import QUOTED, folded
 
 LONGEST_RUN = 400  # actions that are read of one recording
+LONGEST_ERROR = 200  # characters
 LONGEST_LABEL = 40  # characters; a longer text is content
 
+STATUS = re.compile(r"(?:^|(?i:error|http|status|code)\W{1,3})[45]\d\d\b")  # of HTTP, and so nobody's number
+_CODE = re.compile(r"[\w.:/@+-]*[\d@][\w.:/@+-]*\w|\d")
 _VERBS = {"click": "click", "type": "type into", "select": "choose in", "hover": "hover over"}
 _NOUNS = {"textbox": "field", "combobox": "list", "listitem": "list item", "radio": "radio button", "": "element"}
 
@@ -40,6 +45,18 @@ class Action:
     error: str = ""
     position: int = 0  # among the recording's steps
 
+    @cached_property
+    def shown(self) -> list[tuple[str, Any]]:
+        """The plain values of its result, each with its key."""
+        is_rows = isinstance(self.result, list) and all(
+            isinstance(row, dict) and "text" not in row for row in self.result
+        )
+        return list(leaves(self.result if is_rows else structured(self.result)))
+
+    @property
+    def is_a_note(self) -> bool:
+        return self.result == "" and not (self.writes or self.statement)
+
 
 @dataclass(eq=False)
 class Run:
@@ -49,8 +66,9 @@ class Run:
 
     @cached_property
     def worked(self) -> list[str]:
-        """The names of the actions that worked, in the order of their first use."""
-        return list(dict.fromkeys(action.name for action in self.actions if not action.error))
+        """The names of the actions that worked, in the order of their first use. A scratch pad does no work."""
+        done = (each for each in self.actions if not each.error and not each.is_a_note)
+        return list(dict.fromkeys(action.name for action in done))
 
     @cached_property
     def writes(self) -> frozenset[str]:
@@ -85,13 +103,39 @@ def runs_of(recordings: Iterable[Trajectory], settings: InductionSettings, write
         if len({task for task, _ in uses}) < FEWEST_SUBJECTS:  # its label is one record's
             for _, action in uses:
                 action.name = unnamed
-    writes = writes or Writes((run.recording for run in runs), settings)
+    apps = defaultdict(list)
     for run in runs:
+        apps[run.recording.app].append(run.recording)
+    judges = {app: writes or Writes(own, settings) for app, own in apps.items()}
+    for run in runs:
+        writes = judges[run.recording.app]
         for action in run.actions:
             step = run.recording.steps[action.position]
             action.writes = writes(step.name, step.arguments) if action.tool else action is run.actions[-1]
-            action.error = step.error or (failure_in(step.result, action.writes) if action.tool else "")
+            action.error = step.error or (_failure(step.result, action.writes) if action.tool else "")
     return runs
+
+
+def _failure(result: Any, writes: bool) -> str:
+    if isinstance(result, list) and not writes:
+        result = result[:2]  # a read that gives several rows has worked, whatever they hold
+    is_a_message = isinstance(result, str) and len(result) <= LONGEST_QUOTE  # tools repeat those
+    return _failure_in_message(result, writes) if is_a_message else failure_in(result, writes)
+
+
+_failure_in_message = lru_cache(maxsize=4096)(failure_in)
+
+
+def error_of(action: Action) -> str:
+    """Its first line, or a traceback's last, without the call's own values and without codes."""
+    lines = action.error.strip().splitlines() or [""]
+    text = lines[-1 if lines[0].startswith("Traceback") else 0][:LONGEST_ERROR]
+    given = {value.lower(): "" for _, value in action.arguments if isinstance(value, str) and len(value) > 2}
+    is_a_list = text.count(", ") > 1  # of the valid values, some of which the call may have had
+    for start, end, _ in sorted(() if is_a_list else places(text.lower(), given), reverse=True):
+        text = text[:start] + "…" + text[end:]
+    statuses = {found.end() for found in STATUS.finditer(text)}
+    return _CODE.sub(lambda code: code[0] if code.end() in statuses else "…", text)
 
 
 def _without_pages(recording: Trajectory) -> Trajectory:

@@ -26,6 +26,7 @@ class Export(BaseModel):
     format: Literal[1] = 1
     snapshot: int | None
     workflows: list[Record]
+    guides: list[Record] = []
 
 
 def record(entry: Entry) -> Record:
@@ -37,8 +38,8 @@ def record(entry: Entry) -> Record:
 
 
 def as_json(registry: Registry, app: str | None = None) -> dict[str, Any]:
-    records = list(map(record, registry.entries("hint", app)))
-    return Export(snapshot=registry.snapshot, workflows=records).model_dump(mode="json")
+    records, guides = (list(map(record, own)) for own in (registry.entries("hint", app), registry.guides.served(app)))
+    return Export(snapshot=registry.snapshot, workflows=records, guides=guides).model_dump(mode="json")
 
 
 def schema() -> dict[str, Any]:
@@ -48,9 +49,10 @@ def schema() -> dict[str, Any]:
 def as_texts(registry: Registry, app: str | None = None) -> dict[str, str]:
     """By file name. An app that serves nothing gets an empty text, which replaces that of an earlier export."""
     texts = {}
-    for name in [app] if app else sorted({row["app"] for row in registry.rows}):
+    for name in [app] if app else registry.apps:
         plain = skill_name(name)
         workflows = sorted((entry.workflow for entry in registry.entries("hint", name)), key=lambda each: each.name)
+        workflows += sorted((entry.workflow for entry in registry.guides.served(name)), key=lambda each: each.name)
         file = f"{plain}.txt" if plain == name else f"{plain}-{digest(name)[:8]}.txt"
         texts[file] = "\n".join(block(workflow, registry, brief=True) + "\n" for workflow in workflows)
     return texts

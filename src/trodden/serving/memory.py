@@ -11,7 +11,7 @@ from trodden.core.errors import UsageError
 from trodden.core.evidence import Entry
 from trodden.runtime import Outcome, World, drive, drive_async
 from trodden.runtime.acting import Confirm
-from trodden.serving.prompt import Prompt, compose
+from trodden.serving.prompt import Prompt, prompt_for
 from trodden.serving.registry import Registry
 from trodden.serving.running import by_instruction, by_name
 from trodden.serving.search import Matches, Request, matches
@@ -80,9 +80,8 @@ class Memory:
         return matches(self._registry, instruction, app, k)
 
     def prompt(self, instruction: Request, app: str | None = None, k: int = 3, budget: int = 2000) -> Prompt:
-        """Those workflows as text of at most `budget` tokens; "" where nothing fits."""
-        registry = self._registry
-        return compose(matches(registry, instruction, app, k), registry, budget)
+        """The workflows and guides that fit, as text of at most `budget` tokens; "" where nothing fits."""
+        return prompt_for(self._registry, instruction, app, k, budget)
 
     def run(
         self,

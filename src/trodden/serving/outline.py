@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.phrases import phrase
+from trodden.text.words import sentences
 
 Library = Mapping[str, w.Workflow]  # by behaviour
 Kind = Literal["text", "read", "write", "note", "branch", "loop", "call", "ask", "open", "end"]
 
-LONGEST_ARGUMENT = 36  # characters within a step's sentence
+LONGEST_ARGUMENT = 60  # characters within a step's sentence
 
 _ACTS = {
     "click": "Click {target}",
@@ -58,7 +60,15 @@ class _Outliner:
     used: set[str]  # a result needs a name only if a later step refers to it
 
     def lines(self, steps: Iterable[w.WorkflowStep]) -> tuple[Line, ...]:
-        return tuple(map(self._remarked, steps))
+        lines: list[Line] = []
+        for are_defaults, run in groupby(steps, _is_a_default):
+            if are_defaults:
+                notes = (note for step in run for note in step.parts(w.Note))
+                values = tuple((f"{{{note.into}}}", sentence(phrase(note.value))) for note in notes)
+                lines.append(Line("Where the user wants nothing else, take these values:", "note", values))
+            else:
+                lines += map(self._remarked, run)
+        return tuple(lines)
 
     def _remarked(self, step: w.WorkflowStep) -> Line:
         line = self._line(step)
@@ -85,7 +95,13 @@ class _Outliner:
             case w.If(condition=q.Not(condition=q.Given(name=name)), then=(only,), otherwise=()) if _sets(only, name):
                 line = self._remarked(only)
                 text = line.text.removesuffix(_answer(name))
+                text = text if text.rstrip().endswith("?") else text.removeprefix("Decide: ")
                 return replace(line, text=f"Unless you have {{{name}}}, {text[0].lower()}{text[1:]}".rstrip())
+            case w.If() if choices := _choice_of_tool(step):
+                call = choices[0][1]
+                line = self._line(call.but(tool="one of these"))
+                tools = tuple((f"If {phrase(condition)}", each.tool) for condition, each in choices)
+                return replace(line, remarks=(*tools, *line.remarks))
             case w.If(then=()):
                 return Line(f"Unless {phrase(step.condition)}:", "branch", inner=self.lines(step.otherwise))
             case w.If():
@@ -107,6 +123,8 @@ class _Outliner:
                 return Line(text, "loop", inner=self.lines(step.steps))
             case w.Ask():
                 return Line(f"Ask the user: {sentence(step.question)} {_answer(step.into)}", "ask")
+            case w.Open(into=None, rule="") if len(said := sentences(step.question)) > 2:
+                return Line(" ".join(said[:-1]), "open")  # it hands the work over; its question only ends a run
             case w.Open():
                 return Line(f"Decide: {sentence(step.question)} {_answer(step.into)}", "open", (("Rule", step.rule),))
             case w.End():
@@ -121,6 +139,28 @@ class _Outliner:
         taking = f" with {' and '.join(filter(None, [', '.join(listed[:-1]), listed[-1]]))}" if listed else ""
         kept = f" Keep the result as {{{step.into}}}." if step.into in self.used else ""
         return Line(f"{start}{taking}.{kept}", kind, tuple(explained.items()))
+
+
+def _is_a_default(step: w.WorkflowStep) -> bool:
+    match step:
+        case w.If(condition=q.Not(condition=q.Given(name=name)), then=(w.Note(when=None) as note,), otherwise=()):
+            return note.into == name
+    return False
+
+
+def _choice_of_tool(step: w.WorkflowStep) -> list[tuple[q.Condition, w.UseTool]]:
+    """The branches of an if that only chooses the tool for one call."""
+    choices: list[tuple[q.Condition, w.UseTool]] = []
+    while isinstance(step, w.If) and len(step.then) == len(step.otherwise) == 1:
+        if not isinstance(call := step.then[0], w.UseTool) or call.when:
+            return []
+        choices.append((step.condition, call))
+        step = step.otherwise[0]
+    if not (choices and isinstance(step, w.UseTool) and step.when):
+        return []
+    choices.append((step.when, step))
+    calls = [(call.arguments, call.into, call.paging, call.writes) for _, call in choices]
+    return choices if calls.count(calls[0]) == len(calls) else []
 
 
 def _pages(paging: w.Paging) -> str:

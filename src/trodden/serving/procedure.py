@@ -4,15 +4,19 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trodden.core.evidence import Entry
 from trodden.core.phrases import phrase
+from trodden.core.query import Variable
 from trodden.core.workflow import Call, Parameter, Workflow
+from trodden.serving import guides
 from trodden.serving.outline import Library, Line, outline, sentence
 from trodden.text.words import counted
 
 EXAMPLES = 3  # wordings shown
+LONGEST_RULE = 800  # characters that a prompt quotes of a policy, which the agent has in its own instructions
+RULE_ENDS = 8  # words at each end of a longer one
 STEPS, OTHERWISE = "Steps", "Otherwise:"
 TESTS = {
     "source": "Its own tasks",
@@ -23,6 +27,8 @@ TESTS = {
     "live": "Live trials",
 }
 
+_ANYTHING_ELSE = "The request asks for something else, or for more than these steps do"
+_NEEDS, _EXAMPLES, _NOT_WHEN = "You need", "Use it for requests like", "Do not use it when"
 _INLINE = ("The result is", "It has worked when")
 _TYPES = {"integer": "a whole number", "number": "a number", "date": "a date", "time": "a time", "list": "a list"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
@@ -45,12 +51,21 @@ def procedure(entry: Entry, library: Library, width: int | None = 100) -> str:
 def sections(workflow: Workflow, library: Library) -> list[Section]:
     wordings = [wording for wording in workflow.wordings if wording != workflow.goal]
     examples = [f'"{wording}"' for wording in sorted(wordings[: 2 * EXAMPLES], key=len)[:EXAMPLES]]
+    if guide := workflow.guide:
+        found = [
+            Section(_EXAMPLES, _lines(examples), essential=False),
+            Section(STEPS, guides.route(guide)),
+            Section("Mind", guides.remarks(guide)),
+            Section("Pitfalls", guides.pitfalls(guide), essential=False),
+            Section("The tools", guides.lines(guides.lessons(guide))),
+        ]
+        return [section for section in found if section.lines]
     start = (Line(f"Start at {workflow.start}", "read"),) if workflow.start and not workflow.opens_a_page else ()
     found = [
-        Section("Use it for requests like", _lines(examples), essential=False),
+        Section(_EXAMPLES, _lines(examples), essential=False),
         Section("Use it when", _sentences(workflow.applies)),
-        Section("Do not use it when", _sentences(exclusions(workflow))),
-        Section("You need", _lines(map(needed, workflow.parameters))),
+        Section(_NOT_WHEN, _sentences(exclusions(workflow))),
+        Section(_NEEDS, _lines(map(needed, workflow.parameters))),
         Section(STEPS, start + outline(workflow.steps, workflow, library)),
         Section("At any point", outline(workflow.interruptions, workflow, library)),
         Section("The result is", _sentences([phrase(workflow.returns)] if workflow.returns else [])),
@@ -60,8 +75,44 @@ def sections(workflow: Workflow, library: Library) -> list[Section]:
     return [section for section in found if section.lines]
 
 
+def for_an_agent(workflow: Workflow, library: Library, whole_rules: bool = True) -> list[Section]:
+    """Without what only explains a call, or says that the result is the last call's."""
+    if isinstance(workflow.returns, Variable) and getattr(workflow.steps[-1], "into", "") == workflow.returns.name:
+        workflow = workflow.but(returns=None)
+    return [replace(each, lines=_plain(each.lines, whole_rules)) for each in sections(workflow, library)]
+
+
+def prompted(workflow: Workflow, library: Library) -> list[Section]:
+    """A prompt is for one request, which is known to fit. So it also does without examples and what goes unsaid."""
+    found = [each for each in for_an_agent(workflow, library, whole_rules=False) if each.title != _EXAMPLES]
+    rest = " ".join(layout(each) for each in found if each.title != _NEEDS).casefold()
+    telling = [p for p in workflow.parameters if p.secret or not all(own.casefold() in rest for own in p.choices)]
+    found = [replace(each, lines=_lines(map(needed, telling))) if each.title == _NEEDS else each for each in found]
+    return [each for each in found if each.lines and (workflow.does_not_apply or each.title != _NOT_WHEN)]
+
+
+def _plain(lines: Sequence[Line], whole_rules: bool) -> tuple[Line, ...]:
+    def kept(line: Line) -> Iterator[tuple[str, str]]:
+        for label, text in line.remarks:
+            if label == "Rule" and len(text) > LONGEST_RULE and not whole_rules:
+                start, end = (" ".join(part) for part in (text.split()[:RULE_ENDS], text.split()[-RULE_ENDS:]))
+                yield label, f'the policy in your instructions, from "{start}" to "{end}"'
+            elif line.kind not in ("read", "write", "call", "ask") or label not in ("Why", "Expect"):
+                yield label, text
+
+    return tuple(
+        replace(
+            line,
+            remarks=tuple(kept(line)),
+            inner=_plain(line.inner, whole_rules),
+            otherwise=_plain(line.otherwise, whole_rules),
+        )
+        for line in lines
+    )
+
+
 def exclusions(workflow: Workflow) -> Sequence[str]:
-    return workflow.does_not_apply or ["The request asks for something else, or for more than these steps do"]
+    return workflow.does_not_apply or [_ANYTHING_ELSE]
 
 
 def needed(parameter: Parameter) -> str:
@@ -74,11 +125,13 @@ def needed(parameter: Parameter) -> str:
 
 
 def evidence(entry: Entry) -> Section:
+    unjudged = entry.workflow.guide and entry.workflow.guide.unjudged
     lines = [
         f"{entry.level.capitalize()}: {entry.reason}",
-        f"Backed by {counted(entry.support, 'successful recording')}",
+        f"Backed by {counted(entry.support, 'recording' if unjudged else 'successful recording')}",
     ]
-    for kind, title in TESTS.items():
+    lines += [guides.COUNTS] * bool(entry.workflow.guide)
+    for kind, title in () if entry.workflow.guide else TESTS.items():
         if results := Counter(test.result for test in entry.tests if test.kind == kind and not test.choosing):
             tally = (f"{results[each]} {each}" for each in ("right", "stopped", "wrong", "untested") if results[each])
             lines.append(f"{title}: {', '.join(tally)}")

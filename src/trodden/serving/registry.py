@@ -51,9 +51,9 @@ class Guides:
         found = self._index.fitting(request, app, count) if self._served else []
         return [(self.entry(place), score) for place, score in found]
 
-    def lessons(self, app: str) -> Entry | None:
-        """The guide to the app's tools."""
-        return self.entry(self._lessons[app]) if app in self._lessons else None
+    def to_tools(self, app: str) -> Workflow | None:
+        """The guide that has the lessons of the app's tools."""
+        return self.entry(self._lessons[app]).workflow if app in self._lessons else None
 
     @cached_property
     def _heads(self) -> list[GuideHead]:

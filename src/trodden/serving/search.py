@@ -37,6 +37,26 @@ class Matches(list[Match]):
         self.snapshot = snapshot
 
 
+@dataclass(frozen=True)
+class Situation:
+    turns: list[str]  # those of the user's that may say what is wanted, the latest first
+    called: frozenset[str] = frozenset()
+    failed: tuple[str, ...] = ()  # the tool whose call has just failed
+
+    @classmethod
+    def of(cls, request: Request) -> "Situation":
+        if isinstance(request, str):
+            return cls([request])
+        history = History(messages_of(request))
+        failed = (history.calls[-1].tool,) if history.has_just_failed else ()
+        return cls(_telling(history), frozenset(call.tool for call in history.calls), failed)
+
+
+def _telling(history: History) -> list[str]:
+    turns = [exchange.reply for exchange in history.exchanges]
+    return list(dict.fromkeys(turns[: -RECENT - 1 : -1] + turns[:1]))
+
+
 def matches(registry: Registry, request: Request, app: str | None, count: int) -> Matches:
     if not isinstance(count, int) or count < 0:
         raise UsageError(f"k is {count!r}. Give a whole number, such as 3.")
@@ -74,7 +94,7 @@ def _in_conversation(registry: Registry, messages: list[Mapping[str, Any]], app:
     history = History(messages)
     turns = [exchange.reply for exchange in history.exchanges]
     asked: dict[int, float] = {}
-    for turn in turns[: -RECENT - 1 : -1] + turns[:1]:
+    for turn in _telling(history):
         for place, score in _fitting(registry, turn, app, count):
             asked.setdefault(place, score)
 

@@ -1,4 +1,4 @@
-"""Served workflows as Agent Skills: one folder each, with a SKILL.md."""
+"""Served workflows and guides as Agent Skills: one folder each, with a SKILL.md."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from dataclasses import replace
 from trodden.core.evidence import Entry
 from trodden.core.workflow import Act, UseTool, Workflow
 from trodden.serving.outline import Library, Line, sentence
-from trodden.serving.procedure import OTHERWISE, STEPS, Section, callees, evidence, listed, one_line, sections
+from trodden.serving.procedure import OTHERWISE, STEPS, Section, callees, evidence, for_an_agent, listed, one_line
 
 LONGEST_NAME = 55  # of the format's 64 characters; the rest is for telling two apart
 LONGEST_DESCRIPTION = 1024
@@ -28,12 +28,14 @@ def skill(name: str, entry: Entry, library: Library, metadata: dict[str, str]) -
     workflow, parts = entry.workflow, callees(entry.workflow, library)
     front = [f"name: {_yaml(name)}", f"description: {_yaml(_description(workflow))}", "metadata:"]
     front += [f"  {key}: {_yaml(value)}" for key, value in metadata.items()]
-    own = [*sections(workflow, library), _dependencies(workflow, parts), evidence(entry)]
+    own = [*for_an_agent(workflow, library), _dependencies(workflow, parts), evidence(entry)]
     body = [f"# {_text(workflow.name)}", _text(sentence(workflow.goal))]
     body += [text for section in own if section.lines for text in _section(section, "##")]
     for part in parts:  # a skill may be installed alone, so it carries what it calls
         body += [f"## Part: {_text(part.name)}", _text(sentence(part.goal))]
-        body += [text for section in sections(part, library) if section.essential for text in _section(section, "###")]
+        body += [
+            text for section in for_an_agent(part, library) if section.essential for text in _section(section, "###")
+        ]
     return "\n".join(["---", *front, "---", "", "\n\n".join(body), ""])
 
 
@@ -41,6 +43,7 @@ def _description(workflow: Workflow) -> str:
     """All that an agent sees until it opens the skill, so it says when to use it."""
     text = f"{sentence(workflow.goal)} For {workflow.app}."
     uses = [f'Use for requests like "{wording}"' for wording in workflow.wordings[:1]]
+    uses += ["Read it before calling them"] * bool(workflow.guide and not workflow.guide.key)
     uses += [f"Use when: {each}" for each in workflow.applies] + [
         f"Not when: {each}" for each in workflow.does_not_apply
     ]

@@ -27,7 +27,7 @@ class Exported:
 
 def export(registry: Registry, folder: Path, store: str, app: str | None = None) -> Exported:
     folder.mkdir(parents=True, exist_ok=True)
-    apps = {_mark(name) for name in ([app] if app else {row["app"] for row in registry.rows})}
+    apps = {_mark(name) for name in ([app] if app else registry.apps)}
     ours: dict[str, str] = {}
     done, taken = Exported(), set()
     for path in sorted(folder.iterdir()):
@@ -40,7 +40,8 @@ def export(registry: Registry, folder: Path, store: str, app: str | None = None)
         else:
             done.edited.append(path.name)
 
-    for entry in sorted(registry.entries("hint", app), key=lambda entry: entry.workflow.name):
+    served = [*registry.entries("hint", app), *registry.guides.served(app)]
+    for entry in sorted(served, key=lambda entry: entry.workflow.name):
         workflow = entry.workflow
         name = skill_name(workflow.name)
         if name.casefold() in taken:

@@ -24,3 +24,18 @@ def mentions(text: str, value: Any) -> bool:
         parts = list(value.values() if isinstance(value, dict) else value)
         return bool(parts) and all(mentions(text, part) for part in parts)
     return value not in ("", None) and any(occurrences(spelling(value), text))
+
+
+def places(text: str, values: dict[str, str]) -> Iterator[tuple[int, int, str]]:
+    """Where a lower-case text has each of the values as whole words. It compiles no pattern, so it suits many."""
+    for value, name in values.items():
+        at = text.find(value) if value.strip() else -1
+        while at >= 0:
+            end = at + len(value)
+            if not (_joins(text[at - 1 : at]) or _joins(text[end : end + 1])):
+                yield at, end, name
+            at = text.find(value, end)
+
+
+def _joins(letter: str) -> bool:
+    return letter.isalnum() and letter < "\u0e00"  # later scripts may have no spaces between their words

@@ -10,6 +10,9 @@ class InductionSettings(Data):
     reads: tuple[str, ...] = ()  # names or patterns of tools that change nothing
     writes: tuple[str, ...] = ()
     without: tuple[str, ...] = Field((), exclude_if=lambda names: not names)  # idioms to switch off, to see their worth
+    unjudged: bool = Field(
+        False, exclude_if=lambda on: not on
+    )  # guides take recordings without a verdict for successes
 
 
 class MatchingSettings(Data):

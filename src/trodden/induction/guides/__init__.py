@@ -3,6 +3,7 @@
 A draft of a guide is a `Draft` whose workflow has a `guide` and no steps. Any inducer may write one.
 """
 
+from trodden.induction.guides.drafting import induce
 from trodden.induction.guides.testing import examine
 
-__all__ = ["examine"]
+__all__ = ["examine", "induce"]

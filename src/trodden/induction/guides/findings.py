@@ -13,14 +13,13 @@ from typing import Any
 from trodden.core.guide import Claim, Kind, Tally
 from trodden.safety.consent import exchanges
 from trodden.safety.private import is_identifier
-from trodden.scanning.runs import Action, Run
-from trodden.scanning.wordings import places
-from trodden.text.results import leaves, structured
+from trodden.scanning.runs import Action, Run, error_of
+from trodden.text.mentions import places
+from trodden.text.results import structured
 from trodden.text.values import DAY, read_day, read_moment
 from trodden.text.words import spelled, words
 
 LONGEST_VALUE = 60  # characters; a longer argument is a text, and no constant
-LONGEST_ERROR = 200
 LONGEST_SCHEMA = 600
 REACH = 30  # earlier actions, among whose results a value is looked for
 
@@ -28,7 +27,6 @@ REQUEST, RESULT, CLOCK, CONSTANT = "request", "result", "clock", "constant"  # a
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _ALWAYS: set[Kind] = {"first", "idle", "unmended", "guessed", "unpaged"}  # a run that lacks the action counts against
 _OF_A_SCHEMA = {"schema", "schemas", "tables", "columns", "pragma", "master"}
-_CODE = re.compile(r"[\w.:/@+-]*[\d@][\w.:/@+-]*\w|\d")
 
 Key = tuple[Kind, str, str]  # with the action and the argument
 
@@ -94,7 +92,8 @@ class Findings:
         """None where the claim does not apply."""
         if claim.kind in ("step", "skipped"):
             took = self._took([*claim.after, claim.action])
-            return not took if claim.kind == "skipped" else None if claim.writes and not self.run.writes else took
+            needed_nothing = claim.writes and claim.role == "route" and not self.run.writes
+            return not took if claim.kind == "skipped" else None if needed_nothing else took
         if claim.kind == "omitted":
             return claim.action in self.run.worked and ("source", claim.action, claim.argument) not in self.details
         own = self.details.get((claim.kind, claim.action, claim.argument))
@@ -121,10 +120,11 @@ class Findings:
         if _is_in(self._said, text):
             found.add(REQUEST)
         if text[:4].isdigit() and (moment := read_moment(text.upper())) and (now := self.run.recording.clock):
-            found.update([REQUEST] * (moment.date() in _days_in(self._said, now.date())))
+            named = REQUEST if moment.hour in (0, 23) else f"{REQUEST}\tday"  # an hour at neither end was worked out
+            found.update([named] * (moment.date() in _days_in(self._said, now.date())))
             if near := _NEAR_DAYS.get((moment.date() - now.date()).days):
                 found.add(f"{CLOCK}\t{near}")
-        for earlier in self.run.actions[max(at - REACH, 0) : at]:
+        for earlier in self.run.actions[max(at - REACH, 0) : at] if len(text) <= LONGEST_SCHEMA else ():
             if not (earlier.error or earlier.result is None) and (field := self._field(earlier, text)) is not None:
                 found.add(f"{RESULT}\t{earlier.name}\t{field}")
         return found
@@ -132,7 +132,7 @@ class Findings:
     def _field(self, action: Action, text: str) -> str | None:
         """Where its result has the text, unless the action had been given it."""
         if action not in self._results:
-            shown = {str(value).lower(): key for key, value in leaves(structured(action.result))}
+            shown = {str(value).lower(): key for key, value in action.shown}
             for _, value in action.arguments:
                 shown.pop(str(value).lower(), None)
             self._results[action] = shown
@@ -163,17 +163,6 @@ class Findings:
 def tally(claim: Claim, runs: Iterable[Findings]) -> Tally:
     said = [holds for run in runs if (holds := run.holds(claim)) is not None]
     return Tally(holds=sum(said), of=len(said))
-
-
-def error_of(action: Action) -> str:
-    """Its first line, or a traceback's last, without the call's own values and without codes."""
-    lines = action.error.strip().splitlines() or [""]
-    text = lines[-1 if lines[0].startswith("Traceback") else 0][:LONGEST_ERROR]
-    given = {value.lower(): "" for _, value in action.arguments if isinstance(value, str) and len(value) > 2}
-    is_a_list = text.count(", ") > 1  # of the valid values, some of which the call may have had
-    for start, end, _ in sorted(() if is_a_list else places(text.lower(), given), reverse=True):
-        text = text[:start] + "…" + text[end:]
-    return _CODE.sub(lambda code: code[0] if re.fullmatch(r"[45]\d\d", code[0]) and not code.start() else "…", text)
 
 
 @lru_cache(maxsize=16384)

@@ -18,6 +18,7 @@ from trodden.scanning.runs import runs_of
 BORNE_OUT = 0.6  # of a claim's share in its sources must be its share in the held-out recordings, which are few
 NEARLY_ALL = 0.85  # for a claim that says "only" or "never"
 TELLING = 2  # a pitfall is so many times as common in failures as in successes
+SERVED = 3  # guides that a prompt has by default, at most
 CHANGE = "a claim"
 
 
@@ -36,7 +37,9 @@ def examine(
     cases += [case for draft in uncounted for case in (*draft.sources, *draft.counterexamples)]
     # What a control is called depends on all recordings of pages.
     keys = {case.recording for case in cases} | {k for k, r in recordings.items() if any(s.page for s in r.steps)}
-    runs = runs_of((recordings[key] for key in sorted(keys)), settings, Writes(recordings.values(), settings))
+    steps = [claim for draft in drafts for claim in _claims(draft) if claim.kind == "step" and claim.seen.of]
+    writes = Writes(recordings.values(), settings, {s.action for s in steps if s.role == "route" and not s.writes})
+    runs = runs_of((recordings[key] for key in sorted(keys)), settings, writes)
     failures, found = set(failed), dict[str, Findings]()
     for run in runs:
         run.failed = run.recording.ids.key in failures
@@ -51,16 +54,20 @@ def _claims(draft: Draft) -> tuple[Claim, ...]:
 
 
 def _strays(drafts: Sequence[Draft], found: Mapping[str, Findings]) -> dict[int, list[Case]]:
-    """For each guide, the held-out recordings whose requests fit it best. A conversation has no one request."""
+    """For each guide, the held-out recordings that would get it in the place of their own.
+
+    A conversation has no one request, so it tests only its own guide.
+    """
     heads = [msgspec.convert(each.explanations[0].workflow.model_dump(), GuideHead) for each in drafts]
     index, requests = GuideIndex(heads), defaultdict(list)
-    for head, draft in zip(heads, drafts, strict=True):
+    for place, (head, draft) in enumerate(zip(heads, drafts, strict=True)):
         for case in draft.held_out if head.guide.key and not head.talks else ():
-            requests[found[case.recording].run.recording.instruction].append(case)
+            requests[found[case.recording].run.recording.instruction].append((place, case))
     strays: dict[int, list[Case]] = defaultdict(list)
     for request, cases in requests.items():
-        for place, _ in index.fitting(request, None, 1):
-            strays[place] += cases
+        served = [place for place, _ in index.fitting(request, None, SERVED)]
+        if served and {place for place, _ in cases}.isdisjoint(served):
+            strays[served[0]] += (case for _, case in cases)
     return strays
 
 
@@ -83,19 +90,25 @@ def _entry(draft: Draft, strays: Sequence[Case], found: Mapping[str, Findings]) 
     guide = workflow.guide.but(claims=tuple(kept))
     steps = {claim.action for claim in guide.steps}
     guide = guide.but(claims=tuple(c for c in kept if c.role != "route" or not c.action or c.action in steps))
-    lost = [claim.action for claim in workflow.guide.steps if claim.writes and claim.action not in steps]
+    main = max((claim.seen.share for claim in workflow.guide.steps if claim.writes), default=0)
+    needed = [claim for claim in workflow.guide.steps if claim.writes and claim.seen.share >= NEARLY_ALL * main]
+    needed = (
+        needed or [claim for claim in workflow.guide.steps if claim.seen.share >= OFTEN and not guide.untaught][-1:]
+    )
+    lost = [claim.action for claim in needed if claim.action not in steps]
+    lost += [claim.action for claim in workflow.guide.untaught if not guide.untaught]
     is_served = bool(steps and not lost if guide.key else kept)
     reason = f"{len(kept)} of its {len(tests)} claims hold in {len(keys)} held-out recording{'s' * (len(keys) != 1)}"
     if not is_served:
         reason += f", and {lost[0] if lost else 'its route'} is not among them" if guide.key else ""
     sources = tuple(dict.fromkeys(case.recording for case in draft.sources))
     return Entry(
-        workflow=workflow.but(guide=guide) if is_served else workflow,
+        workflow=draft.explanations[-1].workflow.but(guide=guide if is_served else workflow.guide),
         level="guide" if is_served else "candidate",
         reason=f"{reason}." if keys else "Too few tasks to hold one out for a test. Add recordings.",
         support=len({*sources, *(case.recording for case in draft.held_out if not found[case.recording].failed)}),
         sources=sources,
-        held_out=tuple(keys),
+        held_out=tuple(key for key in keys if not found[key].failed),
         tests=tuple(tests),
         origin=draft.origin,
     )
@@ -108,6 +121,8 @@ def among(claim: Claim, runs: Sequence[Findings]) -> list[Findings]:
 
 def _counted(claim: Claim, sources: Sequence[Findings]) -> Claim:
     successes = [run for run in sources if not run.failed and claim.role == "pitfall"]
+    called = (each for run in sources for each in run.run.actions if claim.action in (each.name, each.tool))
+    claim = claim.but(writes=claim.role == "route" and all([each.writes and each.tool for each in called] or [False]))
     return claim.but(seen=tally(claim, among(claim, sources)), in_successes=tally(claim, successes))
 
 

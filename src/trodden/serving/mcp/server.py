@@ -20,15 +20,19 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from trodden.core.errors import TroddenError
+from trodden.core.evidence import at_least
 from trodden.runtime import Browser, Outcome, Tools, World
 from trodden.serving.mcp.offers import as_tool, needs_page, tool_name, tools_needed, upstream_name
 from trodden.serving.mcp.worlds import Functions, browser_page, upstream_tools
 from trodden.serving.memory import Memory, Served, has_a_model, registry_of
 from trodden.serving.procedure import callees, procedure
+from trodden.serving.prompt import prompt_for
 
+GUIDE_TOKENS = 2000
 MOST_WAITING = 100  # runs that wait for an answer; the oldest is dropped
 INSTRUCTIONS = """A memory of tested workflows. Before a task, call search_workflows. If one fits, call its tool where \
-it has one, or else read it and follow its steps. Afterwards, call report_outcome."""
+it has one, or else read it and follow its steps. Afterwards, call report_outcome. Where none fits, go by the guide \
+that the search may give."""
 
 
 class _Arguments(BaseModel):
@@ -36,7 +40,7 @@ class _Arguments(BaseModel):
 
 
 class Search(_Arguments):
-    """Find the workflows that fit a task, best first. Finds none where nothing fits."""
+    """Find the workflows that fit a task, best first. Finds none where nothing fits. It may add a guide to read."""
 
     instruction: str = Field(description="The task, in the user's words.")
     app: str | None = Field(None, description="Search only this site, program or set of tools.")
@@ -120,16 +124,18 @@ class Service:
         registry = registry_of(self.memory)
         match request:
             case Search():
-                found = self.memory.search(request.instruction, self.app or request.app, request.k)
+                found = self.memory.search(request.instruction, app := self.app or request.app, request.k)
                 matches = [
                     {"name": match.name, "app": match.app, "level": match.level, "goal": match.goal}
                     | {"tool": self._offers[match.name].name if match.name in self._offers else None}
                     for match in found
                 ]
-                return _result({"snapshot": found.snapshot, "matches": matches})
+                advice = prompt_for(registry, request.instruction, app, request.k, GUIDE_TOKENS, with_workflows=False)
+                guide = {"guide": str(advice)} if advice else {}
+                return _result({"snapshot": found.snapshot, "matches": matches} | guide)
             case Read():
                 entry = registry.named(request.name)
-                if entry.level not in ("hint", "callable") or self.app not in (None, entry.workflow.app):
+                if not at_least(entry.level, "guide") or self.app not in (None, entry.workflow.app):
                     raise TroddenError(f"{request.name} is not served. Call search_workflows for those that are.")
                 parts = [registry.named(part.name) for part in callees(entry.workflow, registry)]
                 return _result("\n\n".join(procedure(each, registry, width=None) for each in (entry, *parts)))

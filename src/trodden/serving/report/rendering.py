@@ -4,16 +4,21 @@ import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from trodden.core.hashing import digest
+from trodden.serving.guides import COUNTS
 from trodden.serving.outline import sentence
 from trodden.serving.procedure import STEPS, one_line
 from trodden.serving.registry import Registry
 from trodden.serving.report import nights, recordings, workflows
 from trodden.storage import Store
 from trodden.text.words import counted
+
+if TYPE_CHECKING:
+    from trodden.scanning.summary import Scan
 
 
 def page(store: Store, snapshot: int | None = None) -> str:
@@ -36,8 +41,14 @@ def page(store: Store, snapshot: int | None = None) -> str:
         apps=view.apps(),
         levels=Counter(row["level"] for row in registry.rows),
         served_by_app=Counter(row["app"] for row in registry.rows if row["level"] in ("hint", "callable")),
+        guides=workflows.guide_sheets(registry),
+        guide_levels=Counter(row["level"] for row in registry.guides.rows),
         sheets=workflows.sheets(store, view, registry, tonight),
     )
+
+
+def scan_page(scan: "Scan") -> str:
+    return _templates().get_template("scan.html").render(scan=scan)
 
 
 @cache
@@ -49,7 +60,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"STEPS": STEPS}
+    templates.globals |= {"STEPS": STEPS, "COUNTS": COUNTS}
     templates.filters |= {
         "anchor": lambda name: f"w-{digest(name)[:12]}",
         "counted": counted,

@@ -12,6 +12,7 @@ from trodden.storage.artifacts import Row
 from trodden.storage.view import View
 
 MOST_WORKFLOWS = {"callable": 150, "hint": 150, "candidate": 60, "revoked": 40}
+MOST_GUIDES = 150
 EXAMPLES = 4  # of its sources, and of its failed tests
 
 
@@ -66,6 +67,12 @@ def sheets(store: Store, view: View, registry: Registry, tonight: Night) -> dict
         )
         found.setdefault(workflow.name, sheet)
     return found
+
+
+def guide_sheets(registry: Registry) -> list[tuple[Entry, list[Section]]]:
+    """Those that are served, and of those the ones with the most support, come first."""
+    entries = map(registry.guides.entry, range(min(len(registry.guides.rows), MOST_GUIDES)))
+    return [(entry, sections(entry.workflow, registry) if entry.level == "guide" else []) for entry in entries]
 
 
 def _tally(entry: Entry) -> dict[tuple[str, str], Counter[str]]:
