@@ -32,6 +32,8 @@ SAVED = {
     "by Spark": as_csv(RECORDS, doublequote=False, escapechar="\\", quoting=1),
     "indented cells": as_csv([record | {"messages": json.dumps(record["messages"], indent=1)} for record in RECORDS]),
     "nulls": as_csv([record | {"app": null} for record, null in zip(RECORDS, ["NULL", "\\N", ""], strict=True)]),
+    "padded, in a fence": b"```\n" + as_csv([r | {"tenant": "Łódź  \0"} for r in RECORDS]) + b"# 3 rows\n```",
+    "no last newline": CSV.rstrip(),
     "packed": zipped(a=gzip.compress(CSV)),
     "Parquet": as_parquet(RECORDS, row_group_size=2),
     "Parquet of bytes": as_parquet(
@@ -128,6 +130,46 @@ def test_a_warehouses_own_table(shape, save):
     assert [each.fields.get("tenant") or each.fields["Tenant"] for each in found] == ["acme"] * 3
 
 
+@each_kind
+@pytest.mark.parametrize(("good", "bad"), [("false", "true"), ("N", "Y"), (0.0, 1.0), ("NULL", "Gone"), (False, True)])
+def test_a_column_of_errors_however_it_says_none(good, bad, save):
+    rows = [row | {"Failed": failed} for row, failed in zip(by_call(Task()), (good, bad), strict=True)]
+    recording = one(save(rows), reading={"columns": COLUMNS[by_call] | {"error": "Failed"}})
+    assert [step.error is not None for step in recording.steps] == [False, True]
+
+
+def test_a_field_may_stand_in_the_first_row_alone():
+    first, second = by_call(Task())
+    assert (
+        one(as_csv([second | {"Tenant": ""}, first]), reading={"columns": COLUMNS[by_call]}).fields["tenant"] == "acme"
+    )
+
+
+@each_kind
+def test_a_call_whose_tool_is_not_named_is_reported(save):
+    first, second = by_call(Task())
+    recording, warning = results(save([first, second | {"Fn": None}]), reading={"columns": COLUMNS[by_call]})
+    assert (len(recording.steps), warning.reason) == (1, "partly_read")
+
+
+def test_binary_ids_of_spans_stay_apart():
+    rows = [
+        {"trace_id": bytes([0x80 + n]) * 16, "span_id": b"\xff" * 8, "attributes": json.dumps({"tool.name": f"act{n}"})}
+        for n in range(2)
+    ]
+    assert [(each.id, each.steps[0].name) for each in recordings(as_parquet(rows))] == [
+        ("80" * 16, "act0"),
+        ("81" * 16, "act1"),
+    ]
+
+
+@pytest.mark.parametrize("save", [as_csv, samples.lines])
+def test_damaged_utf_16_is_never_read_as_other_text(save):
+    text = save(RECORDS).decode().replace("001", "\ud800")
+    assert sorted(reasons(results(text.encode("utf-16", "surrogatepass")))) == ["read", "read", "unreadable"]
+    assert "UTF-16" in results(save(RECORDS).decode().encode("utf-16")[:-1])[-1].detail
+
+
 def test_the_mapping_leaves_other_formats_alone():
     reading = {"columns": COLUMNS[by_call] | {"time": "timestamp"}}
     assert one(samples.codex(Task()), reading=reading) == one(samples.codex(Task()))
@@ -141,9 +183,12 @@ def test_the_mapping_leaves_other_formats_alone():
         (as_csv(by_call(Task())), COLUMNS[by_call] | {"reward": "Okay"}, "no column Okay"),
         (b"chat,role,content\n1,user,Hi\n2,user,Hello\n", {}, "which conversation"),
         (as_parquet(RECORDS)[:-20], {}, "cut short"),
+        (HEADER + b"\n", {}, "no rows"),
+        (b"id,messages,reward,tenant\na,[],0.", {}, "last row is cut short"),
+        (as_parquet([{"messages": b"caf\xe9"}]), {}, "Column messages"),
         (as_parquet([{"messages": "x" * 10**6}] * 99, compression="zstd", use_dictionary=False), {}, "max_expansion"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_table_that_cannot_be_read_says_why(content, columns, words):
     assert words in results(content, reading={"columns": columns})[0].detail

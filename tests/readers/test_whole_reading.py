@@ -102,6 +102,15 @@ def test_an_eval_archive_is_its_json_log(method):
     assert reasons(results(log | {"samples": []})) == ["empty"]
 
 
+@pytest.mark.parametrize(("value", "remedy"), [("refused", "[reading.rewards]"), ({"a": 1, "b": 0}, "reading.score")])
+def test_a_score_of_inspect_that_is_no_number_is_reported_and_its_sample_kept(value, remedy):
+    [log] = samples.inspect_ai(Task())
+    log["samples"][0]["scores"]["match"]["value"] = value
+    recording, warning = results(log)
+    assert (len(recording.steps), recording.reward, remedy in warning.detail) == (2, None, True)
+    assert one(log, reading={"score": "a", "rewards": {"refused": 1}}).reward == 1
+
+
 def test_openhands_events_in_a_file_each_are_one_recording(tmp_path):
     for number, event in enumerate(samples.openhands(Task())[0], 8):
         event |= {"id": number, "cause": number - 1}

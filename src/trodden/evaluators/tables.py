@@ -32,7 +32,7 @@ def rows(path: Path, key: str) -> Iterator[tuple[int, Row | Unreadable]]:
     else:
         head = text[:100_000].encode()
         layout = tables.layout(head, {key}) or (max(tables.DELIMITERS, key=text.partition("\n")[0].count), 0)
-        found = tables.delimited(head, iter([text.encode()]), *layout, MAX_MEGABYTES)
+        found = tables.delimited(head, iter([text.encode(), b"\n"]), *layout, MAX_MEGABYTES)  # often typed by hand
     return ((line, row if isinstance(row, Unreadable) else _named(row)) for line, row in found)
 
 

@@ -87,8 +87,11 @@ class Reading(ExitStack):
                 raise content
             if isinstance(content, Table):
                 source.notes["table"] = True
+                line = 0
                 for line, row in content.rows:
                     yield from self._row(source, f"{source.name}:{line}", row)
+                if not line:
+                    raise Unreadable("The table has no rows. Check the query that exported it.", "empty")
                 return
             for record in records(content, self.settings.reading.max_megabytes):
                 yield from self._record(source, record)
@@ -127,7 +130,11 @@ class Reading(ExitStack):
 
     def _value(self, source: Source, where: str, value: Any, unwrap: int = 2) -> Iterator[Read]:
         if source.settings.columns and isinstance(value, dict) and "table" not in source.notes:
-            value = columns.mapped(value, source.settings)
+            try:
+                value = columns.mapped(value, source.settings)
+            except RecursionError:
+                yield too_deep().at(where)
+                return
         format = _format_of(value)
         if format in (None, "bare-messages") and isinstance(value, dict):  # a log may be known only by its first line
             format = source.notes.get("log", format)

@@ -124,19 +124,17 @@ def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
     return recording
 
 
-def set_reward(recording: Trajectory, value: Any, source: Source) -> None:
+def set_reward(recording: Trajectory, value: Any, source: Source, name: str | None = None) -> None:
     """A named score may have labels whose worth only the settings can tell. Until they do, it is no reward."""
     labels = {label.strip().lower(): reward for label, reward in source.settings.rewards.items()}
     try:
         recording.reward = outcome(labels.get(value.strip().lower(), value) if isinstance(value, str) else value)
     except Unreadable:
-        if not (source.settings.score and isinstance(value, str)):
+        if not ((name := name or source.settings.score) and isinstance(value, str)):
             raise
         recording.reward = None
-        recording.fields |= fields_of({source.settings.score: value})
-        recording.fields.setdefault(UNREAD, []).append(
-            f"{source.settings.score} (name its labels in [reading.rewards])"
-        )
+        recording.fields |= fields_of({name: value})
+        recording.fields.setdefault(UNREAD, []).append(f"{name} (name its labels in [reading.rewards])")
 
 
 _CONTENT = ("messages", "system", "instructions", "input", "output", "output_text", "tools", "metadata")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trodden.readers.files.unpacking import Chunks, peek
 from trodden.readers.problems import Unreadable, cut_short, invalid, too_deep, too_large
 
-_REMARKS = (b"#", b"//", b"```")  # a line that starts so is skipped
+REMARKS = (b"#", b"//", b"```")  # a line that starts so is skipped
 
 _BETWEEN = re.compile(r"(?:[\s,\x1e]+|\xef\xbb\xbf|(?:#|//)[^\n]*\n|```\w*)*+")
 _STARTS_A_RECORD = re.compile(rb'(?m)^[\s\x1e]*(\{\s*["\'}]|\[\s*([\[\]{]|\Z))')
@@ -39,17 +39,17 @@ def _lines(chunks: Chunks, megabytes: int) -> Iterator[Record]:
         if line is None:
             yield Record(number, too_large(megabytes))
         elif line := line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\0\x1e,"):  # as left by joining files
-            yield from [] if line.startswith(_REMARKS) else [Record(number, line)]
+            yield from [] if line.startswith(REMARKS) else [Record(number, line)]
 
 
-def split_lines(chunks: Chunks, limit: int) -> Iterator[bytes | None]:
+def split_lines(chunks: Chunks, limit: int, keep_ends: bool = False) -> Iterator[bytes | None]:
     """Each line, or None for one over the limit, which is never held whole."""
     pieces: list[bytes] = []
     size = 0
     for chunk in chunks:
         start = 0
         while (end := chunk.find(b"\n", start)) >= 0:
-            yield b"".join([*pieces, chunk[start:end]]) if size + end - start <= limit else None
+            yield b"".join([*pieces, chunk[start : end + keep_ends]]) if size + end - start <= limit else None
             pieces, size, start = [], 0, end + 1
         size += len(chunk) - start
         pieces.append(chunk[start:])

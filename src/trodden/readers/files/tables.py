@@ -9,10 +9,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import IO, Any
 
-from trodden.readers.files.records import split_lines
+from trodden.readers.files.records import REMARKS, split_lines
 from trodden.readers.files.unpacking import Budget, Chunks
 from trodden.readers.problems import Unreadable, too_large
 from trodden.readers.values import Json
+from trodden.safety.secrets import masked
 
 Rows = Iterator[tuple[int, Json | Unreadable]]  # each with its line, or in Parquet its number
 
@@ -21,6 +22,7 @@ DELIMITERS = ",;\t|"
 _TITLE_LINES = 20  # that may stand above the header
 _BATCH = 64  # rows; one may be a whole conversation
 _ESCAPED = re.compile(rb'"\[?\{\\"\w')  # Spark puts a backslash before a quote, where others double it
+_BINARY_ID = re.compile(r"(.*_)?(trace|span|parent)_?id")  # OpenTelemetry's are 16 or 8 bytes, and no text
 
 
 @lru_cache(maxsize=1024)
@@ -45,9 +47,15 @@ def layout(head: bytes, known: Collection[str]) -> tuple[str, int] | None:
 
 
 def delimited(head: bytes, chunks: Chunks, delimiter: str, above: int, megabytes: int) -> Rows:
-    lines = islice(_lines(chunks, megabytes), above, None)
+    last = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal last
+        for text in islice(_lines(chunks, megabytes), above, None):
+            yield (last := text)
+
     escape = "\\" if _ESCAPED.search(head) else None
-    reader = csv.reader(lines, delimiter=delimiter, escapechar=escape, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines(), delimiter=delimiter, escapechar=escape, skipinitialspace=True, strict=True)
     header: list[str] = []
     while True:
         line, usual = above + reader.line_num + 1, csv.field_size_limit(megabytes << 20)
@@ -65,16 +73,29 @@ def delimited(head: bytes, chunks: Chunks, delimiter: str, above: int, megabytes
             return
         if not header:
             header = [cell.strip() for cell in cells]
-        elif any(map(str.strip, cells)) and [cell.strip().lstrip("\ufeff") for cell in cells] != header:
+        elif _is_filler(header, cells):
+            continue
+        elif len(cells) < len(header) and not last.endswith("\n"):
+            remedy = "If the file is still being written, the next run reads the rest; otherwise end it with a newline."
+            yield line, Unreadable(f"The last row is cut short. {remedy}")
+        else:
             yield line, _row(header, cells, delimiter)
 
 
+def _is_filler(header: list[str], cells: list[str]) -> bool:
+    """An empty row, a remark, or the header of a file that was joined on."""
+    texts = [cell.strip().lstrip("\ufeff") for cell in cells]
+    is_remark = len(cells) == 1 < len(header) and texts[0].encode(errors="surrogateescape").startswith(REMARKS)
+    return not any(texts) or is_remark or texts == header
+
+
 def _lines(chunks: Chunks, megabytes: int) -> Iterator[str]:
-    for content in split_lines(chunks, megabytes << 20):
+    """Each ends in a newline, but for a last one that has none. What is not UTF-8 is left for its row to reject."""
+    for content in split_lines(chunks, megabytes << 20, keep_ends=True):
         if content is None:
             raise too_large(megabytes)
-        for line in content.splitlines() or [b""]:
-            yield line.decode(errors="surrogateescape") + "\n"
+        for line in content.splitlines(keepends=True):
+            yield line.rstrip(b"\r\n").decode(errors="surrogateescape") + "\n" * line.endswith((b"\r", b"\n"))
 
 
 def _row(header: list[str], cells: list[str], delimiter: str) -> Json | Unreadable:
@@ -105,7 +126,7 @@ def parquet(file: IO[bytes], budget: Budget) -> Rows:
             budget.spend(batch.nbytes)
             batch.validate(full=True)
             for row in batch.cast(schema, safe=False).to_pylist():
-                yield (number := number + 1), {name: _plain(value) for name, value in row.items()}
+                yield (number := number + 1), _plain_row(row)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError, RecursionError):
         raise Unreadable("The Parquet file is damaged or cut short. Write it again.") from None
 
@@ -124,15 +145,24 @@ def _in_microseconds(field: Any) -> Any:
     return field
 
 
-def _plain(value: Any) -> Any:
+def _plain_row(row: Json) -> Json | Unreadable:
+    for name, value in row.items():
+        try:
+            row[name] = _plain(value, name)
+        except UnicodeDecodeError:
+            return Unreadable(f"Column {masked(name)[:80]} holds bytes that are not UTF-8. Export it without them.")
+    return row
+
+
+def _plain(value: Any, name: str = "") -> Any:
     """As JSON has it. A struct has the members of every row, so those that are null were never there."""
     if isinstance(value, dict):
-        return {name: plain for name, item in value.items() if (plain := _plain(item)) is not None}
+        return {key: plain for key, item in value.items() if (plain := _plain(item, key)) is not None}
     if isinstance(value, list):
         is_map = value and isinstance(value[0], tuple)
-        return {str(name): _plain(item) for name, item in value} if is_map else list(map(_plain, value))
+        return {str(_plain(key)): _plain(item) for key, item in value} if is_map else list(map(_plain, value))
     if isinstance(value, bytes):
-        return value.decode(errors="replace")
+        return value.hex() if len(value) in (8, 16) and _BINARY_ID.fullmatch(column_name(name)) else value.decode()
     if isinstance(value, float | Decimal):
         return float(value) if abs(float(value)) < float("inf") else None
     if isinstance(value, date | time):

@@ -140,4 +140,8 @@ def as_utf8(head: bytes, chunks: Chunks) -> Chunks:
     elif encoding == "utf-8-sig":
         yield from filter(None, chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks))
     else:
-        yield from (text.encode() for text in codecs.iterdecode(chunks, encoding, errors="replace"))
+        try:  # half of a pair is passed on, so that its line alone is rejected
+            for text in codecs.iterdecode(chunks, encoding, "surrogatepass"):
+                yield text.encode(errors="surrogatepass")
+        except UnicodeDecodeError:
+            raise Unreadable(f"Its {encoding.upper()} is damaged or cut short. Save it again, as UTF-8.") from None

@@ -13,6 +13,7 @@ from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, first, string
 
 _OF_A_ROW = frozenset(("id", "role", "type", "content", "name", "position", "tool", "arguments", "result", "error"))
+_OF_A_ROW |= {"tool_calls", "tool_call_id", "parts", "text"}
 _SPOKEN = ("system", "instruction", "answer")
 
 
@@ -31,7 +32,7 @@ def _is_head(record: Json) -> bool:
 def read(record: Json, source: Source) -> Iterator[Fragment]:
     id = conversation_id(record)
     if not id and (source.notes.get("table") or "tool" in record):
-        remedy = 'Name the column that does, as id = "…" under [reading.columns].'
+        remedy = 'Fill in its id, or name that column, as id = "…" under [reading.columns].'
         raise Unreadable(f"Nothing says which conversation the row belongs to. {remedy}")
     yield Fragment([f"conversation {id}" if id else source.here], record)
 
@@ -45,10 +46,11 @@ def join(records: list[Json], source: Source) -> Iterator[Trajectory]:
     recording = conversation(event for event in _said(timed) if not is_injected(event))
     recording.id = conversation_id(records[0])
     recording.tools = tools_of(next((record["tools"] for record in records if record.get("tools")), None))
-    shared = {
+    shared = {  # a table may give them in the first row alone
         key: value
-        for key, value in records[0].items()
-        if recording.id and key not in (*_OF_A_ROW, *_SPOKEN, *TIMES) and all(r.get(key) == value for r in records)
+        for key, value in timed[0][1].items()
+        if recording.id and key not in (*_OF_A_ROW, *_SPOKEN, *TIMES)
+        if all(record.get(key) in (value, None) for record in records)
     }
     describe(recording, shared, source)
     for _, record in timed:
@@ -68,6 +70,8 @@ def _said(timed: list[tuple[datetime | None, Json]]) -> Iterator[Event]:
         role, tool, id = role_of(row), string(row.get("tool")), string(row.get("tool_call_id"))
         if role != "result":
             yield from events(row, time) if role or not tool else ()
+        if "tool" in row and not tool and role != "result" and first(row, "arguments", "result") is not None:
+            yield Event("unread", "calls with no name")
         if tool and (role != "result" or row.get("arguments") is not None):
             yield Event("call", arguments_of(row.get("arguments")), id, tool, time=time)
         if tool and (first(row, "result", "error") or ("result" in row and not role)):

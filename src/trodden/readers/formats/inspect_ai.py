@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from trodden.core.trajectory import Trajectory
-from trodden.readers.chat.conversation import conversation, describe
+from trodden.readers.chat.conversation import conversation, describe, set_reward
 from trodden.readers.chat.messages import Event, tools_of, transcript
 from trodden.readers.problems import Unreadable
 from trodden.readers.source import Source
+from trodden.readers.unread import UNREAD
 from trodden.readers.values import Json, dig, first, mapping, objects, string
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # correct, partly so, incorrect, no answer
@@ -48,9 +49,14 @@ def _recording(sample: Json, run: Json, source: Source) -> Trajectory:
         "app": run.get("task"),
         "model": run.get("model"),
         "time": sample.get("started_at") or first(logged[0] if logged else {}, "timestamp") or run.get("created"),
-        "reward": _score(sample, source.settings.score),
     }
-    return describe(recording, known, source)
+    describe(recording, known, source)
+    name, value = _score(sample, source.settings.score)
+    if isinstance(value, dict | list):
+        recording.fields.setdefault(UNREAD, []).append(f"scores.{name} (name one of its values as reading.score)")
+    elif value is not None:
+        set_reward(recording, _GRADES.get(string(value), value), source, name)
+    return recording
 
 
 def _input(given: Any) -> Any:
@@ -65,13 +71,11 @@ def _resolved(value: Any, attached: Json) -> Any:
     return [_resolved(item, attached) for item in value] if isinstance(value, list) else value
 
 
-def _score(sample: Json, name: str | None) -> Any:
+def _score(sample: Json, name: str | None) -> tuple[str, Any]:
     """That of the named scorer, else of the first. A scorer may give several values: `scorer.value` names one."""
     scores = mapping(sample.get("scores")) or {"score": sample.get("score")}
     values = {scorer: mapping(score).get("value") for scorer, score in scores.items()}
-    value = next(iter(values.values()))
+    scorer, value = next(iter(values.items()))
     if name and name.partition(".")[0] in values:
-        value = dig(values, *name.split("."))
-    elif name and isinstance(value, dict):
-        value = value.get(name)
-    return None if isinstance(value, dict | list) else _GRADES.get(string(value), value)
+        return name, dig(values, *name.split("."))
+    return (name, value[name]) if name and isinstance(value, dict) and name in value else (scorer, value)
