@@ -5,6 +5,7 @@ from typing import Literal
 from trodden.core.query import Data
 
 PREFIX = "guide-"  # of a guide's behaviour, so that a table's row tells it from a workflow's
+PROSE = "prose-"  # begins the key of a guide that a model wrote
 
 Role = Literal["route", "pitfall", "lesson"]
 Kind = Literal[
@@ -70,6 +71,10 @@ class Guide(Data):
     claims: tuple[Claim, ...]
     talks: bool = False  # its recordings are conversations
     unjudged: int = 0  # recordings without a verdict, which it counts as successes
+
+    @property
+    def is_prose(self) -> bool:
+        return self.key.startswith(PROSE)
 
     @property
     def steps(self) -> list[Claim]:

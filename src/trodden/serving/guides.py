@@ -7,6 +7,7 @@ from trodden.serving.outline import Line
 
 COUNTS = "(9/10) means in 9 of 10 recorded runs"
 UNJUDGED = "Nobody judged {} of the recordings behind this: they count as successes, and may not be"
+BY_A_MODEL = "A model wrote these words. The counts show that the steps were taken, and not that the words are right."
 
 
 def route(guide: Guide, counted: bool = True) -> list[Line]:
@@ -22,7 +23,7 @@ def route(guide: Guide, counted: bool = True) -> list[Line]:
 
 def remarks(guide: Guide) -> list[Line]:
     general = [f"{said(claim)}." for claim in guide.claims if claim.role == "route" and not claim.action]
-    general += map(_warning, guide.untaught)
+    general += [*map(_warning, guide.untaught), *[BY_A_MODEL] * guide.is_prose]
     return list(map(Line, general + [f"{UNJUDGED.format(guide.unjudged)}."] * bool(guide.unjudged)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence, Set
 
 from trodden.core.guide import Claim
-from trodden.core.workflow import Ask, UseTool, Workflow
+from trodden.core.workflow import Ask, Open, UseTool, Workflow
 from trodden.serving import guides
 from trodden.serving.outline import Library, Line, sentence
 from trodden.serving.procedure import callees, layout, listed, one_line, prompted
@@ -52,7 +52,7 @@ def prompt_for(
 
 def _advise(draft: "_Draft", situation: Situation, app: str | None, count: int) -> None:
     found = (each for turn in situation.turns for each in draft.registry.guides.fitting(turn, app, count))
-    has_workflow, advised = bool(draft.workflows), set[str]()
+    has_workflow, advised, prose = bool(draft.workflows), set[str](), list[tuple[Workflow, float]]()
     for entry, score in found:
         workflow = entry.workflow
         assert workflow.guide
@@ -60,6 +60,9 @@ def _advise(draft: "_Draft", situation: Situation, app: str | None, count: int) 
         if workflow.name in advised or len(advised) == count or is_elsewhere:
             continue
         if situation.called and not app and not _knows(draft.registry, workflow.app, situation.called):
+            continue
+        if workflow.guide.is_prose:
+            prose.append((workflow, score))
             continue
         writes = (claim.action for claim in workflow.guide.claims if claim.writes)
         mains = {_tool(action) if has_workflow else action for action in writes} - {""}
@@ -72,6 +75,8 @@ def _advise(draft: "_Draft", situation: Situation, app: str | None, count: int) 
         elif not (adds or advised) and {_tool(step.action) for step in steps} <= draft.actions:
             draft.add_pitfalls(workflow)
             advised.add(workflow.name)
+    if prose:
+        draft.add_prose(*prose[0])
     for own in draft.apps or ([app] if app and situation.failed else []):
         draft.add_lessons(own, situation.failed)
 
@@ -97,6 +102,7 @@ class _Draft:
         self.apps: dict[str, None] = {}
         self.actions: set[str] = set()  # that the blocks name
         self.is_answered = False  # by a sure guide, or a workflow that does more than look up what a conversation needs
+        self._has_a_whole_program = False  # a workflow that answers, and leaves no judgement open
         self._written: set[str] = set()
 
     def prompt(self) -> Prompt:
@@ -118,6 +124,7 @@ class _Draft:
                 self._written.update(part.name for part in parts)
                 self.workflows.append(match.name)
                 self.is_answered |= any(part.writes for part in every) or not any(match.workflow.parts(Ask))
+                self._has_a_whole_program |= self.is_answered and not any(any(part.parts(Open)) for part in every)
                 self.apps[match.app] = None
                 self.actions.update(["", *(step.tool for part in every for step in part.parts(UseTool))])
                 return
@@ -131,6 +138,15 @@ class _Draft:
             named = (*workflow.guide.steps, *workflow.guide.untaught)
             self.actions.update(name for claim in named for name in (claim.action, _tool(claim.action)))
             self.add_pitfalls(workflow)
+
+    def add_prose(self, workflow: Workflow, score: float) -> None:
+        """A model's words say how to choose, which counts do not, so they go in beside a route with the same steps."""
+        assert workflow.guide
+        is_plain = score > CERTAIN or not self.actions
+        is_alike = {_tool(step.action) for step in workflow.guide.steps} <= self.actions
+        is_elsewhere = self.apps and workflow.app not in self.apps
+        if (is_plain or is_alike) and not (is_elsewhere or (is_alike and self._has_a_whole_program)):
+            self.add_guide(workflow, needed=is_plain)
 
     def add_pitfalls(self, workflow: Workflow) -> None:
         assert workflow.guide

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import get_args
 
-from trodden.core.guide import PREFIX, Claim, Guide
+from trodden.core.guide import PREFIX, PROSE, Claim, Guide
 from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
@@ -55,7 +55,7 @@ def guide_of(sketch: written.StudiedSketch, shown: Sequence[Trajectory], failed:
         if is_of_a_failure(rule) and (own := action(rule))
     ]
     workflow, talks = head(sketch, app.name), app.runs[shown[0].ids.key].talks
-    key = digest([claim.action for claim in steps], workflow.wordings)
+    key = PROSE + digest([claim.action for claim in steps], workflow.wordings)
     return workflow.but(name=PREFIX + workflow.name, guide=Guide(key=key, claims=(*steps, *pitfalls), talks=talks))
 
 
