@@ -74,8 +74,9 @@ def test_done_is_said_only_once_a_form_has_been_answered(page, site, tmp_path):
 
 
 def test_frames_and_shadow_roots_are_part_of_the_page(page):
+    askew = "padding: 40px; transform: scale(0.6)"
     inner = "<button onclick=&quot;parent.saved = 'frame'&quot;>Save</button>"
-    page.set_content(f'<div style="height:900px"></div><iframe srcdoc="{inner}"></iframe>')
+    page.set_content(f'<div style="height:900px"></div><iframe style="{askew}" srcdoc="{inner}"></iframe>')
     assert (run(page, timeout=5).status, page.evaluate("window.saved")) == ("done", "frame")
     page.goto("about:blank")
     page.set_content(f"<div id=d></div><script>d.attachShadow({{mode: 'open'}}).innerHTML = `{SAVE}`</script>")

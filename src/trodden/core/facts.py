@@ -9,6 +9,7 @@ from trodden.core.colours import exact_names, hue_names
 from trodden.core.layout import FIELDS, Layout
 from trodden.core.tree import LIST, TEXT, Node
 
+MOST_PARTS = 40  # nodes of an element, among which a name is looked for
 _ROLES = {"a": "link", "textarea": "textbox", "select": "combobox", "li": "listitem", "tr": "row", "td": "cell"}
 _ROLES |= {"button": "button", "option": "option", "img": "image", "th": "cell", "summary": "button"}
 _ROLES |= {f"h{level}": "heading" for level in range(1, 7)}
@@ -96,16 +97,17 @@ def _called(index: Facts, at: int) -> list[str]:
 
 
 def _column(index: Facts, at: int) -> list[str]:
-    """The heading of the table column that it is in."""
-    cell = next((up for up in (at, *index.ancestors(at)) if index.nodes[up].tag in ("td", "th")), None)
-    table = next((up for up in index.ancestors(at) if index.nodes[up].tag == "table"), None)
-    if cell is None or table is None:
+    """The heading of the table column that it is in or, where there is none, the heading just before its cell."""
+    cell = next((up for up in (at, *index.ancestors(at)) if index.nodes[up].tag in ("td", "th", "dd")), None)
+    if not cell:
         return []
     row = index.parents[cell]
+    table = next((up for up in index.ancestors(at) if index.nodes[up].tag == "table"), row)
     first = next((below for below in range(table, index.ends[table]) if index.nodes[below].tag == "tr"), row)
     headings, cells = index.children(first), index.children(row)
     if first == row or len(headings) != len(cells) or index.nodes[headings[-1]].tag != "th":
-        return []
+        before = cells[: cells.index(cell)][-1:]
+        return [index.texts[each] for each in before if index.nodes[each].tag in ("th", "dt")]
     return [index.texts[headings[cells.index(cell)]]]
 
 
@@ -145,6 +147,7 @@ FACTS: dict[str, Callable[[Facts, int], Iterable[str]]] = {
     "sort": lambda index, at: [index.nodes[at].attrs.get("type") or index.nodes[at].tag],
     "class": lambda index, at: index.nodes[at].attrs.get("class", "").split(),
     "text": _text,
+    "part": lambda index, at: [node.text for node in index.nodes[at : min(index.ends[at], at + MOST_PARTS)]],
     "label": _label,
     "called": _called,
     "column": _column,

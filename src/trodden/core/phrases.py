@@ -22,6 +22,7 @@ _NOUNS |= {"div": "element", "span": "element", "p": "paragraph", "#text": "text
 _NAMING = {"text": "{}", "called": "called {}", "label": "labelled {}", "id": "with the id {}", "name": "named {}"}
 _NAMING |= {"class": "of class {}", "within": "in {}", "parent": "directly in {}", "column": "in the column {}"}
 _NAMING |= {"place": "at position {}", "hue": "in a shade of {}", "colour": "coloured {}", "sort": "of the sort {}"}
+_NAMING |= {"part": "with a part that is just {}"}
 _TRANSFORMS = {"upper": "{} in upper case", "lower": "{} in lower case", "title": "{} capitalised", "text": "{}"}
 _TRANSFORMS |= {"date": "{} written as {}", "time": "{} written as {}", "number": "the number in {}"}
 _TRANSFORMS |= {"plus": "{} plus {}", "times": "{} times {}", "word": "word {1} of {0}", "split": "the items of {}"}

@@ -22,7 +22,7 @@ class Act(BaseStep):
     """An action on a page. `check` sets a box to its value, true or false."""
 
     do: Literal["act"] = "act"
-    action: Literal["click", "check", "type", "select", "press", "hover", "navigate", "reload"]
+    action: Literal["click", "check", "type", "select", "press", "hover", "upload", "navigate", "reload"]
     target: Query | None = None
     value: Value | None = None
     writes: bool = True

@@ -1,7 +1,7 @@
 """A recording as a world. It answers what was recorded, and notes where a workflow departs from that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from trodden.core.facts import role_of
@@ -134,6 +134,8 @@ def typed_alike(recorded: Any, value: Any) -> float:
 
 
 def _is_same(action: Action, move: Move) -> bool:
+    if action.kind == "upload":
+        action = replace(action, kind="type")
     if action.kind != move.kind and (action.kind, move.kind, move.value) != ("click", "check", True):
         return False
     if action.kind == "call":

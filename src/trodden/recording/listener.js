@@ -3,7 +3,7 @@
   const KEY = Symbol.for("trodden.listener");
   if (window[KEY]) return;
 
-  const CLICKABLE = "a[href], button, summary, [role=button], [role=link], [role=tab], [role=menuitem], [role=option]";
+  const CLICKABLE = "a[href], button, summary, [role=button], [role=link], [role=tab], [role=menuitem], [role=option], [role=switch]";
   const NOT_TYPED = new Set(["checkbox", "radio", "button", "submit", "reset", "image", "file"]);
   const MODIFIERS = { ctrlKey: "Control", altKey: "Alt", metaKey: "Meta" };
   const EDITING = /^(Backspace|Delete|Home|End|Insert|ArrowLeft|ArrowRight|[acvxyz])$/i;
@@ -118,7 +118,7 @@
   on("input", (event) => {
     const element = targetOf(event);
     if (byPageScript(event)) return;
-    if (element.type === "file") return act("upload", element, { view: view() });
+    if (element.type === "file") return act("upload", element, { view: view(), text: [...element.files].map((file) => file.name).join(", ") });
     const chosen = element.localName === "select" && [...element.selectedOptions].map((option) => option.label.trim());
     if (!chosen && !isField(element)) return;
     const text = chosen ? chosen.join(", ") : element.isContentEditable ? element.innerText.trim() : element.value;

@@ -120,6 +120,8 @@ class Timeline:
             step.kind, step.name, step.arguments = event.kind, "", {"text": event.text}
         elif event.kind in ("click", "press"):
             step.kind, step.name, step.arguments = event.kind, "", {"key": event.text} if event.text else {}
+        elif event.text:
+            step.arguments = {"text": event.text}
         step.page = tab.tree()
         if not (step.page and step.page.find(step.target)):  # a frame that its holder has not shown yet
             step.page = tab.tree(event.path)

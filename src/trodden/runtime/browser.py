@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import resources
+from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
@@ -68,10 +69,11 @@ class Browser(World):
         try:
             yield from self._act(action)
             since = time.monotonic()
-            with suppress(Exception):  # a navigation takes the document away, which is what this waits for
-                yield page.evaluate(f"limit => {_INSTALLED}?.settled(10, limit)", RESTLESS_MS)
+            yield from self._settled()
             while loading and time.monotonic() - since < self.timeout:
                 yield page.wait_for_timeout(10)
+                if not loading:  # the answer may bring a dialog, a tab or a further request
+                    yield from self._settled()
         except Failed:
             raise
         except Exception as error:
@@ -85,6 +87,10 @@ class Browser(World):
             self.page = opened[-1]
         return None
 
+    def _settled(self) -> Flow[None]:
+        with suppress(Exception):  # a navigation takes the document away, which is what this waits for
+            yield self.page.evaluate(f"limit => {_INSTALLED}?.settled(10, limit)", RESTLESS_MS)
+
     def _act(self, action: Action) -> Flow[None]:
         text, limit = spelled(action.value), max(self.timeout, 5) * 1000
         if action.kind == "navigate":
@@ -93,6 +99,10 @@ class Browser(World):
             yield self.page.reload()
         elif action.target is None:
             yield self.page.keyboard.press(text)
+        elif action.kind in ("click", "check", "hover") and action.target >= FRAME_REFS:
+            yield from self._point(action)  # a frame may be padded or scaled, which Playwright allows for
+            element = yield from self._element(action)
+            yield element.hover(timeout=limit) if action.kind == "hover" else element.click(timeout=limit)
         elif action.kind in ("click", "check", "hover"):
             x, y = yield from self._point(action)
             yield self.page.mouse.move(x, y)
@@ -102,6 +112,8 @@ class Browser(World):
             element = yield from self._element(action)
             if action.kind == "press":
                 yield element.press(text, timeout=limit)
+            elif action.kind == "upload":
+                yield element.set_input_files(Path(text).expanduser(), timeout=limit)
             elif action.kind == "select":
                 kept = yield element.evaluate(
                     "list => list.multiple ? [...list.selectedOptions].map(o => o.index) : []"
@@ -141,13 +153,7 @@ class Browser(World):
         point = yield frame.evaluate(f"ref => {_INSTALLED}?.point(ref)", ref)
         if not point:
             raise NotReady(f"Could not {action.kind} {action.name}: it is covered, or has gone.")
-        if frame.parent_frame is None:
-            return point[0], point[1]
-        holder = yield frame.frame_element()
-        yield holder.scroll_into_view_if_needed()
-        box = yield holder.bounding_box()
-        left, top = yield holder.evaluate("frame => [frame.clientLeft, frame.clientTop]")
-        return box["x"] + left + point[0], box["y"] + top + point[1]
+        return point[0], point[1]
 
     def _place(self, action: Action) -> tuple[Any, int]:
         number, ref = divmod(action.target or 0, FRAME_REFS)

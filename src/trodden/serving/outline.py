@@ -22,6 +22,7 @@ _ACTS = {
     "select": "Choose {value} in {target}",
     "press": "Press {value} in {target}",
     "hover": "Hover over {target}",
+    "upload": "Give the file {value} to {target}",
     "navigate": "Go to {value}",
     "reload": "Reload the page",
 }

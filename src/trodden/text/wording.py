@@ -18,7 +18,7 @@ LONGEST_INSTRUCTION = 2000  # characters; a longer text is no single request
 
 _TOKEN = re.compile(
     rf"(?P<quoted>{QUOTED})|(?P<date>(?:{DATE})(?![\w-]))|(?P<time>(?:{TIME})(?!\w))"
-    rf"|(?P<word>{PSEUDONYM.pattern}|['’]s\b|(?:(?<![\w)])[-+@$€£])?\w+(?:(?:[-./:@+&]+|['’](?!s\b)|(?<=\d),(?=\d{{3}}\b))\w+)*)"
+    rf"|(?P<word>{PSEUDONYM.pattern}|['’]s\b|(?:(?<![\w)])[-+@$€£]|(?<!\S)(?:~|\.\.?)?/)?\w+(?:(?:[-./:@+&]+|['’](?!s\b)|(?<=\d),(?=\d{{3}}\b))\w+)*)"
     r"|(?P<mark>\S)"
 )
 

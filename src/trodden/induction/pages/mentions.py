@@ -71,8 +71,8 @@ def _mention(
     if not single and any(each.kind == "quoted" for each in found[first : last + 1]):
         return []
     use, name = next((evidence[folded(each)] for each in spellings if folded(each) in evidence), (UNSEEN, ""))
-    if opens_sentence and single and _is_command(span, found[first + 1 : first + 2]) and use != SUPPLIED:
-        return []
+    if opens_sentence and single and _is_command(span, found[first + 1 : first + 2]):
+        return [Mention(first, last, use, name, weak=True)] if use == SUPPLIED else []
     if use == SUPPLIED or (use == SHOWN and (formed or (capital and span in evidence))):
         return [Mention(first, last, use, name)]
     if formed and (single or use):
@@ -134,7 +134,9 @@ def _evidence_of(move: Move) -> Iterator[tuple[str, str, str]]:
     if page is None or at is None:
         return
     for below in around(page, at):
-        if page.nodes[below].text and not is_control(page.nodes[below]) and not (below == at and page.is_row(at)):
+        is_a_title = role_of(page.nodes[below]) == "link" and role_of(page.nodes[at]) != "link" and below < at
+        is_plain = not is_control(page.nodes[below]) and not (below == at and page.is_row(at))
+        if page.nodes[below].text and (is_plain or is_a_title):
             yield SHOWN, _name(page, below, "column", "class"), page.texts[below]
     for target in move.targets:
         in_table = any(page.nodes[up].tag in ("td", "th") for up in page.ancestors(target)[:3])

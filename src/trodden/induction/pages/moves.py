@@ -88,6 +88,10 @@ def is_control(node: Node) -> bool:
     return role_of(node) in CONTROLS or node.attrs.get("role") in CONTROLS
 
 
+def is_for_files(node: Node | None) -> bool:
+    return node is not None and node.attrs.get("type") == "file"
+
+
 def _has_twin(page: Index, at: int) -> bool:
     """One of several like headings or tabs means itself, and not their holder."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 from trodden.core.facts import role_of
@@ -10,8 +11,9 @@ from trodden.core.index import Index
 from trodden.core.trajectory import Trajectory
 from trodden.induction.pages.addresses import home_of, names_a_value, relative
 from trodden.induction.pages.flyouts import closed, openers
-from trodden.induction.pages.moves import INPUTS, Move, content_of, is_control
+from trodden.induction.pages.moves import INPUTS, Move, content_of, is_control, is_for_files
 from trodden.induction.pages.partial import pages_of
+from trodden.text.wording import tokens
 from trodden.text.words import whole_words
 
 
@@ -25,7 +27,8 @@ def moves_of(recording: Trajectory) -> list[Move]:
         if step.kind == "unknown" and step.name in ("accept", "dismiss") and moves and moves[-1].kind == "click":
             moves[-1:] = [replace(moves[-1], confirmed=True)] if step.name == "accept" else []
         elif step.kind != "scroll" and (step.kind == "call" or not step.error):
-            moves.append(_as_tick(Move(step.kind, step, number, page, at, None if step.kind == "call" else value)))
+            move = Move(step.kind, step, number, page, at, None if step.kind == "call" else value)
+            moves.append(_as_tick(_as_entry(move, recording.instruction)))
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
@@ -87,12 +90,21 @@ def _is_same_page(one: Index, other: Index) -> bool:
     )
 
 
+def _as_entry(move: Move, request: str) -> Move:
+    """A browser tells only the name of an uploaded file. If the request has its path, that is what was entered."""
+    if move.step.name != "upload" or not move.value or not is_for_files(move.node):
+        return move
+    paths = [each.text for each in tokens(request) if PureWindowsPath(each.text).name == move.value]
+    return replace(move, kind="type", value=paths[0]) if len(paths) == 1 else move
+
+
 def _as_tick(move: Move) -> Move:
     """A click on a box, or on its label, sets the box."""
     page, at = move.page, move.at
     if move.kind != "click" or page is None or at is None:
         return move
     boxes = page.matching("role", "is", "checkbox") | page.matching("role", "is", "radio")
+    boxes |= page.matching("role", "is", "switch")
     label = next((up for up in (at, *page.ancestors(at)[:2]) if page.nodes[up].tag == "label"), None)
     if label is not None and not boxes >> at & 1:
         named = boxes & page.span(label) or boxes & page.matching("label", "is", page.texts[label])
@@ -111,7 +123,7 @@ def _is_stray(move: Move, moves: list[Move]) -> bool:
         return False
     if page is None or at is None or node is None:
         return True
-    if role_of(node) in ("textbox", "combobox") or node.tag == "option":
+    if role_of(node) in ("textbox", "combobox") or node.tag == "option" or is_for_files(node):
         filled = [other.node for other in moves if other.kind in INPUTS]
         if any(other and (other.ref, other.tag) == (node.ref, node.tag) for other in filled):
             return True

@@ -99,9 +99,8 @@ def _examples(trace: Trace, source: str) -> list[Example]:
     groups: dict[tuple[str, ...], list[int]] = {}
     for at in cited(trace.demonstration, held.index):
         node = held.index.nodes[at]
-        caption = (
-            source == q.PAGE and is_control(node) and node.tag not in FIELDS
-        )  # an answer may use its word by chance
+        # An answer may use a control's word by chance.
+        caption = source == q.PAGE and is_control(node) and node.tag not in FIELDS and not held.index.fact("column", at)
         if not caption or _is_specific(plain(Located(held.index, at))):
             groups.setdefault(_group(held.index, at), []).append(at)
     examples = []

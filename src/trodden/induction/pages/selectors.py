@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from trodden.core.query import PAGE, Query
 from trodden.induction import costs, thresholds
 from trodden.induction.pages.clues import Clue, Example, clues_of
+from trodden.induction.pages.identity import exactly
 from trodden.induction.pages.moves import is_control
 from trodden.induction.pages.picks import Candidates, Found, picks, scope_of
 from trodden.induction.synthesis.terms import Term
@@ -96,7 +97,7 @@ class Selectors:
             for clue in [each for each in clues if each.fact in ("id", "name", "class", "within", "parent", "href")]:
                 if not clue.term and self._suffice([each for each in clues if each != clue], found):
                     clues.remove(clue)  # a name outlasts the markup around it
-        query = self._query(tuple(clues))
+        query = self._query(tuple(each for clue in clues for each in exactly(clue, found)))
         return _lenient(found.query.but(where=query.where, beside=query.beside))
 
     def narrowest(self, found: Found) -> Query:

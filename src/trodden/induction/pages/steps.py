@@ -11,7 +11,7 @@ from trodden.core.facts import role_of
 from trodden.core.phrases import phrase
 from trodden.induction import thresholds
 from trodden.induction.pages.essentials import Essentials
-from trodden.induction.pages.moves import INPUTS, Move
+from trodden.induction.pages.moves import INPUTS, Move, is_for_files
 from trodden.induction.pages.plan import Option, Slot, Trace, in_order
 from trodden.induction.pages.rules import ITEM, Cover, Rule
 from trodden.induction.pages.searches import is_there, steering, turning_pages, uncovering
@@ -93,6 +93,8 @@ class _Arrangement(Essentials):
     def _option(self, rule: Rule, act: w.Act) -> Option:
         confirms = sum(moves[-1].confirmed for moves in rule.hits.values()) * 2 > len(rule.hits)
         act = act.but(writes=confirms or self._writes(rule), confirms=confirms)
+        if act.action == "type" and all(is_for_files(moves[0].node) for moves in rule.hits.values()):
+            act = act.but(action="upload")
         steps: tuple[w.WorkflowStep, ...] = (act,)
         if act.target and act.target.pick == "all":
             steps = (w.Each(item=MATCH, over=q.Read(query=act.target), steps=(act.but(target=q.Query(source=MATCH)),)),)
