@@ -6,6 +6,7 @@ DATA has the folders workbench, hwu64 and tau-airline. docs/benchmarks/guides.md
 """
 
 import argparse
+import gc
 import gzip
 import json
 import resource
@@ -175,6 +176,7 @@ def main() -> None:
     parser.add_argument("--with-workflows", action="store_true", help="induce those too, as the pipeline does")
     parser.add_argument("--verbose", action="store_true", help="print each miss, and each false offer")
     args = parser.parse_args()
+    gc.set_threshold(100_000, 20, 100)  # as in the pipeline's workers
     if "scan" in args.only:
         scan(args.data)
     if {"prompts", "pitfalls"} & {*args.only}:

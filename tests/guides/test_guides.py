@@ -32,7 +32,7 @@ def test_a_prompt_has_the_route_its_sources_the_pitfalls_and_the_lessons(entries
     for part in (
         "day = tomorrow",
         "van_id from list_vans",
-        "driver = the email from list_drivers",
+        "driver from the field email of list_drivers",
         "job from the request",
         "(20/20 failures, 0/60 successes)",
         f'After "{depot.NO_VAN}", assign_van worked with the van_id from list_vans (20/20)',
@@ -219,3 +219,39 @@ def test_a_guide_gives_away_no_workflow_that_a_person_blocked_or_has_yet_to_appr
     assert Memory.open(store).prompt("Reorder item K-1 now.") == ""
     cli("block", Memory.open(store).prompt("What is the status of order A-1?").workflows[0])
     assert Memory.open(store).prompt("What is the status of order A-1?") == ""
+
+
+def test_a_slip_that_two_tasks_repeat_is_no_pitfall(tmp_path):
+    def pitfalls(slips):
+        rows = [*(depot.assigning(n) for n in range(12)), *slips]
+        drafts = depot.drafts_of(depot.read(tmp_path, rows))
+        claims = (claim for draft in drafts for claim in draft.explanations[0].workflow.guide.claims)
+        return [claim for claim in claims if claim.role == "pitfall"]
+
+    unexplained = [depot.assigning(n, reward=0) for n in range(20, 32)]
+    retries = [depot.assigning(40 + n % 3, "gives up") | {"id": f"again-{n}"} for n in range(18)]
+    assert pitfalls(unexplained + retries) == []
+    assert pitfalls(unexplained + [depot.assigning(n, "gives up") for n in range(40, 58)])
+
+
+def test_a_hand_over_is_advised_only_to_one_who_asks_for_a_person(tmp_path):
+    def handing_over(number):
+        calls = [
+            ("I cannot change that.", "Then let me talk to a supervisor." if number % 2 else "That is a pity."),
+            ("transfer_to_supervisor", {"job": f"J-{7000 + number}"}, "Transfer successful."),
+        ]
+        return depot.recording(f"r{number}", "I need to move my delivery.", calls, task_id=f"t{number}")
+
+    memory = depot.learned(tmp_path, map(handing_over, range(20)))
+    assert "transfer_to_supervisor" in memory.prompt("Let me talk to a supervisor.")
+    assert memory.prompt("I need to move my delivery.") == ""
+
+
+def test_a_term_that_the_request_names_is_no_constant_and_a_plain_format_no_lesson(tmp_path):
+    def charting(number):
+        job = f"J-{7000 + number}"
+        calls = [("create_chart", {"job": job, "of": "fuel_used_litres", "email": f"u{number}@depot.test"}, "Created.")]
+        return depot.recording(f"r{number}", f"Chart the fuel used on job {job}.", calls)
+
+    prompt = depot.learned(tmp_path, map(charting, range(20))).prompt("Chart the fuel used on job J-1.")
+    assert "of from the request" in prompt and "litres" not in prompt and "email address" not in prompt

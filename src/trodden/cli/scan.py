@@ -78,14 +78,15 @@ def _procedure(procedure: "Repeated", names_app: bool) -> Iterator[str]:
     count, example = procedure.recordings, " ".join(procedure.example.split())
     example = example if len(example) < WIDTH - 10 else f"{example[: WIDTH - 11]}…"
     yield f'{_share(procedure.share)}  {f"{procedure.app}: " * names_app}"{example}"'
-    yield _wrapped(" → ".join(name + " [writes]" * (name in procedure.writes) for name in procedure.route))
+    steps = (name + "\0[writes]" * (name in procedure.writes) for name in procedure.route)  # no break before the mark
+    yield _wrapped(" → ".join(steps)).replace("\0", " ")
     facts = [_counted(count, "recording")]
     facts += [f"{procedure.succeeded / procedure.judged:.0%} succeeded"] if procedure.judged else []
     facts += [f"{procedure.with_errors / count:.0%} met an error"] * bool(procedure.with_errors)
     facts += [f"{procedure.retries:,} {'retry' if procedure.retries == 1 else 'retries'}"] * bool(procedure.retries)
     yield _wrapped(", ".join([*facts, f"up to {_counted(procedure.model_calls, 'model call')} to save"]))
     if procedure.commonest_error:
-        yield INDENT + shorten(f"Commonest error: {procedure.commonest_error}", WIDTH - len(INDENT), placeholder="…")
+        yield INDENT + shorten(f"Usual error: {procedure.commonest_error}", WIDTH - len(INDENT), placeholder="…")
 
 
 def _wrapped(text: str) -> str:

@@ -78,7 +78,7 @@ class Run:
     def said(self) -> list[str]:
         return [turn.text for turn in self.recording.turns if turn.role == "user"] or [self.recording.instruction]
 
-    @property
+    @cached_property
     def talks(self) -> bool:
         """Whether the user said more than the request and a thank-you."""
         spoken = [turn.position for turn in self.recording.turns if turn.role == "user"]

@@ -12,6 +12,8 @@ from trodden.core.trajectory import Rejection, Trajectory
 from trodden.safety.private import FEWEST_SUBJECTS
 from trodden.scanning.procedures import Procedure, procedures_of
 from trodden.scanning.runs import Run, error_of, runs_of
+from trodden.text.verbs import topic
+from trodden.text.words import stems
 
 SHOWN_REJECTIONS = 5
 LONGEST_EXAMPLE = 300  # characters
@@ -29,7 +31,7 @@ class Repeated:
     judged: int  # recordings with a reward
     succeeded: int
     with_errors: int  # recordings
-    commonest_error: str
+    commonest_error: str  # of a step of the route
     retries: int  # calls of what had failed before
     model_calls: int  # at most: one to choose each action
 
@@ -86,11 +88,8 @@ def _recordings(items: Iterable[Trajectory | Rejection], found: Scan) -> Iterato
 def _repeated(app: str, procedure: Procedure, total: int) -> Repeated:
     runs, route = procedure.runs, procedure.route
     tools = {action.name: action.tool for run in runs for action in run.actions}
-    errors = Counter((action.name, error_of(action)) for run in runs for action in run.actions if action.error)
+    errors = Counter((a.name, error_of(a)) for run in runs for a in run.actions if a.error and a.name in route)
     name, error = min(errors, key=lambda each: (-errors[each], each), default=("", ""))
-    # The example is a request that took the usual route, and of those the commonest.
-    asked = Counter((run.worked != route, run.failed, run.recording.instruction) for run in runs)
-    example = min(asked, key=lambda each: (*each[:2], -asked[each], len(each[2]), each))[2]
     return Repeated(
         app=app,
         recordings=len(runs),
@@ -98,7 +97,7 @@ def _repeated(app: str, procedure: Procedure, total: int) -> Repeated:
         calls=[tools[name] or name for name in route],
         route=route,
         writes=[name for name in route if name in procedure.effect.writes and tools[name]],
-        example=example[:LONGEST_EXAMPLE],
+        example=_example(runs, route, procedure.effect.writes)[:LONGEST_EXAMPLE],
         judged=sum(run.recording.reward is not None for run in runs),
         succeeded=sum(run.recording.reward is not None and not run.failed for run in runs),
         with_errors=sum(any(action.error for action in run.actions) for run in runs),
@@ -106,6 +105,17 @@ def _repeated(app: str, procedure: Procedure, total: int) -> Repeated:
         retries=sum(map(_retries, runs)),
         model_calls=sum(len(run.actions) for run in runs),
     )
+
+
+def _example(runs: Sequence[Run], route: list[str], writes: Sequence[str]) -> str:
+    """The commonest request that took the usual route. Of a conversation, the opening that says most of its writes."""
+    about = frozenset().union(*map(topic, writes))
+    asked = Counter(
+        (-len(about & stems(text)) if run.talks else 0, run.worked != route, run.failed, text)
+        for run in runs
+        for text in [run.recording.instruction]
+    )
+    return min(asked, key=lambda each: (*each[:3], -asked[each], len(each[3]), each))[3]
 
 
 def _retries(run: Run) -> int:

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import groupby
 
 from trodden.scanning.runs import Run
 from trodden.text.mentions import places
 from trodden.text.values import DAY
-from trodden.text.wording import LONGEST_INSTRUCTION, escaped, tokens
+from trodden.text.wording import LONGEST_INSTRUCTION, Token, escaped, tokens
 from trodden.text.words import COMMON_WORDS, spelled, words
 
 _DAY = re.compile(rf"\b(?:{DAY})\b")
@@ -22,13 +23,19 @@ def given_in(runs: Iterable[Run]) -> dict[str, str]:
     return dict(sorted(pairs | {pair for pair in people if pair[0] not in COMMON_WORDS}))
 
 
+@lru_cache(maxsize=1024)  # a request is worded once to be grouped, and again for its guide
+def _read(request: str) -> tuple[list[Token], list[tuple[int, int, str]]]:
+    return tokens(request), [(*found.span(), "day") for found in _DAY.finditer(request)]
+
+
 def wording(request: str, given: dict[str, str], is_hidden: Callable[[str], bool] = lambda _: False) -> str:
     """A value is what an action was given, what has the form of one, a name, and any word that `is_hidden`."""
     request = " ".join(request[:LONGEST_INSTRUCTION].split())
-    spans = [*places(request.lower(), given), *((*found.span(), "day") for found in _DAY.finditer(request))]
+    parts, days = _read(request)
+    spans = [*places(request.lower(), given), *days]
     holes: list[tuple[int, int, str]] = []
     opens = True
-    for token in tokens(request):
+    for token in parts:
         name = next((name for start, end, name in spans if start < token.end and token.start < end), "")
         is_name = token.text[:1].isupper() and not (opens or re.fullmatch(r"I(?:['’]\w+)?", token.text))
         if token.kind == "word" and not name:

@@ -38,7 +38,10 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     """The plain values in a JSON value, each with the nearest key above it."""
     if isinstance(value, dict):
         for name, part in value.items():
-            yield from leaves(part, str(name))
+            if isinstance(part, (dict, list)):
+                yield from leaves(part, str(name))
+            else:  # most are, and a generator for each is slow
+                yield str(name), part
     elif isinstance(value, list):
         for part in value:
             yield from leaves(part, key)

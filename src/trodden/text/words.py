@@ -25,6 +25,7 @@ LONGEST_PARSED = 100_000  # characters of a plain-text result
 _BETWEEN_FIELDS = re.compile(r"[\n|;]|[,.:] (?=[^\W\d][\w ]{0,30}(?:: |=))| (?=\w{1,30}=)")
 _NAMED = re.compile(r"([^\W\d][^\d:=]{0,30}?) ?(?:: |=) ?(.+)")
 _CODE_AFTER_WORD = re.compile(r"\b([^\W\d]{2,30}) #?((?=[\w./-]{0,60}\d)\w[\w./-]{0,60})")
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -52,7 +53,7 @@ def whole_words(text: str) -> re.Pattern[str]:
 
 def words(text: str) -> list[str]:
     """The lower-case words of a sentence or of an identifier such as findCard or find_card."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold())
+    return _WORD.findall((text if text.islower() else _HUMP.sub(" ", text)).casefold())
 
 
 @lru_cache(maxsize=65536)

@@ -55,7 +55,7 @@ def for_write(explainer: Explainer, tool: str, refusals: Sequence[Refusal]) -> C
     if is_governed and not is_decided and "policy checks" in corpus.idioms:
         judgement = _judgement(tool, rules, "Like requests were refused in the recordings." if refusals else "")
         if unexplained:
-            mistakes.append(f"Failed runs called {tool} too, and it went through: do not count on the tool to refuse.")
+            mistakes.append(f"{tool} also went through in failed runs: do not count on it to refuse.")
     return Checks(
         guards=tuple(_guarding(learned, may_refuse)),
         judgement=judgement,

@@ -14,7 +14,7 @@ from trodden.induction.conversations.dialogue import Conversation, Use, is_prose
 from trodden.safety.private import is_identifier
 from trodden.text.words import stems
 
-_PEOPLE = stems("human person staff operator supervisor colleague specialist escalate handoff handover")
+PEOPLE = stems("human person staff operator supervisor colleague specialist escalate handoff handover")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,8 @@ def hands_over(uses: Sequence[Use], description: str) -> bool:
     """Whether a tool passes the user to a person: it speaks of one, and nothing follows it."""
     if share((use for use in uses if use is use.conversation.uses[-1]), uses) < thresholds.CONSISTENT:
         return False
-    announced = [use for use in uses if use.heard and _PEOPLE & stems(use.heard[-1].text)]
-    return bool(_PEOPLE & stems(f"{uses[0].tool} {description}")) or (
+    announced = [use for use in uses if use.heard and PEOPLE & stems(use.heard[-1].text)]
+    return bool(PEOPLE & stems(f"{uses[0].tool} {description}")) or (
         _takes_prose(uses) and share(announced, uses) > thresholds.MOST
     )
 

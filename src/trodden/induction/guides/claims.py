@@ -45,7 +45,7 @@ class Evidence:
                 yield detail, f"= {rest if rest.isdigit() or rest in ('true', 'false') else quoted(rest)}", runs
             elif kind == RESULT and self.public.action(earlier) and self.public.text(field):
                 named = field and field != argument.rpartition(".")[2]
-                yield detail, f"= the {field} from {short(earlier)}" if named else f"from {short(earlier)}", runs
+                yield detail, f"from {f'the field {field} of ' if named else ''}{short(earlier)}", runs
 
     def statement(self, key: str, runs: Sequence[Findings]) -> str:
         """As it was most briefly written, with variables for its literals; "" if it may not be told."""

@@ -12,6 +12,7 @@ from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
 from trodden.induction import holdout
+from trodden.induction.conversations.parts import PEOPLE
 from trodden.induction.guides.claims import Evidence, short
 from trodden.induction.guides.findings import Findings
 from trodden.induction.guides.lessons import lessons
@@ -199,11 +200,16 @@ class _Writer:
 
 
 def _request(run: Findings, actions: Sequence[str]) -> str:
-    """In a conversation, the first of the user's sentences that says most about these actions."""
+    """In a conversation, the first of the user's sentences that says most about these actions.
+
+    A hand-over ends requests of every kind, and a guide cannot say when. So it is only for those who ask for a person.
+    """
     if not run.run.talks:
         return run.run.recording.instruction
     about = frozenset().union(*map(topic, actions))
     said = [sentence for turn in run.run.said for sentence in sentences(turn)]
+    if all(PEOPLE & stems(name) for name in actions):
+        said = [sentence for sentence in said if PEOPLE & stems(sentence)]
     return max(said, key=lambda sentence: len(about & stems(sentence)), default="")
 
 

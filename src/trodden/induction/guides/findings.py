@@ -6,7 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,7 +17,7 @@ from trodden.scanning.runs import Action, Run, error_of
 from trodden.text.mentions import places
 from trodden.text.results import structured
 from trodden.text.values import DAY, read_day, read_moment
-from trodden.text.words import spelled, words
+from trodden.text.words import spelled, stems, words
 
 LONGEST_VALUE = 60  # characters; a longer argument is a text, and no constant
 LONGEST_SCHEMA = 600
@@ -26,6 +26,7 @@ REACH = 30  # earlier actions, among whose results a value is looked for
 REQUEST, RESULT, CLOCK, CONSTANT = "request", "result", "clock", "constant"  # a source begins with one of these
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _ALWAYS: set[Kind] = {"first", "idle", "unmended", "guessed", "unpaged"}  # a run that lacks the action counts against
+_TERM = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _OF_A_SCHEMA = {"schema", "schemas", "tables", "columns", "pragma", "master"}
 
 Key = tuple[Kind, str, str]  # with the action and the argument
@@ -113,13 +114,17 @@ class Findings:
     def _said(self) -> str:
         return "\n".join(self.run.said)
 
+    @cached_property
+    def _clock(self) -> datetime | None:
+        return self.run.recording.clock
+
     def _sources(self, at: int, value: Any) -> set[str]:
         if value is None or isinstance(value, bool):
             return set()
         text, found = spelled(value).lower(), set()
         if _is_in(self._said, text):
             found.add(REQUEST)
-        if text[:4].isdigit() and (moment := read_moment(text.upper())) and (now := self.run.recording.clock):
+        if text[:4].isdigit() and (moment := read_moment(text.upper())) and (now := self._clock):
             named = REQUEST if moment.hour in (0, 23) else f"{REQUEST}\tday"  # an hour at neither end was worked out
             found.update([named] * (moment.date() in _days_in(self._said, now.date())))
             if near := _NEAR_DAYS.get((moment.date() - now.date()).days):
@@ -178,7 +183,11 @@ def form_of(text: str) -> str:
 
 @lru_cache(maxsize=16384)
 def _is_in(said: str, text: str) -> bool:
-    return any(places(said.lower(), {text: "", text.replace("_", " "): ""}))
+    """People say most of a term such as `net_weight_grams`, and not all of it."""
+    if _TERM.fullmatch(text) and 2 * len(stems(text) & stems(said)) > len(stems(text)) > 2:
+        return True
+    said = said.lower()
+    return (text in said or "_" in text) and any(places(said, {text: "", text.replace("_", " "): ""}))
 
 
 @lru_cache(maxsize=4096)

@@ -8,11 +8,12 @@ from functools import partial
 
 from trodden.core.guide import Claim
 from trodden.induction.guides.claims import Evidence, quoted, short
-from trodden.induction.guides.findings import LONGEST_SCHEMA, Findings, tally
+from trodden.induction.guides.findings import LONGEST_SCHEMA, RESULT, Findings, Key, tally
 from trodden.induction.guides.public import subjects
 from trodden.induction.guides.testing import NEARLY_ALL
 from trodden.safety.private import FEWEST_SUBJECTS
 from trodden.scanning.procedures import OFTEN, USUAL
+from trodden.text.words import stems
 
 MOST_VALUES = 8  # an argument with more takes data, and not the app's own words
 MOST_ERRORS = 3  # of one tool
@@ -114,6 +115,13 @@ def _forms(evidence: Evidence, action: str) -> Iterator[Claim]:
     for key in evidence.keys("form", action):
         (form, runs), *others = evidence.details(key)
         is_steady = len(runs) >= NEARLY_ALL * (len(runs) + sum(len(own) for _, own in others))
-        if form and is_steady and subjects(runs) >= FEWEST_SUBJECTS:
+        if form and is_steady and subjects(runs) >= FEWEST_SUBJECTS and not _goes_unsaid(form, key, runs):
             text = f"{action} takes {key[2]} as {form}"
             yield _lesson(text=text, kind="form", action=action, argument=key[2], detail=form)
+
+
+def _goes_unsaid(form: str, key: Key, runs: Sequence[Findings]) -> bool:
+    """The argument's name says it, or it is a code that runs copy from a result."""
+    _, action, argument = key
+    copied = sum(any(each.startswith(RESULT) for each in run.details["source", action, argument]) for run in runs)
+    return bool(stems(form) & stems(argument)) or (form.endswith("digits") and copied > USUAL * len(runs))

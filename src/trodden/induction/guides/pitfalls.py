@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from math import comb
 
-from trodden.core.guide import Claim
+from trodden.core.guide import Claim, Tally
 from trodden.induction.guides.claims import Evidence, quoted, short
 from trodden.induction.guides.findings import CLOCK, REQUEST, Findings, tally
 from trodden.induction.guides.testing import TELLING
@@ -12,6 +13,7 @@ from trodden.scanning.procedures import USUAL
 MOST_PITFALLS = 4  # the test may leave fewer
 RAREST = 0.08  # of the failures, which no other pitfall describes
 FEWEST_TASKS = 2
+CHANCE = 0.05  # that so many more failed tasks than successful ones show it, if it has no bearing on failure
 
 _pitfall = partial(Claim, role="pitfall")
 
@@ -33,9 +35,13 @@ def pitfalls(
     for claim in _candidates(route, failures, limits):
         if (claim.kind == "step" and claim.action in asked) or (is_pooled and claim.kind in ("source", "omitted")):
             continue
+        described = {run for run in failures.runs if run.holds(claim)}
+        if len(described) < RAREST * len(failures.runs):
+            continue
         claim = claim.but(seen=tally(claim, failures.runs), in_successes=tally(claim, successes))
-        if claim.in_successes.of and claim.seen.share > (TELLING + 1) * claim.in_successes.share:
-            telling[claim] = {run for run in failures.runs if run.holds(claim)}
+        stands_out = claim.in_successes.of and claim.seen.share > (TELLING + 1) * claim.in_successes.share
+        if stands_out and _chance(_tasks(claim, failures.runs), _tasks(claim, successes)) <= CHANCE:
+            telling[claim] = described
     chosen: list[Claim] = []
     while telling and len(chosen) < MOST_PITFALLS:
         # That a step is missing says less than why.
@@ -47,6 +53,19 @@ def pitfalls(
             chosen.append(best.but(text=f"Failed runs {best.text}"))
             telling = {claim: runs - described for claim, runs in telling.items()}
     return chosen
+
+
+def _tasks(claim: Claim, runs: Sequence[Findings]) -> Tally:
+    """Retries of one task repeat its mistake, so they count once."""
+    said = {(run.task, holds) for run in runs if (holds := run.holds(claim)) is not None}
+    return Tally(holds=sum(holds for _, holds in said), of=len({task for task, _ in said}))
+
+
+def _chance(failures: Tally, successes: Tally) -> float:
+    """Fisher's exact test, one-sided."""
+    both = failures + successes
+    ways = (comb(failures.of, n) * comb(successes.of, both.holds - n) for n in range(failures.holds, both.holds + 1))
+    return sum(ways) / comb(both.of, both.holds)
 
 
 def untaught(write: str, successes: Sequence[Findings], failures: Sequence[Findings]) -> Claim:

@@ -9,7 +9,7 @@ from trodden.core.evidence import Case, Draft, Entry, TestResult
 from trodden.core.guide import Claim
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
-from trodden.induction.guides.findings import Findings, tally
+from trodden.induction.guides.findings import CLOCK, Findings, tally
 from trodden.matching.guides import GuideHead, GuideIndex
 from trodden.safety.writes import Writes
 from trodden.scanning.procedures import OFTEN
@@ -87,9 +87,8 @@ def _entry(draft: Draft, strays: Sequence[Case], found: Mapping[str, Findings]) 
         test = {"behaviour": behaviour, "kind": "held_out", "change": CHANGE, "case": "", "result": result}
         tests.append(TestResult.model_validate(test | {"detail": detail}))
 
-    guide = workflow.guide.but(claims=tuple(kept))
+    guide = workflow.guide.but(claims=tuple(claim for claim in kept if _stands(claim, kept)))
     steps = {claim.action for claim in guide.steps}
-    guide = guide.but(claims=tuple(c for c in kept if c.role != "route" or not c.action or c.action in steps))
     main = max((claim.seen.share for claim in workflow.guide.steps if claim.writes), default=0)
     needed = [claim for claim in workflow.guide.steps if claim.writes and claim.seen.share >= NEARLY_ALL * main]
     needed = (
@@ -112,6 +111,16 @@ def _entry(draft: Draft, strays: Sequence[Case], found: Mapping[str, Findings]) 
         tests=tuple(tests),
         origin=draft.origin,
     )
+
+
+def _stands(claim: Claim, kept: Sequence[Claim]) -> bool:
+    """A remark goes with its step, and a warning against one source of a value with the route's own."""
+    if claim.role == "lesson" or claim.kind == "step" or not claim.action:
+        return True
+    route = {(each.kind, each.argument) for each in kept if each.role == "route" and each.action == claim.action}
+    is_by_clock = claim.detail.startswith(CLOCK)
+    is_a_contrast = claim.role == "pitfall" and claim.kind in ("source", "omitted") and not is_by_clock
+    return ("step", "") in route and (not is_a_contrast or ("source", claim.argument) in route)
 
 
 def among(claim: Claim, runs: Sequence[Findings]) -> list[Findings]:
