@@ -255,3 +255,22 @@ def test_a_term_that_the_request_names_is_no_constant_and_a_plain_format_no_less
 
     prompt = depot.learned(tmp_path, map(charting, range(20))).prompt("Chart the fuel used on job J-1.")
     assert "of from the request" in prompt and "litres" not in prompt and "email address" not in prompt
+
+
+def test_of_many_failures_every_request_keeps_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("trodden.induction.guides.drafting.ENOUGH_FAILURES", 25)
+    retries = [depot.assigning(3, "gives up") | {"id": f"again-{n}"} for n in range(40)]
+    log = depot.read(tmp_path, depot.assignments() + retries)
+    draft = route_draft(log)
+    used = {case.recording for case in (*draft.counterexamples, *draft.held_out)}
+    requests = [each.instruction for each in log if each.ids.key in used and not each.reward]
+    assert (len(requests), len(set(requests))) == (25, 20)
+
+
+def test_arguments_of_one_format_share_a_line(tmp_path):
+    def reserving(number):
+        given = {"van": f"V-{7000 + number}", "start": f"2025-04-{number + 1:02}", "end": f"2025-05-{number + 1:02}"}
+        return depot.recording(f"r{number}", f"Reserve the van {given['van']}.", [("book_van", given, "Booked.")])
+
+    prompt = depot.learned(tmp_path, map(reserving, range(20))).prompt("Reserve the van V-1.")
+    assert "book_van takes end (20/20) and start (20/20) as YYYY-MM-DD." in prompt

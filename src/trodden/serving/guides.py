@@ -48,7 +48,16 @@ def lessons(guide: Guide, tools: Collection[str] | None = None) -> list[Claim]:
 
 
 def lines(claims: Iterable[Claim]) -> list[Line]:
-    return [Line(f"{said(claim)}.") for claim in claims]
+    """A tool's arguments of one format share a line."""
+    groups: dict[object, list[Claim]] = {}
+    for claim in claims:
+        groups.setdefault((claim.action, claim.detail) if claim.kind == "form" else claim, []).append(claim)
+    return [Line(f"{_formats(own) if own[1:] else said(own[0])}.") for own in groups.values()]
+
+
+def _formats(claims: list[Claim]) -> str:
+    *names, last = (f"{claim.argument} ({claim.seen + claim.tested})" for claim in claims)
+    return f"{claims[0].action} takes {', '.join(names)} and {last} as {claims[0].detail}"
 
 
 def said(claim: Claim, counted: bool = True) -> str:

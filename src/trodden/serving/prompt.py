@@ -163,8 +163,8 @@ class _Draft:
 
         own = sorted(guides.lessons(guide, self.actions | {*failed}), key=lambda claim: not is_urgent(claim))
         own = [claim for claim in own if claim.kind != "first" or claim.action not in self.actions]
-        urgent = min(sum(map(is_urgent, own)), MOST_PITFALLS)
-        self._add_some(["## The tools"], guides.lines(own[:MOST_LESSONS]), workflow.name, needed=urgent)
+        urgent = min(len(guides.lines(filter(is_urgent, own))), MOST_PITFALLS)
+        self._add_some(["## The tools"], guides.lines(own)[:MOST_LESSONS], workflow.name, needed=urgent)
 
     def _add_some(
         self, title: list[str], lines: Sequence[Line], name: str, needed: int = 0, joined: bool = False

@@ -29,6 +29,7 @@ from trodden.text.verbs import topic
 from trodden.text.wording import literal_text, pieces
 from trodden.text.words import sentences, stems, words
 
+ENOUGH_FAILURES = 600  # further retries add to the time, and little to the evidence, which goes by tasks
 MOST_WORDINGS = 60
 LONGEST_WORDING = 400  # characters
 LONGEST_NAME = 8  # words
@@ -43,6 +44,7 @@ def induce(
     unjudged: Sequence[Trajectory] = (),
 ) -> list[Draft]:
     """The same recordings give the same drafts, in whatever order they come. The unjudged count as successes."""
+    failures = _varied(failures)
     failed = {each.ids.key for each in failures}
     runs = runs_of(sorted((*successes, *failures, *unjudged), key=lambda each: each.ids.key), settings)
     for run in runs:
@@ -55,6 +57,15 @@ def induce(
     groups = {each.effect: [found[run] for run in each.runs] for each in procedures_of(runs)}
     drafts = [writer.of_tools(everything), *map(writer.of_route, _with_witnesses(groups))]
     return sorted(filter(None, drafts), key=lambda draft: draft.explanations[0].workflow.behaviour)
+
+
+def _varied(failures: Sequence[Trajectory]) -> list[Trajectory]:
+    """One attempt at every request, then a second at each, and so on until there are enough."""
+    attempts, ranked = Counter[tuple[object, str]](), []
+    for each in sorted(failures, key=lambda each: each.ids.key):
+        attempts[request := (each.task, each.instruction)] += 1
+        ranked.append((attempts[request], each))
+    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])[: max(ENOUGH_FAILURES, len(attempts))]]
 
 
 def _has_witnesses(runs: Sequence[Findings], writes: Collection[str] = ()) -> bool:
