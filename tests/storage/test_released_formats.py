@@ -17,6 +17,8 @@ def test_a_released_store_opens_and_goes_on(archive, tmp_path):
     shutil.unpack_archive(archive, store := tmp_path / "store")
     assert levels(store) == {"get_order": "hint", "get_stock": "hint"}
     assert check(Store.open(store))[1] == []
+    guides = [entry for entry in Store.open(store).entries() if entry.level == "guide"]
+    assert len(guides) == 2 * (archive.stem >= "format-3")
     old = by_tool(store)["get_order"].workflow
 
     drive(store, write(tmp_path / "new.jsonl", some("carrier")), using=settings(0.5))
