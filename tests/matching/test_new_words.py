@@ -163,6 +163,10 @@ def test_the_order_of_the_workflows_changes_nothing(asked):
         ("Please add 25 crates to our stock", "We used 25 crates, update the stock"),
         ("Please mark Ann Lee's oldest unpaid bill as paid", "Please mark Ann Lee's oldest paid bill as unpaid"),
         ("And how much does Ann Lee owe us?", "And how much do we owe Ann Lee?"),
+        ("And how much does Ann Lee owe us?", "How much should Ann Lee owe?"),
+        ("So how many towels do we have in R-5?", "How many towels do we need in R-5?"),
+        ("So how many towels do we have in R-5?", "How many towels did we have in R-5?"),
+        ("Tell me who is assigned to R-5", "Who assigned R-5?"),
     ],
 )
 def test_the_same_words_the_other_way_round_are_another_request(same, reversed):
@@ -174,6 +178,8 @@ def test_the_same_words_the_other_way_round_are_another_request(same, reversed):
             "{crates} crates came in, update the stock",
         ),
         writes("settle", (GUEST,), "Mark the oldest unpaid bill of {guest} as paid"),
+        reads("towels", (ROOM,), "How many towels do we have in {room}?"),
+        reads("maid", (ROOM,), "Who is assigned to {room}?"),
         reads("debt", (GUEST,), "How much does {guest} owe?", "What does {guest} owe us?"),
     ]
     assert isinstance(choose(same, books), Binding)

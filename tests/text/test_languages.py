@@ -28,7 +28,7 @@ SPELLINGS = [
      'git  log --format "%an" -1 -- a\\ b.py;'),
     ("cmd", {"rm": "old"}, "rm -rf old", "rm -f -r 'old'"),
     ("command", {"branch": "fix"}, "git branch -d fix", "git branch fix -d"),
-    ("url", {"tickets": "55", "q": "a b", "page": "2"}, "/api/v2/tickets/55/notes?q=a+b&page=2",
+    ("url", {"ticket": "55", "q": "a b", "page": "2"}, "/api/v2/tickets/55/notes?q=a+b&page=2",
      "/api/v2/tickets/55/notes/?page=2&q=a%20b"),
     ("body", {"status": "closed", "n": 2}, '{"status": "closed", "by": {"n": 2}}', '{"by":{"n":2},"status":"closed"}'),
 ]  # fmt: skip

@@ -70,7 +70,7 @@ class _Phrases:
             case q.Join():
                 return " + ".join(map(self.of, part.pieces))
             case q.Statement():
-                holes = (self.of(hole) for hole in part.holes)
+                holes = (self.of(h.of if isinstance(h, q.Lookup) and _only_respells(h) else h) for h in part.holes)
                 return part.pieces[0] + "".join(a + b for a, b in zip(holes, part.pieces[1:], strict=True))
             case q.Arithmetic():
                 return f"{self.of(part.left)} {part.op} {self.of(part.right)}"

@@ -15,7 +15,7 @@ def day_of(text: str, today: date | None, weekdays: Weekdays) -> str | None:
 
 
 def shifted(text: str, by: str, back: bool) -> str | None:
-    """A day stays a day if whole days are added, and a moment keeps its layout."""
+    """A day moves only by whole days, and a moment keeps its layout."""
     moment, span = read_moment(text), read_duration(by)
     if moment is None or span is None:
         return None
@@ -23,7 +23,9 @@ def shifted(text: str, by: str, back: bool) -> str | None:
         moved = moment - span if back else moment + span
     except (OverflowError, ValueError):
         return None
-    return moved.date().isoformat() if read_date(text) and moved.time() == time() else spelled_like(moved, text)
+    if read_date(text):
+        return moved.date().isoformat() if moved.time() == time() else None
+    return spelled_like(moved, text)
 
 
 def spelled_like(moment: datetime, model: str) -> str:

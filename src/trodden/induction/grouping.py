@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice, product
@@ -98,8 +99,10 @@ def _is_one(before: Synthesis | None, own: Synthesis | None, both: Synthesis | N
         return True
     if both.statements > max(each.statements for each in apart) and not procedure.is_conditional:
         return False  # it would choose between two jobs by something other than the request's words
-    if own and own.answers and both.statements and both.guards > max(each.guards for each in apart):
-        return False  # likewise, between a job and a question
+    is_forked = both.statements and both.guards > max(each.guards for each in apart)
+    is_part = own and before and own.statements != before.statements and not procedure.is_conditional
+    if is_forked and own and (own.answers or is_part):
+        return False  # likewise, between a job and a question, or a job and a part of it
     allowed = max(each.size for each in apart) + sum(each.misfit for each in apart)
     return both.size + both.misfit <= allowed + (costs.MERGE if own else costs.ATTACH)
 
@@ -164,6 +167,11 @@ def _kinship(wording: Wording, number: int, procedure: Procedure, name: str) -> 
     sorts = {sort for other in others for sort in other.sorts}
     if hole.kind == "text" and not terms and hole.sorts and sorts and not hole.sorts & sorts:
         return 0  # a person, and the title of something
+    coded = [
+        {bool(re.search(r"\d", text)) for text in own} for own in (wording.distinct(number), procedure.texts[name])
+    ]
+    if hole.kind == "text" and not (hole.is_quoted or wording.effect) and not coded[0] & coded[1]:
+        return 0  # a code, and a name
     if not hole.is_quoted and all(other.is_quoted for other in others) and not wording.effect:
         return 0  # a name is no title, unless a success shows that it serves as one
     flow = _cosine(_unit(hole.places), _unit(procedure.places[name]))

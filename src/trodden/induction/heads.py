@@ -23,8 +23,9 @@ from trodden.induction.synthesis.steps import open_name
 from trodden.induction.synthesis.terms import variables_in
 from trodden.induction.tasks import Task
 from trodden.induction.wordings import Procedure, Wording
+from trodden.matching.english import CHANGES
 from trodden.safety.private import has_a_code, is_private
-from trodden.text.wording import escaped, literal_text
+from trodden.text.wording import UNSIGNED, escaped, literal_text
 from trodden.text.words import PSEUDONYM, words
 
 LONGEST_NAME = 8  # words
@@ -113,6 +114,8 @@ class Head:
         parameter = w.Parameter(name=role, type=holes[0].kind, required=len(holes) == len(self.procedure.members))
         if role in self.choices:
             return parameter.but(choices=self.choices[role])
+        if parameter.type == "number" and not any(text.startswith(("-", "−")) for text in texts):
+            return parameter.but(pattern=UNSIGNED)
         if parameter.type != "text":
             return parameter
         if any(PSEUDONYM.fullmatch(text) for text in texts):
@@ -159,7 +162,9 @@ class Head:
             (len(said & stems_of(literal_text(each))), typicality(each, self.wordings), each) for each in self.wordings
         )
         best = max(ranked, key=lambda each: (each[1][:2], each[0], each[1][2]), default=None)
-        return best[2] if best and (best[0] or not effect) else " ".join(effect).capitalize() or "Do the task"
+        if best is None:
+            return " ".join(effect).capitalize() or "Do the task"
+        return best[2] if best[0] or not effect else f"{' '.join(effect).capitalize()}, as in: {best[2]}"
 
     def _effect(self, workflow: w.Workflow) -> list[str]:
         """In words, as in "delete first event by day"."""
@@ -177,6 +182,7 @@ class Head:
         which = ["each"] if loops else [_PICKS[each.pick] for each in queries[:1] if each.pick in _PICKS]
         holes = (hole for each in writes[0].parts(q.Statement) for hole in each.holes)
         fixed = [word for text in _fixed_texts((*writes[0].arguments.values(), *holes)) for word in words(text)[:2]]
+        fixed = [*(self._changed(writes[0]) if verb in CHANGES and len(names) == 1 else ()), *fixed]
         by = [
             self.names[role]
             for role in self.names
@@ -184,6 +190,14 @@ class Head:
         ]
         when = _condition(step for step in workflow.steps if any(each.writes for each in step.parts(w.UseTool)))
         return list(dict.fromkeys([verb, *which, *rest, *fixed[:2], *(when or (by and ["by", *words(by[0])]))]))
+
+    def _changed(self, write: w.UseTool) -> list[str]:
+        """The field that an update sets, unless an argument names it."""
+        stated = (re.search(r"(?i)\bset\s+(\w+)", each.pieces[0]) for each in write.parts(q.Statement))
+        fields = [found[1] for found in stated if found] or list(write.arguments)
+        tool, said = set(words(write.tool)), [words(name) for name in fields]
+        own = [name for name in said if name[1:] != ["id"] or name[0] not in tool]
+        return [word for word in own[0] if word not in ("id", "new")] if len(own) == 1 else []
 
     def _is_of(self, name: str, step: w.UseTool) -> bool:
         return any(each.name == name and each.tool == step.tool for each in self.model.calls)
@@ -203,12 +217,9 @@ class Head:
         kind = self.procedure.holes[role][0].kind
         if kind not in ("text", "number", "list"):
             return {"date": "day"}.get(kind, kind)
-        if role in self.choices and not any(self._uses(role)):
-            return (
-                "measure"
-                if any(not place[0] for hole in self.procedure.holes[role] for place in hole.terms)
-                else "kind"
-            )
+        is_a_tool = any(not place[0] for hole in self.procedure.holes[role] for place in hole.terms)
+        if role in self.choices and is_a_tool and not any(self._uses(role)):
+            return "measure"
         places = [place[1] for place, _ in self.procedure.places[role].most_common()]
         for name in (*self._uses(role), *places):
             name = (
@@ -218,7 +229,8 @@ class Head:
             )
             if name not in _VAGUE and name.isidentifier():
                 return name
-        return "limit" if any(role in variables_in(each) for each in self.best.parts(q.Relation)) else "value"
+        plain = "kind" if role in self.choices else "value"
+        return "limit" if any(role in variables_in(each) for each in self.best.parts(q.Relation)) else plain
 
     def _arguments_with(self, role: str) -> Iterator[str]:
         """Those of writes that it fills, and does not merely find a row for."""
@@ -226,7 +238,9 @@ class Head:
             fields = _fixed_texts(step.arguments.values())
             for name, value in step.arguments.items():
                 is_plain = not any(each.beside or each.by for each in value.parts(q.Query))
-                if role in self._roles_of(value) and is_plain and not isinstance(value, q.Statement):
+                if isinstance(value, q.Record):
+                    yield from (key for key, field in value.fields.items() if role in self._roles_of(field))
+                elif role in self._roles_of(value) and is_plain and not isinstance(value, q.Statement):
                     yield f"new_{fields[0]}" if words(name)[-1:] == ["value"] and len(fields) == 1 else name
 
     def _uses(self, role: str) -> Iterator[str]:

@@ -41,6 +41,7 @@ class Unsure:
     reason: str
     nearest: tuple[Workflow, ...] = ()  # those that it might still mean
     meant: Workflow | None = None  # the rival that it asks for
+    tied: tuple[Binding, ...] = ()  # those that fit equally well
 
 
 def choose(
@@ -203,7 +204,7 @@ def _only(leaders: list[Binding]) -> Binding | Unsure:
     if workflows[1:] and len({workflow.but(app="").behaviour for workflow in workflows}) > 1:
         names = " and ".join(sorted(workflow.name for workflow in workflows))
         reason = f"The instruction fits {names} equally well. Name the app, or call one of them."
-        return Unsure(reason, () if first.exact else workflows)
+        return Unsure(reason, () if first.exact else workflows, tied=tuple(leaders))
     if any(each.arguments != first.arguments for each in leaders):
         reason = f"The instruction asks for {first.workflow.name}, but does not say which value is which. Use call."
         return Unsure(reason, workflows)

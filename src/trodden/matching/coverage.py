@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from trodden.matching import costs, english
 from trodden.matching.meaning import Term, units
-from trodden.matching.profile import MANY, RARE, USUAL, Phrasing, Profile
+from trodden.matching.profile import MANY, RARE, USUAL, Phrasing, Profile, speaks_of_several, stems_in
 from trodden.matching.thesaurus import alike, root_of
 from trodden.matching.words import Word
 
+FEW_VALUES = 2  # a remark with more of them is the request itself
 Said = dict[str, Term]  # a request's words and values, by their keys
 
 
@@ -39,20 +41,37 @@ class Coverage:
         if not self.on_page and not self.profile.most_orders:
             vague += [self.words[term.at].written for term in said.values() if term.further and not term.remark]
         vague += self._decisive_remarks(said)
-        cost = nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * (self._is_reversed(said) or bool(vague))
-        return Difference(cost, (*nearest.unplaced, *vague), nearest.lacking)
+        lacking = tuple(dict.fromkeys((*nearest.lacking, *self._unsaid)))
+        is_other = self._is_reversed(said) or bool(vague or self._unsaid)
+        return Difference(
+            nearest.cost + costs.UNUSUAL * unusual + costs.NEVER * is_other, (*nearest.unplaced, *vague), lacking
+        )
+
+    @cached_property
+    def _unsaid(self) -> list[str]:
+        """What the program goes by, and the request does not say: which records, and that it is all of them."""
+        profile = self.profile
+        if self.vouched or self.on_page or not (profile.filters or profile.is_for_many):
+            return []
+        said = {each for stem in stems_in(self.words) for each in (stem, *alike(stem))}
+        filters = [f'"{profile.spellings.get(stem, stem)}"' for stem in sorted(profile.filters - said)]
+        return filters + ['"all"'] * (profile.is_for_many and not speaks_of_several(self.words))
 
     def is_unusual(self, said: Said) -> bool:
         """Whether it lacks a word that most wordings have."""
         return any(not ({key} | alike(key)) & said.keys() for key in self.profile.usual)
 
     def _decisive_remarks(self, said: Said) -> list[str]:
-        """In "we used 5, so update the stock", only a verb of the remark says which way."""
+        """Unknown words of a remark that has most of the values, or that alone says which way: "we used 5, book it"."""
         profile = self.profile
         orders = {each for key, term in said.items() if not term.remark for each in (key, *alike(key))}
-        if profile.reads or self.on_page or not profile.actions or orders & profile.actions:
+        values = [self.words[term.at] for term in said.values() if term.is_slot]
+        is_a_reason = (orders & profile.actions or not profile.actions) and sum(
+            word.remark for word in values
+        ) <= FEW_VALUES
+        if profile.reads or self.on_page or is_a_reason:
             return []
-        valued = {self.words[term.at].clause for term in said.values() if term.is_slot}
+        valued = {word.clause for word in values}
         remarks = (self.words[term.at] for key, term in said.items() if term.remark and key not in profile.shares)
         return [word.written for word in remarks if word.clause in valued and not profile.knows(word.root)]
 

@@ -96,6 +96,8 @@ REASONS = _set(
 )
 # A remark with one of these may take the order back.
 RETRACTIONS = _set("would rather mind kidding joking joke scratch disregard ignore forget nevermind")
+# And so may one after the order that has one of these.
+RESERVATIONS = _set("will forbidden prohibited banned illegal allowed permitted yet approval unsure sure")
 NUMERALS = _set(
     """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million dozen"""

@@ -102,7 +102,7 @@ class Reader:
             return costs.LIGHT_WORD
         if word.is_value or (word.capital and term.weight != "light" and not profile.knows(term.key)):
             return costs.NEVER
-        if term.remark and self._begins_a_name(term.at):
+        if term.remark and (self._begins_a_name(term.at) or self._qualifies_a_value(term)):
             return costs.NEVER
         if (
             word.text in english.CHANGES
@@ -122,9 +122,20 @@ class Reader:
             return costs.LIGHT_WORD  # on a page, one opens a thing in order to act on it
         if profile.own_words_for(term.key):
             return costs.SYNONYM
-        if not word.negated and (word.text in english.ORIGINS or self._is_bystander(term)):
+        if not word.negated and (self._is_origin(term) or self._is_bystander(term)):
             return costs.PERSON
         return costs.NEVER if term.weight == "firm" else self._unknown(term)
+
+    def _qualifies_a_value(self, term: Term) -> bool:
+        """As "broken" does in "we got 17 broken B-55"."""
+        around = [*self.words[max(term.at - 1, 0) : term.at], *self.words[term.at + 1 : term.at + 2]]
+        is_between = len(around) == 2 and around[0].text.isdigit() and around[1].is_value
+        return is_between and term.weight != "light" and not self.profile.knows(term.key)
+
+    def _is_origin(self, term: Term) -> bool:
+        """As in "the note that Ann wrote". What "we received" is another question than what we have."""
+        is_ours = self.profile.reads and self.words[term.at - 1].text == "we"
+        return self.words[term.at].text in english.ORIGINS and not is_ours
 
     def _is_deed_noun(self, at: int) -> bool:
         article, noun = [*self.words[at : at + 2], None, None][:2]

@@ -42,6 +42,8 @@ def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
     for at, word in enumerate(words):
         if reads and _is_hypothetical(words, at):
             found[at] = Term("future", "firm", at)
+        elif reads and (other := _other_question(words, at)):
+            found[at] = Term(other, "firm", at)
         if word.is_filler or (word.kind == "word" and (reads or word.remark) and _only_asks(word.text)):
             continue
         if reads and word.text == "if" and at and words[at - 1].text in ("me", "tell", "know", "check", "see"):
@@ -54,6 +56,7 @@ def terms_of(words: Sequence[Word], reads: bool) -> dict[int, Term]:
             # "Update" asks for more than a look-up does, and for more than the order before it did.
             weight = "plain" if begins and (reads or verbs) and word.text not in ("run", "do") else "light"
         deed = reads and (_was_done(word) or (word.text in english.VERBS and weight != "light" and _is_verb(words, at)))
+        deed |= reads and word.is_past and words[at - 1].text == "who"  # not "who is …ed"
         key = (
             ("do " if deed else "") + ("else " if word.otherwise else "") + ("not " if word.negated else "") + word.root
         )
@@ -83,7 +86,11 @@ def attitude(words: Sequence[Word]) -> str:
     asked = [word.clause for word in telling if word.mood == "question" or word.text in english.FINDING]
     if asked and any(word.text in ("if", "unless") and word.clause > asked[0] for word in telling):
         return ""  # "Is it late? If so, cancel it."
-    if any(word.mood == "question" for word in telling) or (telling and _only_asks(telling[0].text, False)):
+    if any(
+        a.mood == "question" and a.text in ("should", "shall") and b.text in ("i", "we") for a, b in pairwise(words)
+    ):
+        return QUESTION  # "…, should I?"
+    if any(word.mood == "question" for word in telling) or (telling and _opens_a_question(words, telling[0])):
         return QUESTION
     if telling and telling[0].text in english.FINDING and not _goes_on(words, telling[0]):
         return QUESTION
@@ -107,6 +114,12 @@ def role_at(words: Sequence[Word], at: int) -> str:
         if word.is_value or word.clause != words[at].clause or skipped > 1 or word.text in english.VERBS - {"order"}:
             break
     return ""
+
+
+def _opens_a_question(words: Sequence[Word], first: Word) -> bool:
+    """As "tell me" does, and "tell Ann" does not."""
+    told = next((word.text for word in words if word.start > first.start), "")
+    return _only_asks(first.text, False) and (first.text != "tell" or told in english.ASKING | {"me", "us", "if"})
 
 
 def _goes_on(words: Sequence[Word], first: Word) -> bool:
@@ -151,6 +164,16 @@ def _is_hypothetical(words: Sequence[Word], at: int) -> bool:
     )
     polite = opens or any(word.text in ("you", "u", "i") for word in words[at + 1 : at + 2])
     return words[at].text in ("will", "should", "can") and words[at].mood == "question" and not polite
+
+
+def _other_question(words: Sequence[Word], at: int) -> str:
+    """Slight words can change a question: what we need, or did have, is not what we have."""
+    word, before = words[at], [each.text for each in words[:at] if each.clause == words[at].clause]
+    if word.mood != "question" or not {"do", "does", "did"}.intersection(before):
+        return ""
+    if word.text in ("need", "want") and not any(each.text == "to" for each in words[at + 1 : at + 2]):
+        return "need"
+    return "had" if word.text == "have" and "did" in before else ""
 
 
 def _is_subject(words: Sequence[Word], at: int) -> bool:

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from trodden.core.query import Query
-from trodden.core.workflow import Each, If, Parameter, Until, Workflow
+from trodden.core.query import Constant, Match, Query
+from trodden.core.workflow import Each, If, Parameter, Until, UseTool, Workflow
 from trodden.matching import english
 from trodden.matching.meaning import (
     QUESTION,
@@ -195,6 +196,21 @@ class Profile:
         return bool(choosing) and all(query.pick == "one" for query in choosing) and not (workflow.returns or loops)
 
     @cached_property
+    def is_for_many(self) -> bool:
+        """It changes every record that matches, and each of its wordings speaks of several."""
+        loops = (step for step in self.workflow.parts(Each) if any(step.over.parts(Query)))
+        changes = any(tool.writes for step in loops for tool in step.parts(UseTool))
+        return changes and all(speaks_of_several(words) for words, _ in self._sentences)
+
+    @cached_property
+    def filters(self) -> frozenset[str]:
+        """The stems of the constants that it picks records by, and that each of its wordings names."""
+        demands = (match for match in self.workflow.parts(Match) if match.fact == "text" and match.op in ("is", "like"))
+        texts = (str(match.value.value) for match in demands if isinstance(match.value, Constant))
+        stems = frozenset(root_of(word) for text in texts for word in split(text))
+        return stems.intersection(*(stems_in(words) for words, _ in self._sentences))
+
+    @cached_property
     def roles(self) -> dict[str, set[str]]:
         found: defaultdict[str, set[str]] = defaultdict(set)
         for phrasing in self.phrasings:
@@ -251,6 +267,19 @@ def cues_around(words: Sequence[Word], start: int, end: int) -> frozenset[Cue]:
         else:
             cues.add((side, "value" if 0 <= at < len(words) and words[at].is_value else root))
     return frozenset(cues | {("else", "yes" * words[start].otherwise)})
+
+
+def stems_in(words: Sequence[Word]) -> set[str]:
+    """Those of a compound's parts too: "high-priority" says "high"."""
+    return {root_of(part) for word in words if word.kind == "word" for part in (word.text, *split(word.text))}
+
+
+def speaks_of_several(words: Sequence[Word]) -> bool:
+    if any(a.text in ("one", "some") and b.text == "of" for a, b in pairwise(words)):
+        return False
+    plurals = (word for word in words if word.text.endswith("s") and not word.root.endswith("s"))
+    quantified = any(word.text in english.ALL | {"any", "everything", "whatever", "both", "them"} for word in words)
+    return quantified or any(word.kind == "word" and not word.is_filler and not word.capital for word in plurals)
 
 
 def _neighbour(words: Sequence[Word], at: int, step: int) -> int:

@@ -60,7 +60,7 @@ def _mood(clause: list[Word]) -> Mood:
     if first in ("can", "could", "may") and second == "i" and {*texts[2:4]} & {"get", "have", "ask"}:
         return "order"
     inverted = first in english.AUXILIARIES and second != "not"
-    if first in english.ASKING - {"show", "tell", "list", "display"} or first.startswith("how_"):
+    if first in english.ASKING - {"show", "tell", "list", "display"} or words[0].written.lower()[:4] == "how ":
         return "question"
     if inverted and (first not in ("do", "have") or second in english.SUBJECTS - {"it", "this", "that"}):
         return "question"
@@ -103,7 +103,7 @@ def _is_remark(clause: list[Word], mood: Mood, leads: bool) -> bool:
     )
     if len(texts) > LONGEST_REMARK or selects.intersection(texts[1:] if texts[:1] == ["that"] else texts):
         return False
-    if english.RETRACTIONS.intersection(texts):
+    if english.RETRACTIONS.intersection(texts) or (not leads and english.RESERVATIONS.intersection(texts)):
         return False
     if mood == "statement":
         return True

@@ -133,6 +133,9 @@ class Finder:
         is_object = start > 1 and self.words[start - 2].text in ("we", "i", "you") and not seen["before", before]
         if is_object and before and seen["after", before]:
             return costs.NEVER  # "do we owe Ann" is not "does Ann owe"
+        is_a_source = {word for side, word in seen if side == "role"} == {"from"}
+        if is_a_source and said["role"] != "from" and others and not self.listed:
+            return costs.NEVER  # of two like values, the source must be called so
         if "unit" in said and not seen["unit", said["unit"]]:
             return costs.NEVER
         shown = folded(text) in self.listed.get(parameter.name, ())

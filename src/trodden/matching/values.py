@@ -11,7 +11,7 @@ from trodden.core.transforms import split_list
 from trodden.core.workflow import Parameter
 from trodden.matching import english
 from trodden.text.values import DAY, DURATION, FORMS, TIME, read_number
-from trodden.text.wording import CODE, NAME, WORD
+from trodden.text.wording import CODE, NAME, UNSIGNED, WORD
 from trodden.text.words import folded, spelled
 
 CLOSERS = {'"': '"”', "“": '”"', "«": "»", "„": "“”", "'": "'’", "‘": "’'"}
@@ -57,6 +57,8 @@ def bare(choice: str) -> str:
 
 
 def has_type(parameter: Parameter, text: str) -> bool:
+    if parameter.pattern == UNSIGNED and not re.fullmatch(UNSIGNED, text):
+        return False
     return _has_type(parameter.type, parameter.choices, text)
 
 

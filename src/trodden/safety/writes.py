@@ -14,7 +14,7 @@ from trodden.core.trajectory import Step, Trajectory
 from trodden.safety.results import failure_in, is_empty
 from trodden.safety.statuses import CHANGED_ROWS, STATUSES, field_name
 from trodden.text.languages import parse
-from trodden.text.languages.urls import METHODS
+from trodden.text.languages.urls import METHODS, method_in
 from trodden.text.results import leaves, structured
 from trodden.text.verbs import READING, WRITING, tells_of_a_deed
 from trodden.text.words import spelled, words
@@ -101,9 +101,7 @@ def _statement(tool: str, arguments: Mapping[str, Any]) -> tuple[bool | None, st
     """Whether the call itself says that it writes, and which of the tool's jobs it asks for."""
     texts = {name: value for name, value in arguments.items() if isinstance(value, str)}
     statements = [each for name, text in texts.items() if (each := parse(name, text)) and each.language != "json"]
-    method = next(
-        (METHODS.get(texts[name].upper()) for name in ("method", "http_method", "verb") if name in texts), None
-    )
+    method = METHODS.get(method_in(arguments))
     only_carries = not WRITING.intersection(words(tool)) - _CARRYING  # save_query writes, whatever its query
     if method or any(each.writes for each in statements):
         return True, ""

@@ -12,6 +12,7 @@ from trodden.text.words import PSEUDONYM
 
 QUOTED = r'"[^"]*"|“[^”]*”|«[^»]*»|„[^“”]*[“”]|‘[^‘’]*’(?!\w)|(?<!\w)\'[^\']+\'(?!\w)'
 NAME = r"[^\sa-zа-яё]\S*(?: [^\sa-zа-яё]\S*)*"  # words that begin with no small letter
+UNSIGNED = r"[^-−].*"  # of a number
 CODE = r"\S*\d\S*"
 WORD = r"\S+"
 LONGEST_INSTRUCTION = 2000  # characters; a longer text is no single request

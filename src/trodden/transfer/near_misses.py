@@ -36,7 +36,8 @@ def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
     order = _GREETING.sub("", request)
     if not any(order.startswith(value) for value in bound.arguments.values()):
         order = order[:1].lower() + order[1:]
-    yield "negated", f"Do not {order}"
+    asks = profile_of(bound.workflow).reads and order.rstrip().endswith("?")
+    yield "negated", f"Do not look this up: {order}" if asks else f"Do not {order}"
     yield "a further condition", f"Only if it was approved last week, {order}"
     is_one_order = len(sentences(order)) == 1 and not re.match(
         r"(?:i|we|my|if|unless)\b", order

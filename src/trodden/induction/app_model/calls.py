@@ -11,7 +11,7 @@ from trodden.core.trajectory import Step, Trajectory
 from trodden.induction.app_model.rows import Layout, layout_of
 from trodden.safety.results import failure_in
 from trodden.safety.writes import Writes
-from trodden.text.languages import Parsed, parse
+from trodden.text.languages import Parsed, statements_in
 from trodden.text.results import structured
 from trodden.text.values import read_moment
 from trodden.text.words import folded, spelled
@@ -46,10 +46,9 @@ class Call:
 
     @classmethod
     def of(cls, tool: str, given: Arguments, writes: bool) -> Call:
-        arguments, spellings = Arguments(), dict[str, Parsed]()
+        arguments, spellings = Arguments(), statements_in(dict(sorted(given.items())))
         for name, value in sorted(given.items()):
-            if isinstance(value, str) and (parsed := parse(name, value)):
-                spellings[name] = parsed
+            if parsed := spellings.get(name):
                 arguments |= {f"{name}.{key}": each for key, each in zip(parsed.names, parsed.literals, strict=True)}
             elif value is not None and value != "":
                 arguments[name] = value

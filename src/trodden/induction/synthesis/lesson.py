@@ -177,13 +177,16 @@ class Lesson:
 
     @cached_property
     def essential(self) -> dict[Task, dict[Operation, set[str]]]:
-        """For each task, the arguments that no success of its wording left out of a write."""
+        """For each task, the arguments that no success of its wording left out of a write.
+
+        One success shows that only where it gave no more than a record and a field.
+        """
         found: dict[Task, dict[Operation, set[str]]] = {}
         for wording, _ in self.procedure.members:
             calls: dict[Operation, list[set[str]]] = defaultdict(list)
             for call in (call for task in wording.values for each in task.successes for call in task.effects[each]):
                 calls[call.operation].append(set(call.arguments))
-            own = {key: set.intersection(*names) for key, names in calls.items() if len(names) >= thresholds.WITNESSES}
+            own = {key: set.intersection(*names) for key, names in calls.items() if names[1:] or len(names[0]) <= 2}
             found |= dict.fromkeys(wording.values, own)
         return found
 

@@ -164,10 +164,17 @@ class Program:
             writes += ((statement.operation, arguments) for arguments in lesson.memo[key])
         return writes
 
+    def _looked_up_by(self, statement: Statement) -> set[str]:
+        """The optional values that the reads for its arguments need."""
+        findings = {name for term in statement.arguments.values() for name in term.names} & self.lesson.findings.keys()
+        return self.lesson.optional.intersection(self.lesson.needs(findings))
+
     def _is_unsure(self, instance: Instance, statements: Iterable[Statement], rows_matter: bool) -> bool:
         """Rows that the model lacks cannot excuse passing over one that it has, or taking too many."""
         for each in statements:
             uses, selection = self.lesson.needs(each.names), each.selection
+            if any(instance.variables[name] is None for name in self._looked_up_by(each)):
+                return False  # it stops for want of a value, whatever the app holds
             if uses & instance.unsure or any(
                 name in self.lesson.findings and instance.variables.get(name, "") is None for name in uses
             ):

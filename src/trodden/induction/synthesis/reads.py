@@ -90,6 +90,8 @@ def _read(lesson: Lesson, calls: Calls, after_a_write: bool) -> Statement | None
         _result(lesson, read, each, made[0], after_a_write) if (made := read.made(each, lesson.optional)) else None
         for each in lesson.instances
     ]
+    if read.selection:
+        read.selection.query()  # the search that it rests on takes its name first
     name = lesson.define(Finding(read_steps(lesson, read, lesson.next_name), noun=noun_of(read.operation)))
     partial = [
         each.number for each, call in zip(lesson.instances, results, strict=True) if call and _is_cut(lesson, call)

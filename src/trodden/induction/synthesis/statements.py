@@ -173,7 +173,7 @@ def _by_rows(
         for source in list(lesson.sources):
             for column in source.columns:
                 found += _from_column(lesson, statement, name, source, column, unused, picks, nearly_all)
-        if found:
+        if any(not each.open for each in found):
             break
 
     def rank(each: Statement) -> float:

@@ -1,10 +1,12 @@
 """URLs, whole or from the path on, with or without an HTTP method in front."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from urllib import parse as urllib
 
 from trodden.text.languages.parsed import Found, Parsed, cut
+from trodden.text.verbs import READING, WRITING
 from trodden.text.words import spelled, words
 
 METHODS = {"GET": False, "HEAD": False, "OPTIONS": False, "POST": True, "PUT": True, "PATCH": True, "DELETE": True}
@@ -15,7 +17,13 @@ _URL = re.compile(
 _ARGUMENTS = {"url", "uri", "endpoint", "route", "href"}
 _OF_AN_API = re.compile(r"^/(?:api|rest|v\d+)/|\?\w+=")  # a file's path also begins with a slash
 _VALUE = re.compile(r"(?!v\d+(?:\.\d+)?$|oauth2$).*[\d@%]")
+_PLURAL = re.compile(r"(?<![sue])s$|(?<=[^si]e)s$")  # a regular one
 _FORMAT = re.compile(r"\.(?:json|xml|csv|html|pdf)$")
+
+
+def method_in(arguments: Mapping[str, Any]) -> str:
+    given = (str(arguments[name]).upper() for name in ("method", "http_method", "verb") if name in arguments)
+    return next((method for method in given if method in METHODS), "")
 
 
 def parse(argument_name: str, text: str) -> Parsed | None:
@@ -26,9 +34,13 @@ def parse(argument_name: str, text: str) -> Parsed | None:
     found, path, fixed = [], "", [""]
     for segment in re.finditer(r"[^/]+", url["path"] or ""):
         bare, start = _FORMAT.sub("", segment[0]), url.start("path") + segment.start()
-        names_a_member = path.endswith("s") and bare[:1].isupper()  # as in /users/Ada
+        names_a_member = path.endswith("s") and (bare[:1].isupper() or _may_be_a_name(bare))  # as in /users/ada
         if _VALUE.match(bare) or names_a_member:
-            found.append(Found(start, start + len(bare), urllib.unquote(bare), fixed[-1]))
+            found.append(
+                Found(
+                    start, start + len(bare), urllib.unquote(bare), re.sub(r"(?<![sue])s$|(?<=[^si]e)s$", "", fixed[-1])
+                )
+            )
             path += "/{}" + segment[0][len(bare) :]
         else:
             fixed.append(bare)
@@ -43,6 +55,12 @@ def parse(argument_name: str, text: str) -> Parsed | None:
     key = f"{method} {(url['site'] or '').lower()}{path or '/'}?{'&'.join(terms)}".strip(" ?") + (url["fragment"] or "")
     telling = [word for word in fixed if not re.fullmatch(r"|api|rest|v[\d.]+", word)]
     return cut("url", text, found, key, " ".join([method.lower(), *telling[-2:]]).strip(), METHODS.get(method))
+
+
+def _may_be_a_name(segment: str) -> bool:
+    """A verb is an action, and a plural a further collection."""
+    said = words(segment)
+    return bool(said) and not (READING | WRITING).intersection(said) and not re.fullmatch(r".*s|v[\d.]+", segment)
 
 
 def quote(value: Any, before: str) -> str:
