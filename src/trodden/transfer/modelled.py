@@ -101,6 +101,8 @@ def level_of(tests: Sequence[TestResult]) -> tuple[Level, str]:
     passed, missed = held["right"] + failed["right"], held["wrong"] + failed["wrong"]
     if not own["right"] or own["wrong"] + own["stopped"] > (1 - thresholds.USUAL) * (own.total() + untested):
         return "candidate", tally
+    if own["wrong"] > max(1, (1 - thresholds.NEARLY_ALL) * (own.total() + untested)):  # one may be a reward's slip
+        return "candidate", tally
     if own["right"] + failed["right"] < thresholds.WITNESSES:
         return "candidate", f"{tally} That is too little: a test takes {thresholds.WITNESSES} tasks. Add recordings."
     if passed < 2:
