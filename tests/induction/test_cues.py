@@ -1,6 +1,6 @@
 import pytest
 
-from trodden.induction import cues
+from trodden.induction.calls import cues
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from trodden.core.settings import Settings
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.workflow import UseTool
 from trodden.induction import calls, induce
+from trodden.induction.calls.tasks import tasks_of
 from trodden.induction.drafts import model_of
-from trodden.induction.tasks import tasks_of
 from trodden.runtime import Tools
 
 

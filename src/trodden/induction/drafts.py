@@ -8,7 +8,7 @@ from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import UseTool
 from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
-from trodden.induction.calls import call_drafts
+from trodden.induction.calls.drafting import call_drafts
 from trodden.induction.conversations import induce_conversations, is_conversation
 from trodden.induction.dedup import deduplicate
 from trodden.induction.idioms import idioms_without

@@ -18,8 +18,8 @@ from trodden.core.tree import Node
 from trodden.safety.private import FEWEST_SUBJECTS, has_a_code
 from trodden.safety.results import LONGEST_QUOTE, failure_in
 from trodden.safety.writes import Writes
-from trodden.text.languages import Parsed, parse
-from trodden.text.languages.urls import METHODS
+from trodden.text.languages import Parsed, statements_in
+from trodden.text.languages.urls import method_in
 from trodden.text.mentions import places
 from trodden.text.results import leaves, structured
 from trodden.text.words import QUOTED, folded
@@ -146,18 +146,20 @@ def _without_pages(recording: Trajectory) -> Trajectory:
 
 
 def _call(step: Step, position: int) -> Action:
-    action, method = Action(step.name, step.name, result=step.result, position=position), ""
+    action, statements = (
+        Action(step.name, step.name, result=step.result, position=position),
+        statements_in(step.arguments),
+    )
+    method = method_in(step.arguments)
     for name, value in step.arguments.items():
         if not isinstance(value, str):
             action.arguments += ((name if key == name else f"{name}.{key}", each) for key, each in leaves(value, name))
-        elif parsed := parse(name, value):
+        elif parsed := statements.get(name):
             action.arguments += zip(parsed.names, parsed.literals, strict=True)
             action.statement = action.statement or (parsed if parsed.language != "json" else None)
-        elif value.upper() in METHODS and name.endswith("method"):
-            method = value.lower()
-        elif value:
+        elif value and value.upper() != method:
             action.arguments.append((name, value))
-    if summary := f"{method} {action.statement.summary if action.statement else ''}".strip():
+    if summary := action.statement.summary if action.statement else method.lower():
         action.name = f"{step.name}: {summary}"
     return action
 

@@ -11,11 +11,11 @@ from trodden.core.trajectory import Trajectory
 from trodden.core.workflow import Workflow
 from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
+from trodden.induction.calls.rehearsal import rehearse
+from trodden.induction.calls.tasks import Task, tasks_of
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.drafts import model_of
-from trodden.induction.rehearsal import rehearse
 from trodden.induction.replay import replay
-from trodden.induction.tasks import Task, tasks_of
 from trodden.safety.writes import writers_in
 from trodden.transfer.recorded import MOST_PERTURBED, perturbed_tests
 

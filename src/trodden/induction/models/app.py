@@ -10,9 +10,9 @@ from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Tool, Trajectory
 from trodden.core.workflow import UseTool
 from trodden.induction.app_model import AppModel, Call
+from trodden.induction.calls.tasks import Task, tasks_of
 from trodden.induction.drafts import model_of
 from trodden.induction.models.sources import particular_values
-from trodden.induction.tasks import Task, tasks_of
 from trodden.safety.writes import Writes
 from trodden.scanning.runs import Run, runs_of
 from trodden.text.languages import parse

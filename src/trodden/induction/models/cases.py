@@ -9,12 +9,12 @@ from trodden.core.evidence import Case
 from trodden.core.query import Constant, Query, Variable
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.workflow import Act, Ask, BaseStep, Open, UseTool, Workflow
+from trodden.induction.calls.rehearsal import CONSENT, rehearse
+from trodden.induction.calls.tasks import Task
 from trodden.induction.demonstration import Demonstration, request_of
 from trodden.induction.models.app import App
 from trodden.induction.parameters import parameter_of
-from trodden.induction.rehearsal import CONSENT, rehearse
 from trodden.induction.replay import replay
-from trodden.induction.tasks import Task
 from trodden.llm.describe import action_text, value_text
 from trodden.matching.exact import fitted
 

@@ -8,10 +8,11 @@ from statistics import fmean
 from typing import Any
 
 from trodden.core import query as q
-from trodden.induction import costs, cues, thresholds
+from trodden.induction import costs, thresholds
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.tables import terms_of
 from trodden.induction.app_model.vocabulary import stems_of
+from trodden.induction.calls import cues
 from trodden.induction.synthesis.lesson import Lesson
 from trodden.induction.synthesis.sources import Filter, Source
 from trodden.induction.synthesis.terms import Term, is_amount

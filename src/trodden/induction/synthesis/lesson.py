@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.induction import cues, thresholds
+from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel, Call, Operation
 from trodden.induction.app_model.vocabulary import Vocabulary, spaced, stems_of
+from trodden.induction.calls import cues
+from trodden.induction.calls.tasks import Task
+from trodden.induction.calls.wordings import Procedure
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.induction.synthesis.terms import Term, variables_in
 from trodden.induction.synthesis.values import Need
-from trodden.induction.tasks import Task
-from trodden.induction.wordings import Procedure
 from trodden.matching.values import converted
 from trodden.text.verbs import WRITING
 from trodden.text.words import folded, spelled

@@ -9,12 +9,12 @@ from functools import cached_property
 
 from trodden.induction import costs, thresholds
 from trodden.induction.app_model import Operation
+from trodden.induction.calls.tasks import Write
 from trodden.induction.synthesis.answers import is_cited
 from trodden.induction.synthesis.conditions import Guard
 from trodden.induction.synthesis.lesson import Instance, Lesson
 from trodden.induction.synthesis.statements import Statement
 from trodden.induction.synthesis.terms import Term
-from trodden.induction.tasks import Write
 from trodden.text.results import scalars
 from trodden.text.words import folded
 

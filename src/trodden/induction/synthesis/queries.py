@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from operator import and_
 
 from trodden.core import query as q
-from trodden.induction import costs, cues, thresholds
+from trodden.induction import costs, thresholds
+from trodden.induction.calls import cues
 from trodden.induction.synthesis.filters import filters_of
 from trodden.induction.synthesis.lesson import Lesson
 from trodden.induction.synthesis.sources import Filter, Selection, Source

@@ -9,8 +9,9 @@ from statistics import fmean
 
 from trodden.core import query as q
 from trodden.core import workflow as w
-from trodden.induction import costs, cues, thresholds
+from trodden.induction import costs, thresholds
 from trodden.induction.app_model import Operation
+from trodden.induction.calls import cues
 from trodden.induction.synthesis.answers import answers, whole_result
 from trodden.induction.synthesis.assembly import assembled
 from trodden.induction.synthesis.conditions import Guard, Stakes, guards, is_stated

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from trodden.core.workflow import Parameter
-from trodden.induction import cues
 from trodden.induction.app_model import AppModel
 from trodden.induction.app_model.vocabulary import Place, spaced
+from trodden.induction.calls import cues
+from trodden.induction.calls.slots import Kind, Reader, Slot
+from trodden.induction.calls.tasks import Task
 from trodden.induction.parameters import form_of
-from trodden.induction.slots import Kind, Reader, Slot
-from trodden.induction.tasks import Task
 from trodden.matching import fit
 from trodden.text.wording import escaped
 from trodden.text.words import folded, stem, words

@@ -13,15 +13,15 @@ from trodden.core.hashing import digest
 from trodden.core.trajectory import Trajectory
 from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
-from trodden.induction.grouping import procedures_of
-from trodden.induction.heads import Head
-from trodden.induction.rehearsal import rehearse
+from trodden.induction.calls.grouping import procedures_of
+from trodden.induction.calls.heads import Head
+from trodden.induction.calls.rehearsal import rehearse
+from trodden.induction.calls.tasks import Task, tasks_of
+from trodden.induction.calls.wordings import Procedure, wordings_of
 from trodden.induction.searches import Searches
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.induction.synthesis.lesson import Lesson, choices_of
 from trodden.induction.synthesis.search import Synthesis, synthesise
-from trodden.induction.tasks import Task, tasks_of
-from trodden.induction.wordings import Procedure, wordings_of
 
 _STORED: TypeAdapter[Synthesis | None] = TypeAdapter(Synthesis | None)
 

@@ -9,11 +9,12 @@ from collections.abc import Callable, Sequence
 from itertools import islice, product
 
 from trodden.core.workflow import UseTool
-from trodden.induction import costs, cues, thresholds
+from trodden.induction import costs, thresholds
+from trodden.induction.calls import cues
+from trodden.induction.calls.tasks import Task
+from trodden.induction.calls.wordings import Hole, Procedure, Wording
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.induction.synthesis.search import Synthesis
-from trodden.induction.tasks import Task
-from trodden.induction.wordings import Hole, Procedure, Wording
 from trodden.text.words import COMMON_WORDS, folded, stem
 
 Synthesise = Callable[[Procedure], Synthesis | None]

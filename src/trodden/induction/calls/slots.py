@@ -13,7 +13,7 @@ from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.vocabulary import Place
-from trodden.induction.tasks import Task
+from trodden.induction.calls.tasks import Task
 from trodden.matching.english import VERBS
 from trodden.matching.values import CLOSERS, is_balanced
 from trodden.safety.results import is_empty

@@ -13,6 +13,8 @@ from trodden.induction import thresholds
 from trodden.induction.app_model import AppModel
 from trodden.induction.app_model.rows import name_of
 from trodden.induction.app_model.vocabulary import stems_of
+from trodden.induction.calls.tasks import Task
+from trodden.induction.calls.wordings import Procedure, Wording
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import explained, limits_of, name_by_wording, only_narrows, typicality
 from trodden.induction.parameters import form_of
@@ -21,8 +23,6 @@ from trodden.induction.synthesis.assembly import renamed, unused_name
 from trodden.induction.synthesis.lesson import choices_of, fixed_values
 from trodden.induction.synthesis.steps import open_name
 from trodden.induction.synthesis.terms import variables_in
-from trodden.induction.tasks import Task
-from trodden.induction.wordings import Procedure, Wording
 from trodden.matching.english import CHANGES
 from trodden.safety.private import has_a_code, is_private
 from trodden.text.wording import UNSIGNED, escaped, literal_text

@@ -13,7 +13,7 @@ from trodden.core.trajectory import Step, Trajectory
 from trodden.core.workflow import Each, If, Paging, Workflow
 from trodden.induction.app_model import AppModel, Call, Operation
 from trodden.induction.app_model.repeats import unpaged
-from trodden.induction.tasks import Task
+from trodden.induction.calls.tasks import Task
 from trodden.runtime import Action, Failed, Flow, World, drive, execute
 from trodden.runtime.flow import finished
 from trodden.runtime.paging import rows_at, with_rows
