@@ -6,10 +6,12 @@ from skills_ref import validate
 
 from tests.flows.shop import drive, settings, some, write
 from tests.guides import depot
+from tests.serving import made
 from trodden import Memory, Tools
 from trodden.core.guide import Claim, Guide
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node
+from trodden.core.workflow import UseTool
 from trodden.flows.history import to_forget
 from trodden.storage import Store
 
@@ -274,3 +276,11 @@ def test_arguments_of_one_format_share_a_line(tmp_path):
 
     prompt = depot.learned(tmp_path, map(reserving, range(20))).prompt("Reserve the van V-1.")
     assert "book_van takes end (20/20) and start (20/20) as YYYY-MM-DD." in prompt
+
+
+def test_a_workflow_that_only_looks_up_does_not_displace_the_guide_that_writes(entries):
+    request = "Find a van for job J-1 that zed will drive"
+    step = UseTool(tool="list_vans", arguments={}, into="answer", writes=False)
+    look_up = made.simple("list-vans", "Find a van for job {job} that {driver} will drive", app="depot", steps=(step,))
+    prompt = Memory([made.entry(look_up), *entries]).prompt(request)
+    assert prompt.workflows == ("list-vans",) and "Call assign_van" in prompt

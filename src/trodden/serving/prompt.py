@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from trodden.core.guide import Claim
 from trodden.core.workflow import Ask, Open, UseTool, Workflow
+from trodden.matching.ranking import NEAR
 from trodden.serving import guides
 from trodden.serving.outline import Library, Line, sentence
 from trodden.serving.procedure import callees, layout, listed, one_line, prompted
@@ -67,7 +68,7 @@ def _advise(draft: "_Draft", situation: Situation, app: str | None, count: int) 
         writes = (claim.action for claim in workflow.guide.claims if claim.writes)
         mains = {_tool(action) if has_workflow else action for action in writes} - {""}
         adds = not draft.actions or not mains <= draft.actions
-        is_plain = score > CERTAIN or not draft.actions
+        is_plain = score > CERTAIN or not draft.actions or (not advised and score > draft.bar)
         if adds and (is_plain or not draft.is_answered):
             draft.add_guide(workflow, needed=is_plain)
             draft.is_answered |= score > CERTAIN and bool(mains)
@@ -103,6 +104,7 @@ class _Draft:
         self.actions: set[str] = set()  # that the blocks name
         self.is_answered = False  # by a sure guide, or a workflow that does more than look up what a conversation needs
         self._has_a_whole_program = False  # a workflow that answers, and leaves no judgement open
+        self.bar = 0.0  # a first guide that fits better than this is needed beside the workflows
         self._written: set[str] = set()
 
     def prompt(self) -> Prompt:
@@ -123,7 +125,9 @@ class _Draft:
             if self._add([*more, *due], needed):
                 self._written.update(part.name for part in parts)
                 self.workflows.append(match.name)
-                self.is_answered |= any(part.writes for part in every) or not any(match.workflow.parts(Ask))
+                writes = any(part.writes for part in every)
+                self.is_answered |= writes or not any(match.workflow.parts(Ask))
+                self.bar = max(self.bar, match.score * (1 if writes else NEAR))  # a look-up may be half of the task
                 self._has_a_whole_program |= self.is_answered and not any(any(part.parts(Open)) for part in every)
                 self.apps[match.app] = None
                 self.actions.update(["", *(step.tool for part in every for step in part.parts(UseTool))])
