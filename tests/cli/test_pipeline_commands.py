@@ -143,7 +143,7 @@ def test_sql_reads_every_table(location, cli):
         ("fail", True),
         ("pass", False),
     ]
-    tables = {"rejections": 1, "flips": 8, "workflows": 2, "snapshots": 2, "trials": 0, "ledger": 16, "merged": 1}
+    tables = {"rejections": 1, "flips": 8, "workflows": 4, "snapshots": 2, "trials": 0, "ledger": 16, "merged": 2}
     assert sql("SELECT " + ", ".join(f"(FROM {table} SELECT count(*)) AS {table}" for table in tables)) == [
         tuple(tables.values())
     ]
