@@ -18,9 +18,8 @@ def judged(server, inbox):
         write(inbox / f"{day}.jsonl", some(start=2 * day, count=2, day=f"2025-03-0{day}", reward=None))
 
     def rule(request):
-        if "</observation" not in text_of(request):
-            return {"criteria": ["the status was looked up"]}
-        return {"observation": 1, "quote": "packed" if "packed" in text_of(request) else "sent", "met": "yes"}
+        quote = "packed" if "packed" in text_of(request) else "sent"
+        return {"findings": [{"criterion": "the status was looked up", "step": 1, "quote": quote, "met": "yes"}]}
 
     server.rule = rule
     return lambda **model: settings(evaluators=[{"kind": "model"}], model=server.settings(inducers=(), **model))
