@@ -217,3 +217,19 @@ def test_a_long_cell_is_read_and_one_that_is_cut_short_is_not():
 def test_what_was_said_stays_text():
     content = as_csv([{"session_id": "s", "role": "user", "content": text} for text in ('{"a": 1}', '"hi"', "null")])
     assert [turn.text for turn in one(content).turns] == ['{"a": 1}', '"hi"', "null"]
+
+
+def test_an_object_keeps_the_members_in_which_the_rows_agree():
+    rows = [
+        row | {"Metadata": json.dumps({"customer": {"id": "c-7"}, "latency": number})}
+        for number, row in enumerate(by_call(Task()))
+    ]
+    fields = one(as_csv(rows), reading={"columns": COLUMNS[by_call]}).fields
+    assert fields["customer"] == {"id": "c-7"} and "latency" not in fields
+
+
+def test_a_rejection_of_several_rows_gives_their_id():
+    rows = [row | {"time": "45000,5"} for row in by_call(Task())]
+    columns = {name: column for name, column in COLUMNS[by_call].items() if name != "time"}
+    [rejection] = results(as_csv(rows), reading={"columns": columns})
+    assert rejection.detail.startswith(f'In the rows of "{Task().id}": A time')

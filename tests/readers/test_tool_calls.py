@@ -219,3 +219,22 @@ def test_real_tau_bench_results(shared_data):
     assert (len({each.ids.key for each in found}), len(steps), sum(each.reward for each in found)) == (200, 1164, 84)
     assert all(step.answered for step in steps)
     assert not any(b"[card-" in native.dumps(each) or b"[token-" in native.dumps(each) for each in found)
+
+
+def test_an_object_is_a_field_and_no_apps_name():
+    recording = one(chat(app={"version": "1.3"}, metadata={"site": {"region": "north", "api_key": "k3y-aB3dE6gH9x"}}))
+    assert (recording.app, recording.fields["app"]) == ("shop", {"version": "1.3"})
+    assert recording.fields["site"]["region"] == "north" and "aB3" not in str(recording)
+
+
+def test_a_recording_without_the_field_that_splits_is_told_of():
+    found = results([chat(tenant="acme"), chat("Hi", tenant="acme")], reading={"split_by": ["tennant"]})
+    assert reasons(found) == ["read", "read", "partly_read"] and "no field tennant" in found[-1].detail
+
+
+@pytest.mark.parametrize("path", ["metadata.customer.name", "customer.name", "customer.n*"])
+def test_a_field_is_masked_by_its_path(path):
+    record = chat("Priya Okafor wants a berth", {"name": "Vega"}, metadata={"customer": {"name": "Priya Okafor"}})
+    recording = one(record, privacy={"fields": [path]}, reading={"split_by": ["metadata.customer.name"]})
+    assert "Priya" not in str(recording) and recording.steps[0].arguments == {"name": "Vega"}
+    assert list(recording.marks) == ["customer.name"]

@@ -168,7 +168,7 @@ class Reading(ExitStack):
                 if isinstance(item, Fragment):
                     self.fragments.add(format, source, item)
                 else:
-                    items += [item, *_warnings(item, given if format in _OPEN else None)]
+                    items += [item, *_warnings(item, given if format in _OPEN else None), *self._unsplit(item)]
         except Exception as error:  # whatever one record does to its reader, the others go on
             items.append(_explained(error, format))
         for item in items:
@@ -181,11 +181,18 @@ class Reading(ExitStack):
             except Exception as error:
                 yield _explained(error, format).at(where)
 
+    def _unsplit(self, item: Trajectory | Unreadable) -> Iterator[Unreadable]:
+        """The setting keeps tenants apart, so a slip in it must show."""
+        for name in self.settings.reading.split_by:
+            if isinstance(item, Trajectory) and field_at(item.fields, name) is None:
+                shared = f"It has no field {name}, so it shares a memory with all others that lack it."
+                yield Unreadable(f"{shared} Add the field, or correct reading.split_by.", unread.REASON)
+
     def _finish(self, recording: Trajectory, format: str, source: Source, links: list[str]) -> Trajectory:
         reading = self.settings.reading
         recording.format = recording.format or format
         recording.app = recording.app or reading.app or source.folder
-        shown = Masker(self.settings.privacy).value(recording.fields) if reading.split_by else {}
+        shown = Masker(self.settings.privacy).fields(recording.fields) if reading.split_by else {}
         for name in reading.split_by:
             if (value := field_at(recording.fields, name)) is not None:
                 recording.app += f"/{string(value) if field_at(shown, name) == value else digest(value)[:8]}"

@@ -112,7 +112,8 @@ def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
     score = source.settings.score
     reward = dig(known, *score.split(".")) if score and score not in known else known.get(score or "reward")
     recording.id = string(known.get("id")) or recording.id
-    recording.app = string(first(known, "app", "site", "website", "task_name")).strip() or recording.app
+    plain = {key: value for key, value in known.items() if not isinstance(value, dict | list)}  # an object is no name
+    recording.app = string(first(plain, "app", "site", "website", "task_name")).strip() or recording.app
     recording.task = string(known.get("task_id")) or recording.task
     recording.time = source.time(first(known, *TIMES)) or recording.time
     if reward is not None:
@@ -120,7 +121,9 @@ def describe(recording: Trajectory, record: Json, source: Source) -> Trajectory:
     elif known.get("reward") is not None:
         set_reward(recording, known["reward"], source)
     recording.replayed = recording.replayed or known.get("replayed") is True
-    recording.fields |= fields_of(known, "id", "app", "reward", "task_id", "replayed", *TIMES, *_CONTENT)
+    recording.fields |= fields_of(
+        known, "id", *{"app"} & plain.keys(), "reward", "task_id", "replayed", *TIMES, *_CONTENT
+    )
     return recording
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
 from trodden.core.trajectory import Trajectory
 from trodden.readers.chat.conversation import TIMES, conversation, describe
@@ -11,6 +12,7 @@ from trodden.readers.formats.codex import is_injected
 from trodden.readers.problems import Unreadable
 from trodden.readers.source import Fragment, Source
 from trodden.readers.values import Json, first, string
+from trodden.safety.secrets import masked
 
 _OF_A_ROW = frozenset(("id", "role", "type", "content", "name", "position", "tool", "arguments", "result", "error"))
 _OF_A_ROW |= {"tool_calls", "tool_call_id", "parts", "text"}
@@ -38,6 +40,14 @@ def read(record: Json, source: Source) -> Iterator[Fragment]:
 
 
 def join(records: list[Json], source: Source) -> Iterator[Trajectory]:
+    try:
+        yield _joined(records, source)
+    except Unreadable as error:  # its rows lie on many lines, so its id says where to look
+        id = masked(conversation_id(records[0]))[:80]
+        raise Unreadable(f'In the rows of "{id}": {error}', error.reason) if id else error from None
+
+
+def _joined(records: list[Json], source: Source) -> Trajectory:
     timed = [(source.time(first(record, "timestamp", "time", "created_at")), record) for record in records]
     if all(first(record, "position") is not None for record in records):
         timed.sort(key=lambda pair: float(pair[1]["position"]))
@@ -46,17 +56,21 @@ def join(records: list[Json], source: Source) -> Iterator[Trajectory]:
     recording = conversation(event for event in _said(timed) if not is_injected(event))
     recording.id = conversation_id(records[0])
     recording.tools = tools_of(next((record["tools"] for record in records if record.get("tools")), None))
-    shared = {  # a table may give them in the first row alone
-        key: value
-        for key, value in timed[0][1].items()
-        if recording.id and key not in (*_OF_A_ROW, *_SPOKEN, *TIMES)
-        if all(record.get(key) in (value, None) for record in records)
-    }
-    describe(recording, shared, source)
+    others = ({key: row[key] for key in row if key not in (*_OF_A_ROW, *_SPOKEN, *TIMES)} for _, row in timed)
+    describe(recording, _agreed(list(others)) if recording.id else {}, source)
     for _, record in timed:
         own = ("app", "reward", "task_id", source.settings.score or "reward")
         describe(recording, record if _is_head(record) else {key: record.get(key) for key in own}, source)
-    yield recording
+    return recording
+
+
+def _agreed(rows: list[Json]) -> Json:
+    """What no two rows differ in, member by member. A table may give a value in one row alone."""
+    given: dict[str, list[Any]] = {}
+    for key, value in (pair for row in rows for pair in row.items() if pair[1] is not None):
+        given.setdefault(key, []).append(value)
+    objects = {key: _agreed(own) for key, own in given.items() if all(isinstance(each, dict) for each in own)}
+    return {key: own[0] for key, own in given.items() if own.count(own[0]) == len(own)} | objects
 
 
 def _said(timed: list[tuple[datetime | None, Json]]) -> Iterator[Event]:

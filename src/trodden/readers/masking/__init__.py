@@ -62,7 +62,7 @@ def _learn(masker: Masker, recording: Trajectory, nodes: list[Node]) -> None:
             masker.learn_secret(kind, str(step.arguments.get("text", "")))
         for value in filter(None, (step.arguments, step.result, step.error)):
             masker.learn(value)
-    masker.learn(recording.fields)
+    masker.learn_fields(recording.fields)
     for tool in recording.tools:
         masker.learn_schema([tool.description, tool.parameters])
     texts = masker.texts
@@ -85,7 +85,7 @@ def _replace(masker: Masker, recording: Trajectory, nodes: list[Node]) -> None:
         if (kind := _typed(masker, step)) and "text" in step.arguments:
             step.arguments["text"] = masker.replace(step.arguments["text"], kind)
         step.arguments, step.result, step.error = map(masker.replace, (step.arguments, step.result, step.error))
-    plain, recording.fields = dict(paths(recording.fields)), masker.replace(recording.fields)
+    plain, recording.fields = dict(paths(recording.fields)), masker.replace_fields(recording.fields)
     for path, value in paths(recording.fields):  # so that `forget` finds a person; a secret's hash could be guessed at
         if isinstance(value, str) and path in plain and plain[path] != value and not _SECRET.search(value):
             recording.marks[path] = mark_of(plain[path])

@@ -8,9 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from fnmatch import fnmatchcase
 from itertools import repeat
 from typing import Any
 
+from trodden.core.fields import LIFTED, paths
 from trodden.core.settings.reading import PrivacySettings
 from trodden.readers.masking.mentions import Mentions
 from trodden.readers.problems import MAX_DEPTH, too_deep
@@ -55,6 +57,35 @@ class Masker:
 
     def text(self, text: str) -> str:
         return str(self.value(text))
+
+    def fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Masks a recording's fields alone."""
+        self.learn_fields(fields)
+        self.settle()
+        return self.replace_fields(fields)
+
+    def learn_fields(self, fields: dict[str, Any]) -> None:
+        self.learn(fields)
+        for path, value in paths(fields) if self.privacy.fields else ():
+            if kind := self._kind_at(path):
+                self.learn(value, kind)
+
+    def replace_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        def by_path(value: Any, path: str) -> Any:
+            if kind := self._kind_at(path):
+                return self.replace(value, kind)
+            return (
+                {key: by_path(item, f"{path}.{key}") for key, item in value.items()} if type(value) is dict else value
+            )
+
+        named = {key: by_path(value, key) for key, value in fields.items()} if self.privacy.fields else fields
+        return dict(self.replace(named))
+
+    def _kind_at(self, path: str) -> str | None:
+        """The settings may name a recorded field by its path, as they do for `split_by`."""
+        dotted = (field for field in self.privacy.fields if "." in field)
+        named = (field for field in dotted if fnmatchcase(path.lower(), field.lower().removeprefix(LIFTED)))
+        return next((secrets.kind_named(last, (last,)) for field in named for last in field.split(".")[-1:]), None)
 
     def kind_of(self, name: str) -> str | None:
         return secrets.kind_named(name, self.privacy.fields, self.privacy.emails, self.privacy.phones)
