@@ -21,7 +21,8 @@ def funnel(summary: dict[str, Any]) -> str:
     rows += [("guides", workflows["guides"], "served as text")] if workflows.get("guides") else []
     width = max(len(f"{count:,}") for _, count, _ in rows)
     lines = [f"{label:<9}{count:>{width},}  {text}".rstrip() for label, count, text in rows]
-    lines += [f"{fate:<9}{first_few(workflows[fate])}" for fate in ("added", "changed", "revoked") if workflows[fate]]
+    names = workflows | {"revoked": [*workflows["revoked"], *workflows.get("revoked_guides", ())]}
+    lines += [f"{fate:<9}{first_few(names[fate])}" for fate in ("added", "changed", "revoked") if names[fate]]
     if summary["flips"]:
         lines.append(f"{'flipped':<9}{counted(summary['flips'], 'verdict')}")
     if agreement := sorted(summary["agreement"], key=lambda row: row["agreeing"] / row["applicable"]):
@@ -66,8 +67,8 @@ def previewed(dry_run: dict[str, Any]) -> str:
     ]
     if dry_run["flips"] > len(shown):
         lines.append(f"  and {dry_run['flips'] - len(shown):,} more")
-    if dry_run["workflows"]:
-        lines += ["", "Workflows that rest on them:", *(f"  {w['name']}: {w['why']}" for w in dry_run["workflows"])]
+    if resting := [*dry_run["workflows"], *dry_run["guides"]]:
+        lines += ["", "What rests on them:", *(f"  {each['name']}: {each['why']}" for each in resting)]
     return "\n".join([*lines, "", "Nothing was changed. Leave out --dry-run to do it."])
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from trodden import readers
 from trodden.core.batches import Source
+from trodden.core.evidence import at_least
 from trodden.core.receipts import STAGES, Matched, Unmatched
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
@@ -18,7 +19,6 @@ from trodden.flows.graph import Progress
 from trodden.flows.pipeline import FILTER, VERIFY, in_order
 from trodden.flows.snapshots import flips
 from trodden.flows.summary import stale
-from trodden.publishing.composing import is_served
 from trodden.storage import Store
 from trodden.storage.artifacts import Row
 from trodden.storage.folder import Folder
@@ -91,18 +91,20 @@ def dry_run(request: Request, store: Store, settings: Settings, progress: Progre
                 counts[f"{row['old']} to {row['new']}"] += 1
                 withdrawn |= {row["key"]} if row["old"] == "pass" else set()
                 flipped += [row] if len(flipped) < LISTED_FLIPS else []
+    resting = _resting_on(withdrawn, store)
     return result | {
         "flips": counts.total(),
         "directions": dict(counts),
         "flipped": flipped,
-        "workflows": _resting_on(withdrawn, store),
+        "workflows": [each for each in resting if each["level"] != "guide"],
+        "guides": [each for each in resting if each["level"] == "guide"],
         "notes": list(dict.fromkeys([*result["notes"], *work.report.notes])),
         "errors": work.report.distinct_errors(),
     }
 
 
 def _resting_on(keys: set[str], store: Store) -> list[dict[str, Any]]:
-    served = [entry for entry in store.entries(store.snapshot().number) if is_served(entry)]
+    served = [entry for entry in store.entries(store.snapshot().number) if at_least(entry.level, "guide")]
     resting = {}
     for entry in served:
         evidence = {*entry.sources, *entry.held_out}

@@ -38,13 +38,14 @@ def describe(
     store: Store, before: Snapshot | None, now: Snapshot | None, catalogue: Catalogue, report: Report
 ) -> Summary:
     """What the summary of every snapshot has, a rollback's too."""
-    rows, earlier = _rows(store, now, report), {}
+    rows = earlier_rows = _rows(store, now, report)
     served = {row["name"]: row for row in rows if at_least(row["level"], "hint")}
-    if before and now and before.served == now.served:
-        earlier = served
-    elif before:
+    if not (before and now and before.served == now.served):
+        earlier_rows = []
         with suppress(Damaged):
-            earlier = {row["name"]: row for row in _rows(store, before) if at_least(row["level"], "hint")}
+            earlier_rows = _rows(store, before)
+    earlier = {row["name"]: row for row in earlier_rows if at_least(row["level"], "hint")}
+    guides = {name for row in rows if row["level"] == "guide" for name in (row["name"], *row["aliases"])}
     resolving = {*served, *(alias for row in served.values() for alias in row["aliases"])}
     by_behaviour = {row["behaviour"]: {"name": row["name"], "app": row["app"]} for row in rows}
 
@@ -94,6 +95,7 @@ def describe(
             "added": sorted(served.keys() - earlier.keys()),
             "changed": sorted(name for name, row in served.items() if acts(earlier.get(name, row)) != acts(row)),
             "revoked": sorted(earlier.keys() - resolving),
+            "revoked_guides": sorted({row["name"] for row in earlier_rows if row["level"] == "guide"} - guides),
             "held_back": sorted(held),
         },
         "dedup": dict(sum((Counter(receipt.verdicts) for receipt in merged), Counter[str]())),

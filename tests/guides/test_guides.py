@@ -284,3 +284,40 @@ def test_a_workflow_that_only_looks_up_does_not_displace_the_guide_that_writes(e
     look_up = made.simple("list-vans", "Find a van for job {job} that {driver} will drive", app="depot", steps=(step,))
     prompt = Memory([made.entry(look_up), *entries]).prompt(request)
     assert prompt.workflows == ("list-vans",) and "Call assign_van" in prompt
+
+
+def reporting(number):
+    van, fault = ("Comet", "Dasher", "Vixen", "Cupid", "Donner")[number % 5], FAULTS[number % 4]
+    calls = [("find_van", {"name": van}, {"van_id": f"V-{100 + number % 5}"})]
+    calls += [("open_ticket", {"trade": "any", "summary": f"Look at it, {number}"}, "Ticket opened.")]
+    calls += [("send_note", {"text": f"Opened {number}"}, "Note sent.")] * (number % 3 == 0 or number % 4 == 0)
+    return depot.recording(f"r{number}", f"Report a fault on {van}: {fault}", calls, task_id=number)
+
+
+FAULTS = ["the wipers are dead", "there is a smell of diesel", "water in the footwell", "the clutch sticks"]
+
+
+def test_a_clause_that_differs_each_time_may_be_new_and_an_optional_write_makes_no_second_guide(tmp_path):
+    memory = depot.learned(tmp_path, map(reporting, range(60)))
+    assert "open_ticket" in memory.prompt("Report a fault on Rudolf: a cracked rear window lets rain through")
+    routes = [
+        draft.explanations[0].workflow for draft in depot.drafts_of(depot.read(tmp_path, map(reporting, range(60))))
+    ]
+    [guide] = [each for each in routes if each.guide.key]
+    assert not re.search("comet|dasher|vixen", guide.model_dump_json(), re.IGNORECASE)
+
+
+def test_a_backfill_names_the_guides_that_it_revokes(cli, tmp_path):
+    store = tmp_path / ".trodden"
+    drive(store, write(tmp_path / "log.jsonl", some("restock", reward=0.5)), using=settings(0.5))
+    names = sorted(entry.workflow.name for entry in Store.open(store).entries() if entry.level == "guide")
+    assert names and sorted(each["name"] for each in cli("backfill", "--dry-run", "--json").json["guides"]) == names
+    assert drive(store, kind="backfill")["workflows"]["revoked_guides"] == names
+    assert sorted(cli("diff", 1, 2, "--json").json["guides"]["revoked"]) == names
+
+
+def test_a_write_that_is_offered_for_another_request_comes_with_a_caution(tmp_path):
+    drive(tmp_path / "store", write(tmp_path / "log.jsonl", some("restock")))
+    memory = Memory.open(tmp_path / "store")
+    prompts = [memory.prompt(f"{start} item K-123456 now.") for start in ("Reorder", "Do not reorder")]
+    assert all(each.workflows for each in prompts) and ["Take care" in each for each in prompts] == [False, True]

@@ -47,4 +47,13 @@ def main(args: argparse.Namespace) -> None:
                     procedure(entry, registry).splitlines() for entry, registry in zip((was, now), shelves, strict=True)
                 ]
                 lines += [f"    {line}" for line in difflib.ndiff(texts[0], texts[1]) if line[0] in "+-"]
+    guides = [{name for name, entry in side.items() if entry.level == "guide"} for side in (old, new)]
+    gone = [entry.workflow.name for entry in memories[0] if entry.workflow.name in guides[0] - guides[1]]
+    come = [
+        e.workflow.name
+        for e in memories[1]
+        if e.level == "guide" and guides[0].isdisjoint((e.workflow.name, *e.aliases))
+    ]
+    found["guides"] = {"added": come, "revoked": gone}
+    lines += [*(f"+ {name}" for name in come), *(f"- {name}" for name in gone)]
     emit(args, found, "\n".join(lines) or "They serve the same workflows.")

@@ -3,6 +3,7 @@
 import argparse
 
 from trodden.cli.frame import columns, emit, store_of
+from trodden.text.words import counted
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def main(args: argparse.Namespace) -> None:
 
         workflows, read = snapshot.summary.get("workflows", {}), snapshot.summary.get("trajectories", {}).get("read", 0)
         said = [f"{len(workflows[key])} {key}" for key in ("added", "changed", "revoked") if workflows.get(key)]
+        said += [f"{counted(len(gone), 'guide')} revoked"] if (gone := workflows.get("revoked_guides")) else []
         said += [f"holds {snapshot.pinned}"] * bool(snapshot.pinned) + ["expired"] * expired + ["(served)"] * served
         when = f"{snapshot.time:%Y-%m-%d %H:%M}"
         table.append((snapshot.number, when, snapshot.kind, f"{read:,}", workflows.get("served", ""), ", ".join(said)))

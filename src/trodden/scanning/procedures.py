@@ -58,7 +58,16 @@ def procedures_of(runs: Iterable[Run]) -> list[Procedure]:
     for effect in [effect for effect, own in merged.items() if effect.writes and not any(run.writes for run in own)]:
         if others := [other for other in merged if other.writes == effect.writes and other != effect]:
             merged[max(others, key=lambda other: (len(merged[other]), other))] += merged.pop(effect)  # they gave up
+    for effect in sorted(merged, key=lambda effect: (-len(effect.writes), effect)):
+        if host := next((other for other in sorted(merged) if _is_optional(effect, other, merged[other])), None):
+            merged[host] += merged.pop(effect)
     return sorted((Procedure(*each) for each in merged.items()), key=lambda each: (-len(each.runs), each.effect))
+
+
+def _is_optional(more: Effect, fewer: Effect, runs: Sequence[Run]) -> bool:
+    """Whether the further writes of the one are those that the other's runs often make too."""
+    is_wider = more.reads == fewer.reads and set(more.writes) > set(fewer.writes) > set()
+    return is_wider and sum(run.writes >= set(more.writes) for run in runs) >= OFTEN * len(runs)
 
 
 def route_of(runs: Sequence[Run], writes: Collection[str] = ()) -> list[str]:

@@ -29,7 +29,7 @@ LONGEST_ERROR = 200  # characters
 LONGEST_LABEL = 40  # characters; a longer text is content
 
 STATUS = re.compile(r"(?:^|(?i:error|http|status|code)\W{1,3})[45]\d\d\b")  # of HTTP, and so nobody's number
-_CODE = re.compile(r"[\w.:/@+-]*[\d@][\w.:/@+-]*\w|\d")
+_CODE = re.compile(r"[\w.:/@+-]*[\d@][\w.:/@+-]*\w|\w*\d")
 _VERBS = {"click": "click", "type": "type into", "select": "choose in", "hover": "hover over"}
 _NOUNS = {"textbox": "field", "combobox": "list", "listitem": "list item", "radio": "radio button", "": "element"}
 
@@ -135,7 +135,7 @@ def error_of(action: Action) -> str:
     for start, end, _ in sorted(() if is_a_list else places(text.lower(), given), reverse=True):
         text = text[:start] + "…" + text[end:]
     statuses = {found.end() for found in STATUS.finditer(text)}
-    return _CODE.sub(lambda code: code[0] if code.end() in statuses else "…", text)
+    return re.sub(r"…(?:, …)+", "…", _CODE.sub(lambda code: code[0] if code.end() in statuses else "…", text))
 
 
 def _without_pages(recording: Trajectory) -> Trajectory:

@@ -96,7 +96,11 @@ def _repeated(app: str, procedure: Procedure, total: int) -> Repeated:
         share=round(len(runs) / total, 4),
         calls=[tools[name] or name for name in route],
         route=route,
-        writes=[name for name in route if name in procedure.effect.writes and tools[name]],
+        writes=[
+            name
+            for name in route
+            if tools[name] and (name in procedure.effect.writes or any(name in run.writes for run in runs))
+        ],
         example=_example(runs, route, procedure.effect.writes)[:LONGEST_EXAMPLE],
         judged=sum(run.recording.reward is not None for run in runs),
         succeeded=sum(run.recording.reward is not None and not run.failed for run in runs),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from trodden.core.guide import Claim
 from trodden.core.workflow import Ask, Open, UseTool, Workflow
+from trodden.matching import Binding, choose
 from trodden.matching.ranking import NEAR
 from trodden.serving import guides
 from trodden.serving.outline import Library, Line, sentence
@@ -46,6 +47,9 @@ def prompt_for(
         is_runner_up = bool(draft.workflows) and not (match.next_step or is_the_task)
         if not (is_runner_up and isinstance(request, str) and found[0].score > CERTAIN):
             draft.add_workflow(match, needed=not is_runner_up)
+    if isinstance(request, str) and (writer := next((m for m in found[:1] if m.workflow.writes), None)):
+        if draft.workflows and not isinstance(choose(request, [writer.workflow]), Binding):
+            draft.add_caution(writer.name)
     if with_guides and count and registry.guides.rows:
         _advise(draft, Situation.of(request), app or next(iter(draft.apps), None), count)
     return draft.prompt()
@@ -132,6 +136,13 @@ class _Draft:
                 self.apps[match.app] = None
                 self.actions.update(["", *(step.tool for part in every for step in part.parts(UseTool))])
                 return
+
+    def add_caution(self, name: str) -> None:
+        """Advice is offered on a fit of words, which the opposite request has too."""
+        said = f"Take care: the request differs from those that {name} was recorded for."
+        self._add(
+            [f"{said} If it negates that, undoes it or adds a condition, do not follow those steps."], needed=True
+        )
 
     def add_guide(self, workflow: Workflow, needed: bool) -> None:
         assert workflow.guide

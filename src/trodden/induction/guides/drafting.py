@@ -1,5 +1,6 @@
 """From one app's recordings to drafts of its guides: one for each procedure, and one for its tools."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -34,6 +35,8 @@ MOST_WORDINGS = 60
 LONGEST_WORDING = 400  # characters
 LONGEST_NAME = 8  # words
 ORIGIN = "guides"
+
+_CLAUSE = re.compile(r"(?<=[:,;] )[^:,;.?!]+")
 
 
 def induce(
@@ -199,6 +202,7 @@ class _Writer:
             literal = literal_text(text)
             if len(words(literal)) >= len(pieces(text)) and max(terms(literal).values(), default=0) > 0.5:
                 found[" ".join(words(literal))] += [text] * (len(text) <= LONGEST_WORDING)
+        found = _with_free_text(found)
         ranked = sorted((-len(texts), min(texts)) for texts in found.values() if texts)
         return tuple(text for _, text in ranked[:MOST_WORDINGS])
 
@@ -208,6 +212,24 @@ class _Writer:
         counts = Counter(word for text in requests for word in set(words(text[:LONGEST_WORDING])) if word.isalpha())
         common = {word for word, count in counts.items() if count >= FEWEST_SUBJECTS and not self.public.hides(word)}
         return tuple(sorted(common | {word for name in steps for word in words(name)}))
+
+
+def _with_free_text(wordings: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Where several wordings differ only in one clause after the first, that clause is the user's own to fill."""
+    frames: dict[str, list[str]] = defaultdict(list)
+    for key, texts in sorted(wordings.items()):
+        for clause in _CLAUSE.finditer(text := min(texts, default="")):
+            if (
+                "{" not in clause[0]
+                and "{details}" not in text
+                and len(words(literal_text(text[: clause.start()]))) > 1
+            ):
+                frames[f"{text[: clause.start()]}{{details}}{text[clause.end() :]}"].append(key)
+    merged = dict(wordings)
+    for frame, keys in frames.items():
+        if len(keys) >= FEWEST_SUBJECTS:
+            merged[frame] = [frame for key in keys for _ in merged.pop(key, ())]
+    return merged
 
 
 def _request(run: Findings, actions: Sequence[str]) -> str:

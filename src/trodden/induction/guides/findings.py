@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 from trodden.core.guide import Claim, Kind, Tally
@@ -47,9 +48,10 @@ class Findings:
 
     @cached_property
     def subject(self) -> str:
-        """Whom or what it is about: the first code that an action was given."""
+        """Whom or what it is about: the first code that an action was given, or else that one showed."""
         given = (value for action in self.run.actions for _, value in action.arguments)
-        return next(filter(is_identifier, given), self.task)
+        shown = (value for action in self.run.actions for _, value in action.shown)
+        return next(filter(is_identifier, chain(given, shown)), self.task)
 
     @cached_property
     def details(self) -> dict[Key, set[str]]:

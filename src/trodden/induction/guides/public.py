@@ -30,14 +30,17 @@ class Public:
         for run in {(run.task, run.subject, *run.run.said): run for run in runs}.values():
             for word in {word for text in run.run.said for word in _WORD.findall(text[:LONGEST_INSTRUCTION].lower())}:
                 self._speakers[word].append(run)
+        said = {text[:LONGEST_INSTRUCTION] for run in runs for text in run.run.said}
+        self._spellings = {word for text in said for word in _WORD.findall(text)}
         shown = {pair for run in runs for action in run.run.actions for pair in action.shown}
         self._names = {word for key, value in shown for word in _name_in(value, key)} - COMMON_WORDS
         self.hides = cache(self._hides)
 
     def _hides(self, word: str) -> bool:
-        """Whether a word of a request may be one subject's."""
+        """Whether a word of a request may be one subject's. One that nobody wrote in lower case is no plain term."""
         parts = [part for part in _WORD.findall(word.lower()) if part not in COMMON_WORDS]
-        return any(part in self._names or is_private(part, subjects(self._speakers[part])) for part in parts)
+        spelled = {part: part if part in self._spellings else part.title() for part in parts}
+        return any(part in self._names or is_private(spelled[part], subjects(self._speakers[part])) for part in parts)
 
     def value(self, text: str, argument: str, runs: Collection[Findings]) -> bool:
         is_short = len(text) <= LONGEST_VALUE
