@@ -6,11 +6,14 @@ from collections import Counter
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trodden import evaluators, readers
 from trodden.core.batches import Source
-from trodden.core.catalogue import Catalogue
+from trodden.core.catalogue import Catalogue, Decision
 from trodden.core.errors import TroddenError, UsageError
+from trodden.core.receipts import Transferred
 from trodden.core.settings import DEFAULT_FILE, Settings
 from trodden.flows import losses, snapshots
 from trodden.flows.graph import Graph, Progress, Runner
@@ -25,11 +28,33 @@ from trodden.tasks.transfer import call_for_retests
 from trodden.tasks.work import Judge, Report, Request, Work
 from trodden.text.words import first_few
 
+if TYPE_CHECKING:
+    from trodden.editing.files import Written
+
 MOST_WORKERS = 8  # unless the settings ask for more
 
 
 def today() -> date:
     return datetime.now(UTC).date()
+
+
+def _untested(work: Work) -> list[str]:
+    """A written workflow that is not served is told of every night."""
+    notes = []
+    for file in work.written:
+        app, tested = file.workflows[0].app, work.catalogue.get(Transferred, file.workflows[0].app)
+        if not tested:
+            notes.append(f'{file.file} was not tested: the store has no recordings of the app "{app}". Add some.')
+        elif reason := tested.unserved.get(file.file):
+            notes.append(f"{file.file} is not served. {reason}")
+    return notes
+
+
+def _replaces(new: Decision, old: Decision, undo: bool) -> bool:
+    """Trials add up, beside a workflow's one block or approval."""
+    if "try" in (new.kind, old.kind):
+        return undo and (new.kind, new.behaviour) == (old.kind, old.behaviour)
+    return new.name == old.name or new.behaviour == old.behaviour
 
 
 class Driver:
@@ -54,7 +79,7 @@ class Driver:
         work = self.start(head := self.store.log.newest())
         if self.request.forget or any(next(work.missing(task.plan), None) for task in in_order(self.request)):
             return None
-        work.report.notes += self.notes
+        work.report.notes += self.notes + _untested(work)
         return summarise(self.store, head, head, work)
 
     def drive(self, runner: Runner) -> Summary:
@@ -78,7 +103,7 @@ class Driver:
             self._lost |= lost
             return self._attempt(runner)
         work.report, work.listed = self.report, self.listed
-        work.report.notes += self.notes
+        work.report.notes += self.notes + _untested(work)
         work.catalogue.prune()
         if self.request.stage:
             losses.drop_damaged_history(self.store, work)
@@ -93,14 +118,14 @@ class Driver:
             earlier = range(max(head.oldest, head.number - 2), head.number)
             work.memories = [head.memory, *(self.store.log.read(number).memory for number in reversed(earlier))]
         if decision := request.decision:
-            others = [d for d in catalogue.decisions if d.name != decision.name and d.behaviour != decision.behaviour]
+            others = [each for each in catalogue.decisions if not _replaces(decision, each, request.undo)]
             catalogue.decisions = others if request.undo else [*others, decision]
             return work
         if request.forget:
             catalogue.forgotten.marks |= request.forget.marks
             for name, values in request.forget.values.items():
                 catalogue.forgotten.values.setdefault(name, set()).update(values)
-        work.judges, work.environment = self._judges, self._environment
+        work.judges, work.environment, work.written = self._judges, self._environment, self._written
         self._keep_privacy(catalogue, refuses and (request.reads_files or bool(self.listed)))
         self._excuse_touches(catalogue)
         work.report.errors += self._service_days[1]
@@ -138,6 +163,14 @@ class Driver:
         from trodden.transfer import environment_version
 
         return environment_version(self.settings)
+
+    @cached_property
+    def _written(self) -> "list[Written]":
+        if not self.settings.workflows:
+            return []
+        from trodden.editing.files import read_folder
+
+        return read_folder(Path(self.settings.locate(self.settings.workflows)))
 
     def _check_request(self, head: Snapshot | None, catalogue: Catalogue) -> None:
         request = self.request

@@ -1,4 +1,4 @@
-"""What people do to a store between nights: roll back, block, approve, forget, and collect garbage."""
+"""What people do to a store between nights: roll back, block, approve, try, forget, and collect garbage."""
 
 import difflib
 from collections.abc import Callable, Collection, Mapping
@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import msgspec
 
-from trodden.core.catalogue import Decision, Forgotten
+from trodden.core.catalogue import Decision, Forgotten, Result
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.evidence import Entry
 from trodden.core.fields import mark_of
 from trodden.core.settings import Settings
+from trodden.core.workflow import Workflow
 from trodden.flows import snapshots
 from trodden.flows.driver import Driver
 from trodden.flows.graph import InProcess
@@ -40,7 +41,7 @@ def decide(store: Store, kind: Literal["block", "approve"], name: str, reason: s
     head = store.snapshot()
     entry = named([*(store.entries() if head.pinned and kind == "block" else ()), *store.entries(head.number)], name)
     workflow, known = entry.workflow, {entry.workflow.name, *entry.aliases}
-    decisions = store.read_catalogue(head).decisions
+    decisions = [each for each in store.read_catalogue(head).decisions if each.kind != "try"]
     earlier = next(
         (d for d in decisions if d.name in known or d.behaviour in (workflow.behaviour, *entry.merged)), None
     )
@@ -53,10 +54,20 @@ def decide(store: Store, kind: Literal["block", "approve"], name: str, reason: s
             f"Run `trodden block {workflow.name} --undo` first." if earlier else "Only a candidate can be approved."
         )
         raise UsageError(f"{workflow.name} is revoked: {entry.reason}. {remedy}")
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    decision = earlier if undo else Decision(kind, workflow.name, workflow.behaviour, reason, now)
+    decision = earlier if undo else Decision(kind, workflow.name, workflow.behaviour, reason, _now())
     with leases.writing(store.blobs):
         return Driver(store, Settings(), Request(kind, decision=decision, undo=undo)).drive(InProcess())
+
+
+def add_trial(store: Store, workflow: Workflow, result: Result | None, values: str = "") -> Summary:
+    """With no result, it takes the workflow's trials back."""
+    trial = Decision("try", workflow.name, workflow.behaviour, "", _now(), result or "stopped", values)
+    with leases.writing(store.blobs):
+        return Driver(store, Settings(), Request("try", decision=trial, undo=result is None)).drive(InProcess())
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()
 
 
 def named(entries: list[Entry], name: str) -> Entry:

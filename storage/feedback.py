@@ -4,15 +4,15 @@ import re
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
+from trodden.core.catalogue import Result
 from trodden.core.errors import UsageError
 from trodden.core.hashing import digest
 from trodden.storage.blobs import Blobs, Missing
 
-Result = Literal["right", "stopped", "wrong"]
 OUTCOME = re.compile(r"outcomes/(\w+)/(\d{8}T\d{6}Z)-(right|stopped|wrong)-\w+\.json")
 TIME = "%Y%m%dT%H%M%SZ"
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from trodden.core.catalogue import Catalogue
+from trodden.core.catalogue import Catalogue, Result
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.evidence import Draft, Entry
 from trodden.core.receipts import AnyReceipt, Receipt
@@ -82,7 +82,7 @@ class Store:
 
         return View(self, self.snapshot(snapshot))
 
-    def add_outcome(self, behaviour: str, status: feedback.Result) -> None:
+    def add_outcome(self, behaviour: str, status: Result) -> None:
         feedback.add_outcome(self.blobs, behaviour, status)
 
     def outcomes(self) -> list[feedback.Reported]:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from trodden.core.batches import Part
 from trodden.core.catalogue import Tested
-from trodden.core.evidence import Entry, TestResult
+from trodden.core.evidence import WRITTEN, Entry, TestResult
 from trodden.core.hashing import digest
 from trodden.core.receipts import Agreement, Claim, Compared, Induced, Ledger, Merged, Sampled, Transferred
 from trodden.core.trajectory import Trajectory
@@ -20,6 +21,9 @@ from trodden.storage import ledgers, recordings
 from trodden.storage.artifacts import Row, checksum_of
 from trodden.storage.blobs import Damaged
 from trodden.tasks.work import Context, Unit, Units, Work, prompts_version
+
+if TYPE_CHECKING:
+    from trodden.editing.files import Written
 
 COMPARED = 100  # recordings on each side of a comparison, at most
 FEWEST = 5  # that a workflow applies to, for their agreement to mean anything
@@ -68,17 +72,17 @@ def _tests(work: Work, app: str, merged: Merged, tested: Tested) -> Units:
     if not (sampled and induced):
         return
     period, again = f"{tested.on}/{tested.retests}", work.reruns("transfer", app)
-    why = "its drafts, the environment, or the tests' code or settings have changed"
+    why = "its drafts, its written workflows, the environment, or the tests' code or settings have changed"
     if before := catalogue.get(Transferred, app):
         why = (
             "the environment was down" if before.provisional else why if before.period == period else "a retest is due"
         )
     rules = settings.transfer.model_dump(exclude={"retest_days", "timeout"}), settings.induction, settings.matching
     prompts = model and (prompts_version(), model.for_transfer)
-    fingerprint = digest(
-        "transfer", app, _code(), work.environment, rules, prompts, period, merged.digest, induced.evidence
-    )
-    compute = partial(examine, app, merged, induced.files["samples"], "" if again else tested.trials, period)
+    written = [file for file in work.written if file.workflows[0].app == app]
+    inputs = merged.digest, induced.evidence, *(file.digest for file in written)
+    fingerprint = digest("transfer", app, _code(), work.environment, rules, prompts, period, *inputs)
+    compute = partial(examine, app, merged, written, induced.files["samples"], "" if again else tested.trials, period)
     asks, size = bool(model and settings.transfer.environment), (sampled.recordings, sampled.actions)
     yield (unit := Unit(Transferred, (app,), fingerprint, compute, why, app, again=again, model=asks, size=size))
     if unit.result:
@@ -99,7 +103,9 @@ def _comparison(
         yield Unit(Compared, (app, what), fingerprint, partial(compare, tested, files, chosen), app=app)
 
 
-def examine(app: str, merged: Merged, samples: str, trials: str, period: str, context: Context) -> Transferred:
+def examine(
+    app: str, merged: Merged, written: "list[Written]", samples: str, trials: str, period: str, context: Context
+) -> Transferred:
     from trodden import transfer
     from trodden.induction import guides, shape_of
 
@@ -108,12 +114,19 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
         context.store.read_drafts(merged.files["merged"]),
         _known(trials, context),
     )
-    judged = list(_sample(samples, context)) if drafts else []
+    judged = list(_sample(samples, context)) if drafts or written else []
     sample = {recording.ids.key: recording for _, recording in judged}
     failed = [recording.ids.key for status, recording in judged if status == "fail"]
     stamp = f"{period} {digest(_code())}"  # live trials of an earlier runtime or matcher are made again
     verified = {recording.ids.key: recording for status, recording in judged if status != "unknown"}
-    examined = transfer.examine(app, [d for d in drafts if not d.is_guide], verified, settings, known, stamp, failed)
+    programs = [draft for draft in drafts if not draft.is_guide]
+    if written:
+        from trodden.editing.drafting import with_written
+        from trodden.induction.models.app import App
+
+        good, bad = ([recording for status, recording in judged if status == side] for side in ("pass", "fail"))
+        programs = with_written(programs, written, App(app, good, bad, settings.induction))
+    examined = transfer.examine(app, programs, verified, settings, known, stamp, failed)
     if settings.model and settings.transfer.environment:
         from trodden.agent.gate import examine_with_agent
 
@@ -130,6 +143,7 @@ def examine(app: str, merged: Merged, samples: str, trials: str, period: str, co
         workflows={entry.workflow.behaviour: _claim(entry, shapes) for entry in entries},
         served=[entry.workflow.behaviour for entry in entries if is_served(entry)],
         held_out=examined.held_out,
+        unserved={e.origin.removeprefix(WRITTEN): e.reason for e in entries if e.is_written and not is_served(e)},
         period=period,
         outage=down[0].detail if down else "",
         files={"tested": tested, "trials": context.write("trials", rows), "samples": samples},

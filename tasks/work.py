@@ -33,6 +33,7 @@ from trodden.storage.blobs import Damaged, StoreError
 from trodden.text.words import counted, first_few
 
 if TYPE_CHECKING:
+    from trodden.editing.files import Written
     from trodden.evaluators import Evaluator
     from trodden.llm import Model
 
@@ -46,7 +47,7 @@ Plan = Callable[["Work"], Units]
 class Request(msgspec.Struct, frozen=True):
     """Nightly runs, reruns and backfills are one operation with different selections."""
 
-    kind: Literal["run", "rerun", "backfill", "forget", "block", "approve"] = "run"
+    kind: Literal["run", "rerun", "backfill", "forget", "block", "approve", "try"] = "run"
     paths: tuple[str, ...] = ()
     stage: Stage | None = None  # to compute again
     app: str | None = None
@@ -154,6 +155,7 @@ class Work(msgspec.Struct):
     today: date
     judges: tuple[Judge, ...] = ()
     environment: str = ""  # its version
+    written: Sequence[Written] = ()  # the workflows that people wrote
     memories: Sequence[str] = ()  # files of the latest snapshots' workflows, the latest first
     listed: Sequence[Source] = ()
     assigned: Sequence[Unit[Any]] = ()  # units that were planned for this task

@@ -45,6 +45,8 @@ COMMANDS = (
     "rollback",
     "block",
     "approve",
+    "edit",
+    "try",
     "check",
     "sql",
     "gc",

@@ -9,26 +9,23 @@ With --learn, each attempt is judged, and what succeeded is in the memory for th
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from trodden.cli.frame import CONTROLS, emit, settings_of, store_of
+from trodden.cli import worlds
+from trodden.cli.frame import emit, settings_of, store_of
 from trodden.core.errors import UsageError
 
 if TYPE_CHECKING:
     from trodden.agent import Attempt
     from trodden.core.settings import Settings
-    from trodden.runtime import Action, World
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("instructions", nargs="+", metavar="INSTRUCTION", help="several are done one by one; - reads lines of stdin")
-    add("--tools", metavar="MODULE:FUNCTION", help="a function beside the settings that returns the tools")
-    add("--url", help="work in a browser, starting each task at this address")
+    worlds.add_options(parser)
     add("--app", help="whose memory to use and add to (default: any; with --learn, the site's or the module's name)")
     add("--memory", choices=("none", "text", "actions", "both"), default="both", help="how the agent gets it")
     add("--min-level", choices=("callable", "hint"), default="callable", help="of the workflows that it may run")
@@ -50,14 +47,14 @@ def main(args: argparse.Namespace) -> int:
     _check(args, settings)
     assert settings.model
     piped = args.instructions == ["-"]
-    ask = _ask if sys.stdin.isatty() and not piped else None
+    ask = worlds.ask if sys.stdin.isatty() and not piped else None
     app = args.app or (
         (urlsplit(args.url).hostname if args.url else args.tools.partition(":")[0]) if args.learn else None
     )
     policy = _policy(args.policy) if args.policy else recorded_policy(store, app)
-    agent = Agent(Model(settings.model), settings, _confirm if args.confirm else None, ask, policy=policy)
+    agent = Agent(Model(settings.model), settings, worlds.confirm if args.confirm else None, ask, policy=policy)
     reports = []
-    with _worlds(args, settings) as fresh_world:
+    with worlds.opened(args, settings) as fresh_world:
         for instruction in filter(None, map(str.strip, sys.stdin if piped else args.instructions)):
             memory = Memory.open(store) if store.log.newest() else Memory()
             advice = from_memory(memory, instruction, app, args.memory, args.min_level, not args.agent_first)
@@ -80,63 +77,13 @@ def main(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace, settings: "Settings") -> None:
     if settings.model is None:
         raise UsageError("An agent needs a model. Add [model] to the settings, with its name and base_url.")
-    if not (args.tools or args.url):
-        raise UsageError("The agent has nothing to work with. Give --tools MODULE:FUNCTION, --url URL, or both.")
+    worlds.check_options(args)
     if not all(map(str.strip, args.instructions)):
         raise UsageError("An instruction is empty. Say what the agent is to do.")
-    if args.url and "://" not in args.url:
-        raise UsageError(f'"{args.url}" is not a whole address. Begin it with https:// or http://.')
     if args.confirm and args.instructions == ["-"]:
         raise UsageError("--confirm reads its answers from stdin. Give the instructions as arguments.")
     if args.learn and all(evaluator.kind in ("reward", "grounding") for evaluator in settings.evaluators):
         raise UsageError('No evaluator can pass a live attempt. Add one, such as [[evaluators]] with kind = "model".')
-
-
-@contextmanager
-def _worlds(args: argparse.Namespace, settings: "Settings") -> Iterator[Callable[[], "World"]]:
-    from trodden.runtime import Browser, Tools
-
-    tools = _tools(args.tools, settings) if args.tools else {}
-    if not args.url:
-        yield lambda: Tools(tools)
-        return
-    try:
-        from playwright.sync_api import Error, sync_playwright
-    except ImportError:
-        raise UsageError("--url needs Playwright. Install it with: pip install 'trodden[browser]'") from None
-    from trodden.runtime.chromium import launch
-
-    with ExitStack() as stack:
-        page = stack.enter_context(launch(stack.enter_context(sync_playwright()))).new_page()
-
-        def at_the_start() -> "World":
-            try:
-                page.goto(args.url)
-            except Error as error:
-                raise UsageError(f"{args.url} did not open ({error.message.splitlines()[0]}). Check it.") from None
-            return Browser(page, tools=tools)
-
-        yield at_the_start
-
-
-def _tools(reference: str, settings: "Settings") -> dict[str, Callable[..., Any]]:
-    from trodden.evaluators.plugins import load_function
-    from trodden.runtime import Tools
-
-    if not all(reference.partition(":")):
-        raise UsageError(f'--tools is "{reference}". Give a module and a function in it, as in mytools:functions.')
-    function, _ = load_function(reference, settings.folder)
-    try:
-        tools = function()
-    except Exception as error:
-        remedy = "Name a function that takes no arguments and returns the tools."
-        raise UsageError(f"{reference} raised {type(error).__name__}: {error}. {remedy}") from error
-    try:
-        return Tools(tools).functions
-    except (TypeError, UsageError):
-        raise UsageError(
-            f"{reference} did not return tools. Have it return a dictionary of functions by name."
-        ) from None
 
 
 def _policy(path: str) -> str:
@@ -144,15 +91,6 @@ def _policy(path: str) -> str:
         return Path(path).read_text(encoding="utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise UsageError(f"Cannot read the policy {path} ({error}). Name a text file in UTF-8.") from None
-
-
-def _ask(question: str) -> str:
-    print(question.translate(CONTROLS), end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
-
-
-def _confirm(action: "Action") -> bool:
-    return _ask(f"{action.kind} {action.name} {action.arguments or action.value or ''}? [y/N]").lower() in ("y", "yes")
 
 
 def _report(instruction: str, attempt: "Attempt") -> dict[str, Any]:

@@ -12,6 +12,7 @@ from contextlib import redirect_stdout
 from importlib.util import find_spec
 
 from trodden.cli.frame import location_of, settings_of
+from trodden.cli.worlds import add_browser_options
 from trodden.core.errors import UsageError
 
 
@@ -19,6 +20,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--upstream", metavar="SERVER", help="the command line or address of the tools' own server")
     parser.add_argument("--browser", metavar="URL", help="run workflows in a browser, which starts at this address")
     parser.add_argument("--cdp", metavar="URL", help="use the running Chromium that has this debugging address")
+    add_browser_options(parser)
     parser.add_argument("--app", metavar="A", help="serve only that app's workflows")
     parser.add_argument(
         "--min-level",
@@ -31,6 +33,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     if not find_spec("mcp"):
         raise UsageError("The server needs the MCP SDK. Install it with: pip install 'trodden[mcp]'")
+    if args.login and (args.cdp or not args.browser):
+        raise UsageError("--login is for the browser that --browser URL starts. One under --cdp has its own logins.")
     import anyio
 
     from trodden.serving.mcp.server import serve
@@ -39,4 +43,6 @@ def main(args: argparse.Namespace) -> None:
     memory = Memory.open(location_of(args), config=settings_of(args))
     registry_of(memory).require(args.app)
     with redirect_stdout(args.stdout):
-        anyio.run(serve, memory, args.app, args.min_level, args.upstream, args.browser, args.cdp)
+        anyio.run(
+            serve, memory, args.app, args.min_level, args.upstream, args.browser, args.cdp, args.login, args.screenshots
+        )

@@ -73,6 +73,7 @@ def _workflow(entry: "Entry", entries: "list[Entry]", view: "View") -> tuple[dic
     value |= entry.model_dump(mode="json", include={"level", "reason", "support", "origin", "tests"})
 
     lines = [f"{workflow.name} ({workflow.app}) is {entry.level}: {entry.reason}", f"Support: {entry.support:,}"]
+    lines += [f"Origin: {entry.origin}"] * (entry.origin != "search")
     if dedup := view.dedup(workflow.app, {other.workflow.behaviour: other.workflow.name for other in entries}).get(
         behaviour
     ):

@@ -15,6 +15,7 @@ from trodden.core.receipts import AnyReceipt, Compared, Receipt, Totalled, Trans
 
 R = TypeVar("R", bound=Receipt)
 K = TypeVar("K", bound=Hashable)
+Result = Literal["right", "stopped", "wrong"]
 
 
 class Earned(msgspec.Struct, omit_defaults=True):
@@ -38,12 +39,14 @@ class Tested(msgspec.Struct, omit_defaults=True):
     failures: dict[str, int] = {}  # reported failures already answered by a retest, by behaviour
 
 
-class Decision(msgspec.Struct):
-    kind: Literal["block", "approve"]
+class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: Literal["block", "approve", "try"]
     name: str
     behaviour: str
     reason: str
     time: str
+    result: Result = "stopped"  # of a trial
+    values: str = ""  # a hash of those that it was tried with; none if it had nothing to do
 
 
 class Forgotten(msgspec.Struct, omit_defaults=True):

@@ -10,6 +10,7 @@ from trodden.core.workflow import Workflow
 Level = Literal["revoked", "candidate", "guide", "hint", "callable"]
 LEVELS: tuple[Level, ...] = ("revoked", "candidate", "guide", "hint", "callable")
 BY_A_MODEL = ("one-pass", "studying")  # origins
+WRITTEN = "written in "  # and a file's name: the origin of a person's workflow
 
 
 def at_least(level: Level, floor: Level) -> bool:
@@ -62,6 +63,10 @@ class Draft(Data):
     origin: str = "search"  # the inducer
 
     @property
+    def is_written(self) -> bool:
+        return self.origin.startswith(WRITTEN)
+
+    @property
     def is_guide(self) -> bool:
         return self.explanations[0].workflow.guide is not None
 
@@ -91,7 +96,11 @@ class Entry(Data):
     origin: str = "search"
 
     @property
+    def is_written(self) -> bool:
+        return self.origin.startswith(WRITTEN)
+
+    @property
     def is_rival(self) -> bool:
         """Whether its requests are its own, served or not. A lone candidate is often a clumsy run of another,
-        and a model's is a second try at one."""
-        return self.level != "candidate" or (self.support > 1 and self.origin not in BY_A_MODEL)
+        and a model's or a person's is a second try at one."""
+        return self.level != "candidate" or (self.support > 1 and self.origin not in BY_A_MODEL and not self.is_written)

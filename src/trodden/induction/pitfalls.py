@@ -1,7 +1,7 @@
 """What failed recordings of the same request teach."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from trodden.core import query as q
 from trodden.core import workflow as w
@@ -18,12 +18,12 @@ from trodden.text.words import folded, spelled
 MOST_PITFALLS = 3  # a prompt has no room for more
 
 
-def failures_of(workflow: w.Workflow, failures: Sequence[Demonstration]) -> list[Demonstration]:
-    worded = (
-        each for each in failures if any(fill(wording, each.request) is not None for wording in workflow.wordings)
-    )
-    chosen = ((failure, choose(failure.request, [workflow])) for failure in worded)
-    return [failure.given(found.arguments) for failure, found in chosen if isinstance(found, Binding) and found.exact]
+def worded_as(workflow: w.Workflow, demonstrations: Iterable[Demonstration]) -> Iterator[Demonstration]:
+    """Those that ask for it in one of its own wordings, with their values."""
+    for each in demonstrations:
+        if any(fill(wording, each.request) is not None for wording in workflow.wordings):
+            if isinstance(found := choose(each.request, [workflow]), Binding) and found.exact:
+                yield each.given(found.arguments)
 
 
 def repeats_failures(workflow: w.Workflow, failures: Sequence[Demonstration], writers: frozenset[str]) -> float:

@@ -8,6 +8,7 @@ from trodden.core.evidence import Entry, at_least
 from trodden.core.settings.pipeline import PublishSettings
 from trodden.publishing import naming
 from trodden.publishing.naming import Key, key_of
+from trodden.publishing.trials import after_trials
 
 WAITS = "it writes, so it waits for a person: `trodden approve {name}`"
 
@@ -43,7 +44,7 @@ def compose(
         memory[key] = (
             _revoked(entry, _said("blocked", block))
             if block
-            else _decided(entry, key, old.get(key), named, decisions, rules)
+            else after_trials(_decided(entry, key, old.get(key), named, decisions, rules), decisions)
         )
     for key, entry in old.items():
         if key not in continued and entry.level != "candidate" and key[0] not in scrubbed:

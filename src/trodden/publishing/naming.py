@@ -29,10 +29,17 @@ def name(fresh: dict[Key, Entry], old: dict[Key, Entry], ended: Collection[Key])
     An old entry that has `ended` passes its name to no successor, since what takes its place is not the same thing.
     """
     order = sorted(fresh, key=lambda key: (-LEVELS.index(fresh[key].level), -fresh[key].support, key))
-    forebears: dict[Key, list[Key]] = {key: [key] if key in old else [] for key in order}
+    chosen = {key for key in order if fresh[key].is_written and at_least(fresh[key].level, "hint")}  # name and all
+    order.sort(key=lambda key: key not in chosen)
+    holders = {(key[0], entry.workflow.name): key for key, entry in old.items()}
+    claims = {key: holders.get((key[0], fresh[key].workflow.name)) for key in chosen}
+    claimed = set(claims.values())
+    forebears: dict[Key, list[Key]] = {key: [key] if key in old and key not in claimed else [] for key in order}
+    for key, holder in claims.items():
+        forebears[key][:0] = [holder] if holder else []
     free: dict[str, dict[Key, Entry]] = {}
     for key, entry in old.items():
-        if key not in fresh:
+        if key not in fresh and key not in claimed:
             free.setdefault(key[0], {})[key] = entry
 
     for key in order:
@@ -75,7 +82,8 @@ def name(fresh: dict[Key, Entry], old: dict[Key, Entry], ended: Collection[Key])
         # Under a name by which one of today's parameters meant something else, a call would have two readings.
         own = {parameter.name for parameter in entry.workflow.parameters}
         clear = (known for known, call in calls.items() if own.isdisjoint((*call.renamed, *call.fixed)))
-        first = next(clear, None) or _unused(entry.workflow.name, key[0], taken)
+        is_free = key in chosen and entry.workflow.name not in taken
+        first = entry.workflow.name if is_free else next(clear, None) or _unused(entry.workflow.name, key[0], taken)
         taken[first] = key[0]
         named[key] = entry.but(
             workflow=entry.workflow.but(name=first),

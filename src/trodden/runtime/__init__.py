@@ -9,7 +9,7 @@ from trodden.runtime.outcome import Outcome, Question
 from trodden.runtime.tools import Tools
 from trodden.runtime.world import Action, Failed, World
 
-VERSION = 2  # raise it when a workflow would run differently: the transfer tests are then made again
+VERSION = 3  # raise it when a workflow would run differently: the transfer tests are then made again
 
 __all__ = [
     "Action",

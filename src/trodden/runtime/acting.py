@@ -26,6 +26,10 @@ HIDDEN = "[secret]"
 class NotYet(Unresolved):
     """A condition does not hold. On a page, that may still change."""
 
+    def __init__(self, message: str, condition: q.Condition) -> None:
+        super().__init__(message)
+        self.condition = condition
+
 
 class Hands:
     """Shared by a workflow and those that it calls."""
@@ -36,6 +40,7 @@ class Hands:
         self.actions: list[dict[str, Any]] = []
         self.secrets = secrets_in(instruction) if world.live else []  # recordings are masked already
         self.page: Index | None = None
+        self.page_before: Index | None = None  # the last action
         self._stale = True
         self._confirmed: Action | None = None
 
@@ -68,7 +73,7 @@ class Hands:
         entry = {"kind": action.kind, "name": action.name, "writes": action.writes}
         entry |= {"arguments": action.arguments} if action.kind == "call" else {"value": action.value}
         self.actions.append(self.hidden(entry))
-        self._stale, self._confirmed = True, None
+        self._stale, self._confirmed, self.page_before = True, None, self.page
         try:
             return (yield from self.world.perform(action))
         except NotReady:

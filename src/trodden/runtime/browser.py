@@ -1,12 +1,15 @@
 """The caller's own Playwright page as a world."""
 
+import logging
 import time
+import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from http import HTTPStatus
 from importlib import resources
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import msgspec
 
@@ -30,12 +33,21 @@ _decoder = msgspec.json.Decoder(Node)
 class Browser(World):
     """A sync or async Playwright page. A step waits up to `timeout` seconds for what it needs.
 
-    `tools` are for workflows that call a tool between their actions on the page.
+    `tools` are for workflows that call a tool between their actions on the page. A run that stops leaves a picture of
+    the page in the folder `screenshots`.
     """
 
-    def __init__(self, page: Any, timeout: float = 5, tools: Mapping[str, Callable[..., Any]] | None = None) -> None:
+    def __init__(
+        self,
+        page: Any,
+        timeout: float = 5,
+        tools: Mapping[str, Callable[..., Any]] | None = None,
+        screenshots: str | Path | None = None,
+    ) -> None:
         self.page, self.timeout, self.tools = page, timeout, Tools(tools or {})
+        self.screenshots = screenshots
         self._frames: list[Any] = []
+        self._statuses: dict[tuple[str, str], int] = {}  # by method and address, the site's answers to the last action
 
     def look(self) -> Flow[Node | None]:
         since = time.monotonic()
@@ -57,10 +69,12 @@ class Browser(World):
         if action.kind == "call":
             return (yield from self.tools.perform(action))
         page, loading, opened, unforeseen = self.page, set[Any](), list[Any](), list[str]()
+        self._statuses = {}
         listeners: dict[str, Callable[[Any], None]] = {
             "request": lambda request: loading.add(request) if request.resource_type in _AWAITED else None,
             "requestfinished": lambda request: loading.discard(request),
             "requestfailed": lambda request: loading.discard(request),
+            "response": self._note_status,
             "popup": lambda popup: opened.append(popup),
             "dialog": lambda dialog: drive_for(page, _answer(dialog, action, unforeseen)),
         }
@@ -83,9 +97,41 @@ class Browser(World):
                 page.remove_listener(event, listener)
         if unforeseen:
             raise Failed(f'The page asked "{unforeseen[0][:200]}", which no recording shows. The answer was no.')
+        if action.writes and self._refusal:  # a page may show success before its server has answered
+            raise Failed(f"The server refused what was sent on the step: {action.kind} {action.name}.")
         if opened:  # the work goes on in the tab that the action opened
             self.page = opened[-1]
         return None
+
+    def error_status(self) -> Flow[int]:
+        status = 0
+        with suppress(Exception):  # the page has closed
+            status = yield self.page.evaluate("performance.getEntriesByType('navigation')[0]?.responseStatus || 0")
+        statuses = (self._refusal, status, *(each for each in self._statuses.values() if each != HTTPStatus.NOT_FOUND))
+        return next((each for each in statuses if each >= HTTPStatus.BAD_REQUEST), 0)
+
+    def screenshot(self) -> Flow[Path | None]:
+        if self.screenshots is None or self.page.is_closed():
+            return None
+        path = Path(self.screenshots).expanduser() / f"stop-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}.png"
+        try:
+            yield self.page.screenshot(path=path)
+        except Exception as error:  # the stop's own reason matters more
+            logging.getLogger("trodden").warning("%s could not be saved: %s", path, _first_line(error))
+            return None
+        return path
+
+    def _note_status(self, response: Any) -> None:
+        """A request that is sent again, as after a token's renewal, counts by its last answer."""
+        request, site = response.request, urlsplit(self.page.url).hostname
+        if request.resource_type in _AWAITED and urlsplit(request.url).hostname == site:
+            self._statuses[request.method, request.url] = response.status
+
+    @property
+    def _refusal(self) -> int:
+        """Pages often report their use to an address that is not there, so a 404 is no refusal."""
+        sent = (status for (method, _), status in self._statuses.items() if method != "GET")
+        return next((each for each in sent if each >= HTTPStatus.BAD_REQUEST and each != HTTPStatus.NOT_FOUND), 0)
 
     def _settled(self) -> Flow[None]:
         with suppress(Exception):  # a navigation takes the document away, which is what this waits for

@@ -5,7 +5,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from trodden.core.errors import TroddenError
+import msgspec
+
+from trodden.core.errors import TroddenError, UsageError
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _LIGHT = "chromium-headless-shell"  # opens a page in under half the time
@@ -26,3 +28,23 @@ def launch(playwright: Any, headless: bool = True) -> Any:
             "No Chromium was found. Install one, run `playwright install chromium`, or set TRODDEN_CHROMIUM."
         )
     return playwright.chromium.launch(executable_path=path, headless=headless, args=[*_QUIET, "--disable-gpu"])
+
+
+class _Login(msgspec.Struct):
+    cookies: list[dict[str, Any]]
+    origins: list[dict[str, Any]] = []
+
+
+def saved_login(file: str | None) -> Any:
+    """Playwright's storage state. An error never quotes the file, which holds secrets."""
+    remedy = f"Save a login with: playwright open --save-storage={file} URL"
+    try:
+        return (
+            msgspec.to_builtins(msgspec.json.decode(Path(file).read_text("utf-8-sig"), type=_Login)) if file else None
+        )
+    except OSError as error:
+        raise UsageError(f"The login {file} cannot be read: {error.strerror}. {remedy}") from None
+    except (msgspec.DecodeError, UnicodeError):
+        raise UsageError(
+            f"{file} is not a saved login, which is JSON in UTF-8 with a list of cookies. {remedy}"
+        ) from None

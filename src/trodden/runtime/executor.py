@@ -16,6 +16,7 @@ from trodden.core.signs import Signs
 from trodden.runtime import paging
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
+from trodden.runtime.causes import cause_of
 from trodden.runtime.flow import Flow, Pause, Rest
 from trodden.runtime.narration import narrate
 from trodden.runtime.outcome import Outcome, Question
@@ -68,8 +69,9 @@ class _Run:
         except _Ended as ended:
             return self._outcome("done", ended.step.why, ending=ended.step.ending)
         except (Unresolved, Failed) as stop:
-            self.memory.errors.append(self.hands.hidden(str(stop)))
-            return self._outcome("stopped", str(stop))
+            reason = f"{(yield from self._cause(stop))} {stop}".lstrip()
+            self.memory.errors.append(self.hands.hidden(reason))
+            return self._outcome("stopped", reason, screenshot=(yield from self.hands.world.screenshot()))
         return self._outcome("done", self._why_nothing(), result=plain(result), ending="completed")
 
     def run(self, arguments: Mapping[str, Any], outermost: bool = False) -> Flow[Any]:
@@ -109,6 +111,16 @@ class _Run:
         if outermost and not workflow.writes and plain(result) is None:
             raise Unresolved(f"There is no answer: {phrase(workflow.returns, shown)} is empty.")
         return result
+
+    def _cause(self, stop: Exception) -> Flow[str]:
+        if not (self.hands.world.live and self.hands.page):
+            return ""
+        try:
+            self.scope.page = yield from self.hands.look()
+        except Failed:
+            return ""
+        status = yield from self.hands.world.error_status()
+        return cause_of(stop, self.workflow, self.scope, self.hands.page_before, status)
 
     def _why_nothing(self) -> str:
         is_a_job = self.workflow.writes or not (self.workflow.returns or self.scope.page)
@@ -198,7 +210,7 @@ class _Run:
         def check() -> None:
             if not self.scope.holds(condition):
                 changed = self.scope.change_of_form(condition.query) if isinstance(condition, q.Exists) else ""
-                raise NotYet(f"{complaint} {phrase(condition, self.scope.shown)}{changed}.")
+                raise NotYet(f"{complaint} {phrase(condition, self.scope.shown)}{changed}.", condition)
 
         return self._ask_page(check)
 
@@ -282,13 +294,15 @@ class _Run:
         if self.scope.holds(condition):
             return True
         if isinstance(otherwise, w.Act) and otherwise.target and not self.scope.matches(otherwise.target)[1]:
-            raise NotYet(f"There is nowhere further to look, and expected that {phrase(condition, self.scope.shown)}.")
+            raise NotYet(
+                f"There is nowhere further to look, and expected that {phrase(condition, self.scope.shown)}.", condition
+            )
         return False
 
     def _require_change(self, page: Any, goal: q.Condition) -> None:
         """Going on before a slow page has answered would skip one."""
         if self.scope.page and _content(self.scope.page) == _content(page):
-            raise NotYet(f"The page no longer changes, and expected that {phrase(goal, self.scope.shown)}.")
+            raise NotYet(f"The page no longer changes, and expected that {phrase(goal, self.scope.shown)}.", goal)
 
     def _call(self, step: w.Call) -> Flow[None]:
         if step.workflow not in self.library:

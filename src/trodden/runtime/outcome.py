@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from trodden.core.errors import UsageError
@@ -31,6 +32,7 @@ class Outcome:
     workflow: str | None = None
     question: Question | None = None
     ending: Ending | None = None
+    screenshot: Path | None = None  # of the page at a stop
 
     def __post_init__(self) -> None:
         self._flow: Flow[Outcome] | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from trodden.core.index import Index
@@ -46,3 +47,10 @@ class World:
     def wait(self, since: float) -> Flow[bool]:
         """Lets the page change. False once waiting, begun at the monotonic time `since`, has no point."""
         return finished(False)
+
+    def error_status(self) -> Flow[int]:
+        """The HTTP error with which the app last answered, or 0."""
+        return finished(0)
+
+    def screenshot(self) -> Flow[Path | None]:
+        return finished(None)

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from trodden.core.catalogue import Result
 from trodden.core.evidence import Case, Entry, TestResult, at_least
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
@@ -15,8 +16,8 @@ from trodden.induction.conversations import is_conversation
 from trodden.induction.demonstration import request_of
 from trodden.induction.holdout import split
 from trodden.matching import Binding, choose, embeddings, fit
-from trodden.transfer.modelled import Result
 from trodden.transfer.near_misses import near_misses
+from trodden.transfer.overlaps import written_first
 
 Judge = Callable[[Workflow, Mapping[str, Any], Trajectory], Result]  # runs it against what the recording shows
 
@@ -34,7 +35,8 @@ class ChoiceTests:
         """Each with its tests. One that took a request which is not its own is a candidate."""
         model = _embedding_model(settings)
         entries = [entry.but(workflow=entry.workflow.but(embeddings=model)) for entry in entries]
-        return self._among_others([self._on_near_misses(entry) if _is_served(entry) else entry for entry in entries])
+        entries = [self._on_near_misses(entry) if _is_served(entry) else entry for entry in entries]
+        return self._among_others(written_first(entries))
 
     def held_out(self, entries: Sequence[Entry]) -> dict[str, int]:
         """How the memory as a whole does on the held-out successes, with none of their wordings known."""

@@ -109,14 +109,16 @@ class _Grader:
         if faults(live) >= 2 and not any(test.result == "right" for test in live):
             return "candidate", "It stopped in every live trial."
         if contest.draft.left_out is not None:
-            return level_of(recorded)
+            return level_of(recorded, induced=not contest.draft.is_written)
         held = [test for test in recorded if test.kind == "held_out"]
+        if not held and contest.draft.is_written:
+            return "candidate", "No successful recording has one of its wordings, so it could not be tested. Add one."
         if not held:
             return "candidate", f"Too few tasks to hold one out for a test: it takes {WITNESSES}. Add recordings."
         counts = Counter(test.result for test in held)
         tally = f"Reproduced {counts['right']} of {len(held)} held-out recordings"
         if counts["right"] * 2 < len(held) or counts["wrong"] * 2 > counts["right"] or chosen.fit < 0.5:
-            return "candidate", f"{tally}, and {chosen.fit:.0%} of its sources."
+            return "candidate", tally + f", and {chosen.fit:.0%} of its sources" * bool(contest.draft.sources) + "."
         return "hint", f"{tally}, and went wrong on none of {len(recorded) - len(held)} changed copies."
 
 

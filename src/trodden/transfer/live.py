@@ -118,7 +118,9 @@ class Trials:
         page = drive(episode.world.look())
         chosen = choose(episode.instruction, [contest.workflow for contest in standing], page)
         for rival in (
-            sorted(wanting, key=lambda each: each.draft.origin != "search") if isinstance(chosen, Unsure) else ()
+            sorted(wanting, key=lambda each: (not each.draft.is_written, each.draft.origin != "search"))
+            if isinstance(chosen, Unsure)
+            else ()
         ):
             if isinstance(own := choose(episode.instruction, [rival.workflow], page), Binding) and own.exact:
                 chosen = own  # drafts of two inducers may have the same wording

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
+from trodden.core.catalogue import Result
 from trodden.core.evidence import Draft, Level, TestResult
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
@@ -19,7 +20,6 @@ from trodden.induction.replay import replay
 from trodden.safety.writes import writers_in
 from trodden.transfer.recorded import MOST_PERTURBED, perturbed_tests
 
-Result = Literal["right", "stopped", "wrong"]
 MOST_TASKS = 60  # of each verdict, that one workflow is run on
 
 
@@ -83,8 +83,8 @@ class Modelled:
                     yield from perturbed_tests(workflow, done.recording, case, library, frozenset())
 
 
-def level_of(tests: Sequence[TestResult]) -> tuple[Level, str]:
-    """A hint rests on three tasks or more, and on two tests that it could have failed."""
+def level_of(tests: Sequence[TestResult], induced: bool = True) -> tuple[Level, str]:
+    """A hint rests on three tasks or more, and on two tests that it could have failed, as a written one can any."""
     made = [test for test in tests if test.result != "untested"]
     own, held, failed = (
         Counter(test.result for test in made if test.kind == kind) for kind in ("source", "held_out", "failure")
@@ -98,7 +98,7 @@ def level_of(tests: Sequence[TestResult]) -> tuple[Level, str]:
     )
     if untested := sum(test.kind == "source" and test.result == "untested" for test in tests):
         tally += f" The recordings show too little of the app to test it on {untested} more."
-    passed, missed = held["right"] + failed["right"], held["wrong"] + failed["wrong"]
+    passed, missed = (held if induced else own)["right"] + failed["right"], held["wrong"] + failed["wrong"]
     if not own["right"] or own["wrong"] + own["stopped"] > (1 - thresholds.USUAL) * (own.total() + untested):
         return "candidate", tally
     if own["wrong"] > max(1, (1 - thresholds.NEARLY_ALL) * (own.total() + untested)):  # one may be a reward's slip

@@ -1,4 +1,4 @@
-"""A model's workflow may answer the same requests as another. Serving both would leave a caller with a tie."""
+"""A model's or a person's workflow may answer the same requests as another. Serving both would make a tie."""
 
 from collections.abc import Sequence
 
@@ -24,6 +24,27 @@ def without_overlaps(entries: Sequence[Entry]) -> list[Entry]:
         elif lost:
             settled[place] = entry.but(workflow=entry.workflow.but(wordings=tuple(w for w in claims if w not in lost)))
     return settled
+
+
+def written_first(entries: Sequence[Entry]) -> list[Entry]:
+    """A written workflow that passed takes its wordings from the learned ones, and replaces one that has few others."""
+    written = [entry for entry in entries if entry.is_written and at_least(entry.level, "hint")]
+    called = {behaviour for entry in entries for behaviour in entry.workflow.calls}
+    owners = {literal_text(wording): entry for entry in written for wording in entry.workflow.wordings}
+    kept, merged = [], {id(entry): list(entry.merged) for entry in written}
+    for entry in entries:
+        workflow = entry.workflow
+        takers = [owners[text] for text in map(literal_text, workflow.wordings) if text in owners]
+        if entry.is_written or not takers:
+            kept.append(entry)
+        elif 2 * len(takers) < len(workflow.wordings):
+            left = tuple(wording for wording in workflow.wordings if literal_text(wording) not in owners)
+            kept.append(entry.but(workflow=workflow.but(wordings=left)))
+        elif workflow.behaviour in called:
+            kept.append(entry.but(workflow=workflow.but(wordings=())))
+        else:
+            merged[id(takers[0])].append(workflow.behaviour)
+    return [entry.but(merged=tuple(merged[id(entry)])) if id(entry) in merged else entry for entry in kept]
 
 
 def _rank(entry: Entry) -> tuple[int, bool, float, int, str]:

@@ -21,6 +21,7 @@ DEFAULT_STORE = ".trodden"
 class Settings(Data):
     sources: tuple[str, ...] = ()
     store: str | None = None
+    workflows: str | None = None  # the folder of those that people write
     evaluators: tuple[EvaluatorSettings, ...] = DEFAULT_EVALUATORS
     reading: ReadingSettings = ReadingSettings()
     privacy: PrivacySettings = PrivacySettings()

@@ -10,8 +10,9 @@ from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
 from trodden.induction.idioms import idioms_without
 from trodden.induction.pages.procedures import Procedure, procedures_of
+from trodden.induction.pages.repairs import Repair, repaired, repairs_of
 from trodden.induction.pages.templates import templates_of
-from trodden.induction.pitfalls import failures_of, pitfalls_of, repeats_failures
+from trodden.induction.pitfalls import pitfalls_of, repeats_failures, worded_as
 from trodden.induction.searches import Searches
 from trodden.safety.writes import writers_in
 
@@ -28,14 +29,30 @@ def page_drafts(
         [each.using(idioms) for each in map(Demonstration.of, side) if each.moves] for side in (successes, failures)
     )
     writers = writers_in([each.recording for each in (*good, *bad)], settings)
-    for procedure in procedures_of(Procedure(app, [], writers, searches), templates_of(good)):
-        with searches.contained(procedure.demonstrations[0].recording):
-            yield _draft(procedure, bad)
+
+    def drafts_of(demonstrations: list[Demonstration]) -> Iterator[Draft]:
+        for procedure in procedures_of(Procedure(app, [], writers, searches), templates_of(demonstrations)):
+            with searches.contained(procedure.demonstrations[0].recording):
+                yield _draft(procedure, bad)
+
+    def repairs_for(draft: Draft) -> list[Repair]:
+        with searches.contained(good[0].recording):
+            return repairs_of(draft, good, writers)
+        return []
+
+    drafts = list(drafts_of(good))
+    mending = {repair.demonstration.recording.ids.key for draft in drafts for repair in repairs_for(draft)}
+    if not mending:
+        yield from drafts
+        return
+    # A few recordings of a changed page would only blur the old ones, so they mend what is learned without them.
+    for draft in drafts_of([each for each in good if each.recording.ids.key not in mending]):
+        yield repaired(draft, repairs) if (repairs := repairs_for(draft)) else draft
 
 
 def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
     everything = procedure.demonstrations
-    failures = failures_of(procedure.ranked[0][0], failed)[: thresholds.MOST_REPLAYS]
+    failures = list(worded_as(procedure.ranked[0][0], failed))[: thresholds.MOST_REPLAYS]
     ranked = [(workflow, fit, False) for workflow, fit in procedure.ranked]
     if len(procedure.sources) < len(everything) < thresholds.MANY_RECORDINGS:
         known = {workflow.behaviour for workflow, _ in procedure.ranked}

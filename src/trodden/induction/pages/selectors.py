@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from trodden.core.query import PAGE, Query
+from trodden.core.facts import role_of
+from trodden.core.query import PAGE, Constant, Items, Match, Query
 from trodden.induction import costs, thresholds
 from trodden.induction.pages.clues import Clue, Example, clues_of
 from trodden.induction.pages.identity import exactly
 from trodden.induction.pages.moves import is_control
 from trodden.induction.pages.picks import Candidates, Found, picks, scope_of
 from trodden.induction.synthesis.terms import Term
+from trodden.safety.private import has_a_code
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,20 @@ class Selectors:
                 if not clue.term and self._suffice([each for each in clues if each != clue], found):
                     clues.remove(clue)  # a name outlasts the markup around it
         query = self._query(tuple(each for clue in clues for each in exactly(clue, found)))
-        return _lenient(found.query.but(where=query.where, beside=query.beside))
+        return _lenient(self._named(found.query.but(where=query.where, beside=query.beside), found))
+
+    def _named(self, query: Query, found: Found) -> Query:
+        """A button that had another name now and then may have either, but not a third."""
+        targets = [(example.index, nodes.bit_length() - 1) for example, nodes in found.hits.items()]
+        names = Counter(name for index, at in targets for name in index.fact("called", at)[:1])
+        is_a_button = all(role_of(index.nodes[at]) == "button" for index, at in targets)
+        is_usual = names.total() == len(targets) and max(names.values(), default=0) >= thresholds.USUAL * len(targets)
+        if query.pick != "one" or not (is_a_button and is_usual and names.keys() - {names.most_common(1)[0][0]}):
+            return query
+        if any(match.fact in ("called", "text") for match in query.where) or any(map(has_a_code, names)):
+            return query
+        either = Items(items=tuple(Constant(value=name) for name in sorted(names)))
+        return query.but(where=(*query.where, Match(fact="called", value=either)))
 
     def narrowest(self, found: Found) -> Query:
         """A family is clicked through blindly, so it gets all the marks that its recorded members shared."""

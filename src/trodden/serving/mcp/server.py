@@ -85,8 +85,17 @@ OWN: dict[str, type[_Arguments]] = {
 
 
 class Service:
-    def __init__(self, memory: Memory, app: str | None, min_level: Served, upstream: Functions, page: Any) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        app: str | None,
+        min_level: Served,
+        upstream: Functions,
+        page: Any,
+        screenshots: str | None = None,
+    ) -> None:
         self.memory, self.app, self.min_level, self.upstream, self.page = memory, app, min_level, upstream, page
+        self.screenshots = screenshots
         self.changes = InMemorySubscriptionBus()
         self._waiting: dict[str, Outcome] = {}
         self._one_run = anyio.Lock()
@@ -173,7 +182,7 @@ class Service:
 
     async def _within(self, needed: Iterable[str], run: Callable[[World], Awaitable[Outcome]]) -> types.CallToolResult:
         functions = {each: self.upstream[upstream_name(each, self.upstream) or each] for each in needed}
-        world = Browser(self.page, tools=functions) if self.page else Tools(functions)
+        world = Browser(self.page, tools=functions, screenshots=self.screenshots) if self.page else Tools(functions)
         async with self._one_run:
             outcome = await run(world)
             self.page = world.page if isinstance(world, Browser) else None  # a click may have opened a tab
@@ -184,6 +193,8 @@ class Service:
         if outcome.status == "done":
             return _result(value | {"ending": outcome.ending})
         value["working_memory"] = outcome.working_memory.model_dump(mode="json")
+        if outcome.screenshot:
+            value["screenshot"] = str(outcome.screenshot.absolute())
         if outcome.question:
             value |= {"question": asdict(outcome.question), "run": uuid.uuid4().hex}
             self._waiting = dict([*self._waiting.items(), (value["run"], outcome)][-MOST_WAITING:])
@@ -212,17 +223,24 @@ class Service:
 
 
 async def serve(
-    memory: Memory, app: str | None, min_level: Served, upstream: str | None, url: str | None, cdp: str | None
+    memory: Memory,
+    app: str | None,
+    min_level: Served,
+    upstream: str | None,
+    url: str | None,
+    cdp: str | None,
+    login: str | None = None,
+    screenshots: str | None = None,
 ) -> None:
     """Answers on stdin and stdout until the client leaves."""
     async with AsyncExitStack() as stack:
         try:
             functions = await upstream_tools(stack, upstream) if upstream else {}
-            page = await browser_page(stack, url, cdp) if url or cdp else None
+            page = await browser_page(stack, url, cdp, login) if url or cdp else None
         except TroddenError:
             await stack.aclose()  # or its task groups would wrap the error in theirs
             raise
-        service = Service(memory, app, min_level, functions, page)
+        service = Service(memory, app, min_level, functions, page, screenshots)
         server: Server[Any] = Server(
             "trodden",
             version=version("trodden"),

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from trodden.core.errors import TroddenError, UsageError
-from trodden.runtime.chromium import launch
+from trodden.runtime.chromium import launch, saved_login
 
 TIMEOUT = 120  # seconds for one call of an upstream tool
 
@@ -39,7 +39,7 @@ async def upstream_tools(stack: AsyncExitStack, server: str) -> Functions:
     return {tool.name: partial(_call, client, tool.name) for page in pages for tool in page.tools}
 
 
-async def browser_page(stack: AsyncExitStack, url: str | None, cdp: str | None) -> Any:
+async def browser_page(stack: AsyncExitStack, url: str | None, cdp: str | None, login: str | None = None) -> Any:
     """A page of a new browser, or the last one of a running browser."""
     try:
         from playwright.async_api import Error, async_playwright
@@ -50,7 +50,7 @@ async def browser_page(stack: AsyncExitStack, url: str | None, cdp: str | None) 
         browser = await (playwright.chromium.connect_over_cdp(cdp) if cdp else launch(playwright))
         stack.push_async_callback(browser.close)
         pages = [page for context in browser.contexts for page in context.pages]
-        page = pages[-1] if pages else await browser.new_page()
+        page = pages[-1] if pages else await browser.new_page(storage_state=saved_login(login))
         if url:
             await page.goto(url)
     except Error as error:

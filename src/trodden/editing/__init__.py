@@ -1,0 +1,1 @@
+"""Workflows that people write or correct, as YAML files in a folder."""
