@@ -12,7 +12,8 @@ from trodden.core.errors import UsageError
 from trodden.core.settings import Settings
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.workflow import UseTool
-from trodden.induction import calls, induce
+from trodden.induction import induce
+from trodden.induction.calls import drafting
 from trodden.induction.calls.tasks import tasks_of
 from trodden.induction.drafts import model_of
 from trodden.runtime import Tools
@@ -96,9 +97,9 @@ def test_the_order_of_an_untidy_log_does_not_matter(log):
 
 
 def test_a_new_recording_costs_the_searches_of_its_own_procedure_alone(log, monkeypatch):
-    known, searched, search = {}, [], calls.synthesise
+    known, searched, search = {}, [], drafting.synthesise
     first = drafts(log, known=known)
-    monkeypatch.setattr(calls, "synthesise", lambda own, n: searched.append(own.procedure) or search(own, n))
+    monkeypatch.setattr(drafting, "synthesise", lambda own, n: searched.append(own.procedure) or search(own, n))
     assert (drafts(log, known=known), searched) == (first, [])
 
     more = [*log, workshop.recorded(workshop.chase_loans, 50, failing=0)]
@@ -108,9 +109,9 @@ def test_a_new_recording_costs_the_searches_of_its_own_procedure_alone(log, monk
 
 
 def test_a_crash_costs_one_procedure_alone(log, monkeypatch):
-    errors, search = [], calls.synthesise
+    errors, search = [], drafting.synthesise
     monkeypatch.setattr(
-        calls, "synthesise", lambda own, n: 1 / 0 if "send_note" in own.procedure.effect else search(own, n)
+        drafting, "synthesise", lambda own, n: 1 / 0 if "send_note" in own.procedure.effect else search(own, n)
     )
     assert len(drafts(log, on_error=errors.append)) == len(JOBS) - 1
     assert errors
