@@ -39,14 +39,14 @@ def today() -> date:
 
 
 def _untested(work: Work) -> list[str]:
-    """A written workflow that is not served is told of every night."""
+    """What of the written workflows did not pass, or had no test, is told every night."""
     notes = []
     for file in work.written:
         app, tested = file.workflows[0].app, work.catalogue.get(Transferred, file.workflows[0].app)
         if not tested:
             notes.append(f'{file.file} was not tested: the store has no recordings of the app "{app}". Add some.')
-        elif reason := tested.unserved.get(file.file):
-            notes.append(f"{file.file} is not served. {reason}")
+        elif remark := tested.written.get(file.file):
+            notes.append(f"{file.file} {remark}")
     return notes
 
 
@@ -127,6 +127,8 @@ class Driver:
                 catalogue.forgotten.values.setdefault(name, set()).update(values)
         work.judges, work.environment, work.written = self._judges, self._environment, self._written
         self._keep_privacy(catalogue, refuses and (request.reads_files or bool(self.listed)))
+        if refuses:
+            self._keep_corrections(catalogue)
         self._excuse_touches(catalogue)
         work.report.errors += self._service_days[1]
         for prefix in self._sources.empty:
@@ -194,6 +196,15 @@ class Driver:
                 f"leave out. Give its settings with --config; or, to mask less, write under [privacy]: {words}"
             )
         catalogue.privacy = levels.strictest(wanted, {name: catalogue.privacy[name] for name in unsaid})
+
+    def _keep_corrections(self, catalogue: Catalogue) -> None:
+        """Likewise, written workflows are given up only by settings that say so."""
+        files = [file for done in catalogue.done.values() if isinstance(done, Transferred) for file in done.written]
+        if files and self.settings.workflows is None:
+            raise UsageError(
+                f"{self.store.location} has written workflows ({first_few(files)}), whose folder these settings leave "
+                'out. Give its settings with --config; or, to go back to the learned ones, write workflows = "".'
+            )
 
     def _excuse_touches(self, catalogue: Catalogue) -> None:
         """A file that was only touched, or copied over itself, is not read again."""

@@ -1,6 +1,6 @@
 """Transfer: drafts are tested on changed tasks, and tested workflows are compared with later recordings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -21,6 +21,7 @@ from trodden.storage import ledgers, recordings
 from trodden.storage.artifacts import Row, checksum_of
 from trodden.storage.blobs import Damaged
 from trodden.tasks.work import Context, Unit, Units, Work, prompts_version
+from trodden.text.words import first_few
 
 if TYPE_CHECKING:
     from trodden.editing.files import Written
@@ -143,13 +144,29 @@ def examine(
         workflows={entry.workflow.behaviour: _claim(entry, shapes) for entry in entries},
         served=[entry.workflow.behaviour for entry in entries if is_served(entry)],
         held_out=examined.held_out,
-        unserved={e.origin.removeprefix(WRITTEN): e.reason for e in entries if e.is_written and not is_served(e)},
+        written={e.origin.removeprefix(WRITTEN): _remark(e, verified.values()) for e in entries if e.is_written},
         period=period,
         outage=down[0].detail if down else "",
         files={"tested": tested, "trials": context.write("trials", rows), "samples": samples},
         digest=checksum_of(tested),
         provisional=bool(down),
     )
+
+
+def _remark(entry: Entry, sample: Collection[Trajectory]) -> str:
+    """What the author of a written workflow should know."""
+    from trodden.induction.models.cases import cases_of
+
+    workflow = entry.workflow
+    if not is_served(entry):
+        missed = next(
+            (f" One test: {test.detail}" for test in entry.tests if test.result != "right" and test.detail), ""
+        )
+        return (
+            f"did not pass. {entry.reason}{missed} `trodden ls --all` lists it, and `trodden approve` would serve it."
+        )
+    unseen = [f'"{each}"' for each in workflow.wordings if not any(cases_of(workflow.but(wordings=(each,)), [*sample]))]
+    return f"is served, but no recording tests that these ask for it: {first_few(unseen, 3)}" if unseen else ""
 
 
 def _claim(entry: Entry, shapes: Mapping[str, str]) -> Claim:

@@ -43,6 +43,9 @@ def test_an_edit_replaces_the_learned_workflow_under_its_name_until_it_is_delete
 
     second = night()
     assert served() == learned | {name: f"written in {name}.yaml"}
+    assert "Stock check for {item}, please." in second["notes"][0] and "Stock check" in cli("diff", 1, 2).out
+    with pytest.raises(UsageError, match="has written workflows"):
+        drive(".trodden")
     assert f"Origin: written in {name}.yaml" in cli("why", name).out
     for left, status in ((4, "done"), (0, "stopped")):
         tools = Tools({"get_stock": lambda item, left=left: {"left": left}})
@@ -65,7 +68,7 @@ def test_a_workflow_from_nothing_is_tested_and_gets_its_own_name(night, tmp_path
 @pytest.mark.parametrize(
     ("old", "new", "note"),
     [
-        ("tool: get_stock", "tool: place_reorder", "is not served. It reproduces 0 of 8"),
+        ("tool: get_stock", "tool: place_reorder", "did not pass. It reproduces 0 of 8"),
         ("How many of item {item} are left?", "Count {item}.", "No successful recording has one of its wordings"),
         ("app: shop", "app: shoe", 'no recordings of the app "shoe"'),
     ],
@@ -77,6 +80,15 @@ def test_one_that_does_not_pass_is_told_of_and_changes_nothing(night, tmp_path, 
         assert summary["memory_digest"] == before and note in summary["notes"][0]
     tools = Tools({"get_stock": lambda item: {"left": 5}})
     assert Memory.open().run("How many of item K-123456 are left?", tools, min_level="hint").result == 5
+
+
+def test_a_file_cannot_make_a_write_a_read(night, cli, tmp_path):
+    night()
+    file = tmp_path / cli("edit", by_tool(".trodden")["place_reorder"].workflow.name, "--json").json["file"]
+    file.write_text(file.read_text().replace("writes: true", "writes: false"))
+    night()
+    entry = by_tool(".trodden")["place_reorder"]
+    assert "writes: false" in file.read_text() and entry.is_written and entry.workflow.writes
 
 
 def test_a_broken_file_stops_the_run_before_it_changes_anything(night, tmp_path):

@@ -59,3 +59,20 @@ def test_a_recording_of_an_older_page_mends_nothing(page, log):
         recordings = [*log, watering(page, "Top lawn", "Irrigate", day, from_the_stop=True)]
         found.append(len(repairs_of(draft, list(map(Demonstration.of, recordings)), frozenset())))
     assert found == [0, 1]
+
+
+@pytest.mark.parametrize("renamed", [1, 2])
+def test_a_renamed_button_is_never_known_by_its_place(page, renamed):
+    def form(*labels):
+        return f"{DID}<input id=bed>" + "".join(
+            f"<button onclick=\"did.push('{each}')\">{each}</button>" for each in labels
+        )
+
+    log = []
+    for day, name in enumerate(NAMES[: 4 + renamed], 1):
+        label = "Save" if day <= 4 else "Apply"
+        log.append(record_page(f"Add the bed {name}.", page, form(label, "Scrap"), [("#bed", name), "button"]))
+        log[-1].time = datetime(2026, 3, day, tzinfo=UTC)
+    learned, request = Learned(log), "Add the bed Far corner."
+    assert tried(learned, page, request, form("Scrap", "Apply")) == ("done", ["Apply"])
+    assert tried(learned, page, request, form("Scrap", "Keep")) == ("stopped", [])

@@ -47,7 +47,7 @@ def run(page, html, answers=(200,), status=200, **options):
     ("html", "cause", "quote"),
     [
         ("<h1>Welcome back</h1><input><input type=password>", "The login has expired", "Welcome back"),
-        (closing("note.innerHTML = '<p role=alert>Out of disk</p>'"), "The app reported an error", "Out of disk"),
+        (closing("note.innerHTML = '<p role=alert>Already let</p>'"), "The app reported an error", "Already let"),
         (closing("note.innerHTML = '<p class=toast>Already shut</p>'"), "It may be done already", "Already shut"),
         (f"{PLOT}<b>Closed</b>", "It may be done already", "Plots"),
         ("<h1>Plots</h1><a href='#'>Top lawn two</a>", 'There is no record "Top lawn"', "Top lawn two"),

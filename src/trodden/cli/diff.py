@@ -36,13 +36,16 @@ def main(args: argparse.Namespace) -> None:
         elif was:
             sides = [(e.workflow.name, e.level, e.support, e.workflow.behaviour) for e in (was, now)]
             pairs = zip(("name", "level", "support", "behaviour"), *sides, strict=True)
-            if changes := {key: [before, after] for key, before, after in pairs if before != after}:
+            changes: dict[str, Any] = {key: [before, after] for key, before, after in pairs if before != after}
+            if (was.is_written or now.is_written) and was.workflow != now.workflow:  # a person's words count too
+                changes["origin"] = [was.origin, now.origin]
+            if changes:
                 found["changed"].append(
                     {"name": name} | {key.replace("name", "merged"): pair for key, pair in changes.items()}
                 )
                 said = ["steps" if key == "behaviour" else f"{key} {a} -> {b}" for key, (a, b) in changes.items()]
                 lines.append(f"~ {name}: {', '.join(said)}")
-            if "behaviour" in changes:
+            if "behaviour" in changes or "origin" in changes:
                 texts = [
                     procedure(entry, registry).splitlines() for entry, registry in zip((was, now), shelves, strict=True)
                 ]

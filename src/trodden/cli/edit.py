@@ -17,7 +17,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from trodden.core.evidence import WRITTEN
-    from trodden.editing.files import text_of
+    from trodden.editing.files import read_folder, text_of
     from trodden.serving.registry import Registry
 
     settings = settings_of(args)
@@ -29,7 +29,9 @@ def main(args: argparse.Namespace) -> None:
     if workflow.guide:
         raise UsageError(f"{workflow.name} is a guide, whose claims are counted. `trodden block` withdraws it.")
     library = {each.workflow.behaviour: each.workflow for each in registry.entries("revoked", workflow.app)}
-    file = folder / (entry.origin.removeprefix(WRITTEN) if entry.is_written else f"{workflow.name}.yaml")
+    files = {each.workflows[0].name: each.file for each in read_folder(folder)} if folder.is_dir() else {}
+    own = entry.origin.removeprefix(WRITTEN) if entry.is_written else f"{workflow.name}.yaml"
+    file = folder / files.get(workflow.name, own)
     if is_new := not file.exists():
         try:
             text = text_of(workflow, library)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s NAME [PARAMETER=VALUE ...] [options]"
     parser.add_argument("name", metavar="NAME", help="as `trodden ls` lists it")
     parser.add_argument("values", nargs="*", metavar="PARAMETER=VALUE", help="a list is in JSON; others are asked for")
     worlds.add_options(parser)

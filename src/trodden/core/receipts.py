@@ -168,7 +168,7 @@ class Transferred(Receipt, tag="transfer"):
     period: str  # changes when a retest is due
     outage: str = ""
     held_out: dict[str, int] = {}  # how many of the app's held-out tasks went right, stopped and wrong
-    unserved: dict[str, str] = {}  # the files of written workflows that did not pass, with why
+    written: dict[str, str] = {}  # the files of the workflows that people wrote, each with what they should know
 
     def __str__(self) -> str:
         tasks = f"; held-out tasks: {_listed(self.held_out)}" if self.held_out else ""

@@ -17,8 +17,10 @@ def with_written(drafts: Sequence[Draft], files: Sequence[Written], app: App) ->
     """The written ones come first, and each stands in for a learned one that does just the same."""
     learned = {draft.explanations[0].workflow.behaviour: draft for draft in drafts}
     written: dict[str, Draft] = {}
+    acts = (act for draft in drafts for act in draft.explanations[0].workflow.parts(Act))
+    writing = [(act.action, act.target) for act in acts if act.writes]
     for file in files:
-        workflow, *parts = _completed(file.workflows, app)
+        workflow, *parts = _completed(file.workflows, app, writing)
         draft = _draft(workflow, learned.pop(workflow.behaviour, None), drafts, app, parts)
         written[workflow.behaviour] = draft.but(origin=f"{WRITTEN}{file.file}")
         for part in (part for part in parts if part.behaviour not in written):
@@ -27,17 +29,26 @@ def with_written(drafts: Sequence[Draft], files: Sequence[Written], app: App) ->
     return [*written.values(), *(draft for behaviour, draft in learned.items() if behaviour not in written)]
 
 
-def _completed(workflows: Sequence[Workflow], app: App) -> list[Workflow]:
-    """With calls by behaviour, and with what the recordings show of a tool where the file is silent."""
+def _completed(workflows: Sequence[Workflow], app: App, writing: list[tuple[Any, Any]]) -> list[Workflow]:
+    """With calls by behaviour, and with what the recordings show of a tool where the file is silent.
+
+    What they show to write stays a write, whatever the file says, so that a caller is still asked first.
+    """
     done: dict[str, Workflow] = {}
 
     def completed(part: Any) -> Any:
         if isinstance(part, Call):
             return part.but(workflow=done[part.workflow].behaviour)
-        if not isinstance(part, UseTool) or part.signs:
+        if isinstance(part, Act) and (part.action, part.target) in writing:
+            return part.but(writes=True)
+        if not isinstance(part, UseTool):
             return part
         known = app.known(part, {name: _example(value) for name, value in part.arguments.items()})
-        return part.but(signs=known.signs) if "writes" in part.model_fields_set else known
+        if "writes" not in part.model_fields_set:
+            return known.but(signs=part.signs or known.signs, paging=part.paging or known.paging)
+        return part.but(
+            signs=part.signs or known.signs, writes=part.writes or (known.writes and part.tool in app.arguments)
+        )
 
     whole = []
     for workflow in reversed(workflows):

@@ -137,7 +137,7 @@ def _validated(path: Path, node: Node, document: Any) -> Workflow:
         said = {
             "missing": f"`{field}` is missing. Add it",
             "extra_forbidden": f"there is no field `{field}` here. Check its spelling and its indentation",
-            "union_tag_not_found": "this needs `do`, if it is a step, or else `kind`. Add it",
+            "union_tag_not_found": "a step needs `do`, and a value `kind`. Add it, or write a variable as $name",
             "tuple_type": f"`{field}` is a list. Put its value in square brackets",
         }.get(problem["type"], f"`{field}`: {problem['msg']}. Correct it")
         raise UsageError(f"{path}, line {_line(node, problem['loc'])}: {said}.") from None

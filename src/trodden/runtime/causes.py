@@ -31,10 +31,10 @@ def cause_of(stop: Exception, workflow: Workflow, scope: Scope, before: Index | 
     shown = _quoted(next(iter(errors or notices), _heading(page)))
     if status == HTTPStatus.UNAUTHORIZED or (_asks_to_log_in(page) and not scope.secrets):
         return f"The login has expired, or there was none. Log in again. {shown}"
-    if already := next((text for text in notices if whole_words("already").search(text.lower())), None):
-        return f"It may be done already. {_quoted(already)}"
     if errors or status:
         return f"The app reported an error{f' (HTTP {status})' * bool(status)}. {shown}"
+    if already := next((text for text in notices if whole_words("already").search(text.lower())), None):
+        return f"It may be done already. {_quoted(already)}"
     sought = stop.query if isinstance(stop, Missing) else stop.condition if isinstance(stop, NotYet) else None
     if sought in workflow.done_when or not (sought or isinstance(stop, NotReady)):
         return ""

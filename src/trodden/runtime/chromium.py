@@ -37,7 +37,7 @@ class _Login(msgspec.Struct):
 
 def saved_login(file: str | None) -> Any:
     """Playwright's storage state. An error never quotes the file, which holds secrets."""
-    remedy = f"Save a login with: playwright open --save-storage={file} URL"
+    remedy = "Save a login with: playwright open --save-storage=login.json URL"
     try:
         return (
             msgspec.to_builtins(msgspec.json.decode(Path(file).read_text("utf-8-sig"), type=_Login)) if file else None

@@ -97,23 +97,26 @@ class Selectors:
             and found.query.pick == "one"
         ):
             for clue in [each for each in clues if each.fact in ("id", "name", "class", "within", "parent", "href")]:
-                if not clue.term and self._suffice([each for each in clues if each != clue], found):
+                if not clue.term and self._finds(self._query(tuple(c for c in clues if c != clue)), found):
                     clues.remove(clue)  # a name outlasts the markup around it
         query = self._query(tuple(each for clue in clues for each in exactly(clue, found)))
         return _lenient(self._named(found.query.but(where=query.where, beside=query.beside), found))
 
     def _named(self, query: Query, found: Found) -> Query:
-        """A button that had another name now and then may have either, but not a third."""
+        """A button that has had two names is known by either, and not by its place or its neighbours alone."""
         targets = [(example.index, nodes.bit_length() - 1) for example, nodes in found.hits.items()]
         names = Counter(name for index, at in targets for name in index.fact("called", at)[:1])
-        is_a_button = all(role_of(index.nodes[at]) == "button" for index, at in targets)
-        is_usual = names.total() == len(targets) and max(names.values(), default=0) >= thresholds.USUAL * len(targets)
-        if query.pick != "one" or not (is_a_button and is_usual and names.keys() - {names.most_common(1)[0][0]}):
+        is_a_button = names.total() == len(targets) and all(role_of(page.nodes[at]) == "button" for page, at in targets)
+        if not is_a_button or len(names) < 2 or max(names.values()) < max(2, len(targets) / 2):
             return query
-        if any(match.fact in ("called", "text") for match in query.where) or any(map(has_a_code, names)):
+        is_tied = any(m.fact in ("called", "text") for m in query.where) or (
+            query.number and query.number.kind != "constant"
+        )
+        if is_tied or query.pick not in ("one", "first", "last", "nth") or any(map(has_a_code, names)):
             return query
-        either = Items(items=tuple(Constant(value=name) for name in sorted(names)))
-        return query.but(where=(*query.where, Match(fact="called", value=either)))
+        either = Match(fact="called", value=Items(items=tuple(Constant(value=name) for name in sorted(names))))
+        named = query.but(where=(*query.where, either), pick="one", number=None)
+        return named if self._finds(named, found) else query
 
     def narrowest(self, found: Found) -> Query:
         """A family is clicked through blindly, so it gets all the marks that its recorded members shared."""
@@ -125,8 +128,7 @@ class Selectors:
         direct = {clue.value for clue in clues if clue.fact == "parent"}
         return self._query(tuple(c for c in clues if c.fact != "within" or c.value not in direct)).but(pick="all")
 
-    def _suffice(self, clues: list[Clue], found: Found) -> bool:
-        query = self._query(tuple(clues))
+    def _finds(self, query: Query, found: Found) -> bool:
         return all(scope_of(example, self.source).matches(query)[1] == nodes for example, nodes in found.hits.items())
 
     def _is_check(self, clue: Clue, clues: list[Clue], found: Found) -> bool:
