@@ -16,6 +16,7 @@ from trodden.core.hashing import digest
 from trodden.core.receipts import Agreement, Claim, Compared, Induced, Ledger, Merged, Sampled, Transferred
 from trodden.core.trajectory import Trajectory
 from trodden.core.versions import version_of
+from trodden.core.workflow import UseTool
 from trodden.publishing.composing import is_served
 from trodden.storage import ledgers, recordings
 from trodden.storage.artifacts import Row, checksum_of
@@ -154,17 +155,15 @@ def examine(
 
 
 def _remark(entry: Entry, sample: Collection[Trajectory]) -> str:
-    """What the author of a written workflow should know."""
+    """What the author of a written workflow should know. It quotes no recording, since summaries outlive `forget`."""
     from trodden.induction.models.cases import cases_of
 
     workflow = entry.workflow
     if not is_served(entry):
-        missed = next(
-            (f" One test: {test.detail}" for test in entry.tests if test.result != "right" and test.detail), ""
-        )
-        return (
-            f"did not pass. {entry.reason}{missed} `trodden ls --all` lists it, and `trodden approve` would serve it."
-        )
+        called = {step.name for recording in sample for step in recording.steps}
+        unknown = sorted({step.tool for step in workflow.parts(UseTool)} - called)
+        slip = f" No recording calls {first_few(unknown)}." * bool(unknown)
+        return f"did not pass. {entry.reason}{slip} `trodden ls --all` lists it, and `trodden approve` would serve it."
     unseen = [f'"{each}"' for each in workflow.wordings if not any(cases_of(workflow.but(wordings=(each,)), [*sample]))]
     return f"is served, but no recording tests that these ask for it: {first_few(unseen, 3)}" if unseen else ""
 

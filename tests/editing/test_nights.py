@@ -70,6 +70,7 @@ def test_a_workflow_from_nothing_is_tested_and_gets_its_own_name(night, tmp_path
     [
         ("tool: get_stock", "tool: place_reorder", "did not pass. It reproduces 0 of 8"),
         ("How many of item {item} are left?", "Count {item}.", "No successful recording has one of its wordings"),
+        ("tool: get_stock", "tool: get_stokc", "No recording calls get_stokc"),
         ("app: shop", "app: shoe", 'no recordings of the app "shoe"'),
     ],
 )

@@ -173,7 +173,7 @@ class _Phrases:
         return "element" if query.source == q.PAGE else "value", list(query.where)
 
     def _demand(self, match: q.Match) -> str:
-        value = self.of(match.value)
+        value = " or ".join(map(self.of, match.value.items if isinstance(match.value, q.Items) else [match.value]))
         if match.op in ("is", "like") and match.fact in _NAMING:
             return _NAMING[match.fact].format(value.strip('"') if match.fact in ("within", "parent") else value)
         return f"whose {'name' if match.fact == 'called' else match.fact} {_VERBS[match.op]} {value}"
