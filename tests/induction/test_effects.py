@@ -1,6 +1,7 @@
 """Learning from a log whose wordings and routes vary, and of which a third failed."""
 
 from datetime import timedelta
+from itertools import permutations
 from random import Random
 
 import pytest
@@ -13,6 +14,8 @@ from trodden.core.settings import Settings
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.workflow import UseTool
 from trodden.induction import induce
+from trodden.induction.app_model.demands import Demand
+from trodden.induction.app_model.rows import Rows
 from trodden.induction.calls import drafting
 from trodden.induction.calls.tasks import tasks_of
 from trodden.induction.drafts import model_of
@@ -232,3 +235,30 @@ def test_an_empty_field_is_no_answer():
     request, tools = ask("T-9999", None)
     outcome = Learned([recorded(at) for at in range(6)]).run(request, Tools(tools))
     assert (outcome.status, outcome.reason.split(":")[0]) == ("stopped", "There is no answer")
+
+
+@pytest.mark.parametrize("op", ["like", "phrase", "words", "at_least"])
+def test_a_demand_finds_the_rows_that_meet_it_one_by_one(op):
+    chance, parts = Random(7), ["Saw", "saw.", "ß", "SS", "band saw", " ", "", "12", "ﬁle", "file", None, 7]
+    rows = [{"name": chance.choice(parts), "note": chance.choice(parts)} for _ in range(80)]
+    demand, pool = Demand(op, ("name", "note")), Rows(rows)
+    for value in (*parts, "saw band", "aw"):
+        assert demand.met_in(pool, value) == sum(demand.is_met(row, value) << at for at, row in enumerate(rows))
+
+
+def test_wordings_with_no_new_word_join_a_well_known_procedure_without_a_search(monkeypatch):
+    searched, search, log = [], drafting.synthesise, []
+    monkeypatch.setattr(drafting, "synthesise", lambda own, n: searched.append(own) or search(own, n))
+    openings = ["Hi, so, now, kindly, well,"] * 40 + [
+        " ".join(each) for each in permutations(["Hi,", "so,", "now,", "well,"], 3)
+    ]
+    for number, opening in enumerate(openings):
+        code = f"T-{1000 + 7 * number}"
+        tools = {"retire_tool": lambda code: {"retired": code}}
+        log.append(
+            record_calls(
+                f"{opening} retire {code}.", tools, lambda call, code=code: call("retire_tool", code=code) and ""
+            )
+        )
+    [draft] = induce("shop", log, [], InductionSettings())
+    assert len(draft.sources) == 64 and len(searched) <= 12  # the first, the last, and one for each task left out

@@ -48,8 +48,9 @@ def _of_names(workflow: w.Workflow) -> Faults:
     used |= {part.name: part.name for part in parts if isinstance(part, q.Given)}
     for name in sorted(used.keys() - known):
         yield used[name], f"`{name}` is neither a parameter nor a step's `into`. Check its spelling"
-    asked = " ".join(part.question for part in parts if isinstance(part, w.Ask | w.Open))
-    for name in sorted(name for name in parameters - used.keys() if f"{{{name}}}" not in asked):
+    asked = " ".join(part.question for part in parts if isinstance(part, w.Ask))
+    hands_over = any(isinstance(part, w.Open) for part in parts)  # the agent has the request, with all its values
+    for name in sorted(name for name in parameters - used.keys() if f"{{{name}}}" not in asked and not hands_over):
         yield name, f"no step uses the parameter `{name}`, so a part of the request would be ignored. Use or remove it"
     for wording in workflow.wordings:
         for name in sorted({name for _, name in pieces(wording) if name} - parameters):

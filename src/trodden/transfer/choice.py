@@ -23,6 +23,7 @@ Judge = Callable[[Workflow, Mapping[str, Any], Trajectory], Result]  # runs it a
 
 CHANGED = 2  # requests of each workflow that near misses are made from
 SLIPS = 20  # recordings of its own, for each one of another's that it may take: some are mislabelled
+MOST_REQUESTS = 200  # of each workflow's, and of those that none explains; more show few further wordings
 ANOTHER = "a request for something else"
 
 
@@ -84,7 +85,8 @@ class ChoiceTests:
             key: entry for entry in entries if entry.workflow.wordings for key in (*entry.sources, *entry.held_out)
         }
         taken: dict[int, list[tuple[str, Binding]]] = {id(entry.workflow): [] for entry in entries}
-        for key in sorted({*owners, *self._unexplained(entries)}):
+        groups = [sorted({*entry.sources, *entry.held_out} & owners.keys()) for entry in entries]
+        for key in sorted({key for keys in (*groups, self._unexplained(entries)) for key in keys[:MOST_REQUESTS]}):
             if (chosen := self._chosen(key, entries)) and self._is_mistaken(chosen, key, owners.get(key)):
                 taken[id(chosen.workflow)].append((key, chosen))
         return [_with_lessons(entry, taken[id(entry.workflow)]) for entry in entries]
@@ -135,7 +137,7 @@ def _with_lessons(entry: Entry, taken: list[tuple[str, Binding]]) -> Entry:
     unlike = tuple(sorted({chosen.gist for _, chosen in taken if chosen.gist}))
     entry = entry.but(workflow=workflow.but(unlike=unlike), tests=(*tests, *entry.tests))
     wrong = sum(test.result == "wrong" for test in tests)
-    if wrong * SLIPS > entry.support:
+    if wrong * SLIPS > min(entry.support, MOST_REQUESTS):
         return _demoted(entry, f"Its wordings fit {wrong} of the app's recorded requests for something else.")
     return entry
 

@@ -36,6 +36,13 @@ class Demand:
             return folded(cells[0]) == folded(wanted)
         return any(wanted.casefold() in cell.casefold() for cell in cells)
 
+    def met_in(self, rows: Rows, value: Any) -> int:
+        """A search for text is tried only on the rows that have its longest word, since a pool has thousands."""
+        plain = folded if self.op == "like" else str.casefold
+        word = "" if self.op in ORDERS else max(plain(spelled(value)).split(), key=len, default="")
+        near = rows.having(self.columns, plain, word) if word else range(len(rows.rows))
+        return rows.set_of([at for at in near if self.is_met(rows.rows[at], value)])
+
     def takes_in(self, value: Any, narrower: Any) -> bool:
         """Whether asking by the one shows all that asking by the other would."""
         return self.is_met(dict.fromkeys(self.columns, narrower), value)

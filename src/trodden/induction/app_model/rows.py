@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -61,8 +63,10 @@ class Rows:
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows, self.everything = rows, (1 << len(rows)) - 1
+        self.cited: dict[tuple[object, str], tuple[int, ...]] = {}  # by task and column, those that its answer gives
         self._places: dict[str, dict[str, list[int]]] = {}
         self._matches: dict[tuple[str, str, str], int] = {}
+        self._joined: dict[object, tuple[str, list[int]]] = {}
         self._sizes: dict[str, NDArray[np.float64]] = {}
         self._folded: dict[str, dict[str, list[str]]] = {}
 
@@ -111,6 +115,16 @@ class Rows:
             else (text for key in alike if op == "not" or part in key for text in alike[key])
         )
         return (text for text in near if satisfies(text, op, wanted))
+
+    def having(self, columns: tuple[str, ...], plain: Callable[[str], str], word: str) -> Iterator[int]:
+        """The rows in whose `plain` cells the word occurs."""
+        if (columns, plain) not in self._joined:
+            lines = [" ".join(plain(spelled(row.get(column))) for column in columns) + " " for row in self.rows]
+            self._joined[columns, plain] = "".join(lines), list(accumulate(map(len, lines)))
+        (text, ends), start = self._joined[columns, plain], 0
+        while (found := text.find(word, start)) >= 0:
+            yield (at := bisect_right(ends, found))
+            start = ends[at]
 
     def ahead_of(self, rows: int, column: str, least: bool) -> int | None:
         """Those that rank before the best of some rows, or beside it. None if these have no size."""

@@ -156,10 +156,7 @@ class View:
         found = self.rows.everything
         for name, value in arguments.items():
             if (key := (name, spelled(value))) not in self._met:
-                demand = self.table.demands[name]
-                self._met[key] = self.rows.set_of(
-                    [at for at, row in enumerate(self.rows.rows) if demand.is_met(row, value)]
-                )
+                self._met[key] = self.table.demands[name].met_in(self.rows, value)
             found &= self._met[key]
         return found
 

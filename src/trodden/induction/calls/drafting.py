@@ -17,7 +17,7 @@ from trodden.induction.calls.grouping import procedures_of
 from trodden.induction.calls.heads import Head
 from trodden.induction.calls.rehearsal import rehearse
 from trodden.induction.calls.tasks import Task, tasks_of
-from trodden.induction.calls.wordings import Procedure, wordings_of
+from trodden.induction.calls.wordings import Procedure, Wording, wordings_of
 from trodden.induction.searches import Searches
 from trodden.induction.synthesis.idioms import Idioms
 from trodden.induction.synthesis.lesson import Lesson, choices_of
@@ -29,7 +29,7 @@ _STORED: TypeAdapter[Synthesis | None] = TypeAdapter(Synthesis | None)
 def call_drafts(app: str, model: AppModel, idioms: Idioms, searches: Searches) -> Iterator[Draft]:
     synthesiser = _Synthesiser(model, idioms, searches)
     wordings = wordings_of(model, tasks_of(model, "idle writes" in idioms))
-    for procedure in procedures_of(wordings, synthesiser.run, idioms):
+    for procedure in procedures_of(wordings, synthesiser.run, synthesiser.explains, idioms):
         with searches.contained(_example(procedure)):
             if found := synthesiser.run(procedure):
                 yield _draft(app, procedure, found, synthesiser)
@@ -53,6 +53,18 @@ class _Synthesiser:
         return self.searches.run(
             digest(self._fingerprint(procedure, tasks), most), _STORED, search, _example(procedure)
         )
+
+    def explains(self, found: Synthesis, procedure: Procedure, wording: Wording) -> bool:
+        with self.searches.contained(_example(procedure)):
+            head = Head("", procedure, found.workflows, self.model)
+            workflow = head.runnable(found.workflows[0])
+            runs = (
+                rehearse(workflow, task, head.given(task), self.model, found.detours)
+                for task in wording.values
+                if task.successes
+            )
+            return all(run.result == "right" for run in runs)
+        return False
 
     def _fingerprint(self, procedure: Procedure, tasks: Sequence[Task]) -> str:
         operations = {call.operation for task in tasks for each in task.episodes for call in each.calls}

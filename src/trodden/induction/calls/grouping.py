@@ -18,6 +18,7 @@ from trodden.induction.synthesis.search import Synthesis
 from trodden.text.words import COMMON_WORDS, folded, stem
 
 Synthesise = Callable[[Procedure], Synthesis | None]
+Explains = Callable[[Synthesis, Procedure, Wording], bool]  # whether the program does that wording's tasks
 Vector = dict[str, float]
 MOST_ALIGNMENTS = 2000  # of one wording's holes with a procedure's parameters, that are scored
 AS_NEAR = 0.1
@@ -25,12 +26,16 @@ UNALIGNED = 0.05  # less likeness, for each value that one of two wordings has a
 CLOSE = 0.5  # an alignment that scores within this of the best is tried too
 
 
-def procedures_of(wordings: Sequence[Wording], synthesise: Synthesise, idioms: Idioms) -> list[Procedure]:
+def procedures_of(
+    wordings: Sequence[Wording], synthesise: Synthesise, explains: Explains, idioms: Idioms
+) -> list[Procedure]:
     """The best attested wordings go first, so that the others have something to join."""
     vectors = _vectors(wordings)
     found: list[Procedure] = []
+    programs: dict[Procedure, Synthesis | None] = {}
     for wording in sorted(wordings, key=lambda each: (-_writing(each), -len(each.values), each.literals, each.order)):
-        place, joined = _joined(wording, found, vectors, synthesise, idioms)
+        known = _reworded(wording, found, programs, synthesise, explains) if "merging" in idioms else None
+        place, joined = known or _joined(wording, found, vectors, synthesise, idioms)
         found[place : place + 1] = [joined]
     for procedure in list(found) if "merging" in idioms else ():  # with more evidence, one that was left alone may fit
         if len(procedure.members) == 1 and procedure in found:
@@ -39,6 +44,37 @@ def procedures_of(wordings: Sequence[Wording], synthesise: Synthesise, idioms: I
             if place < len(others):
                 found = [joined if each is others[place] else each for each in found if each is not procedure]
     return found
+
+
+def _reworded(
+    wording: Wording,
+    found: Sequence[Procedure],
+    programs: dict[Procedure, Synthesis | None],
+    synthesise: Synthesise,
+    explains: Explains,
+) -> tuple[int, Procedure] | None:
+    """A large log has hundreds of wordings for one job. One with no new word or value needs no search of its own."""
+    fitting = [
+        place
+        for place, procedure in enumerate(found)
+        if len(procedure.arguments) >= thresholds.MOST_INSTANCES and procedure.words >= set(wording.words)
+        if _may_join(wording, procedure)
+    ]
+    successes = any(task.successes for task in wording.values)
+    for place in fitting if successes or len(fitting) == 1 else ():
+        procedure = found[place]
+        if successes and wording.effect != procedure.effect:
+            continue
+        if procedure not in programs:
+            programs[procedure] = synthesise(procedure)
+        program = programs[procedure]
+        for both in (
+            _unions(wording, procedure, strictly=True) if program and (procedure.effect or program.answers) else ()
+        ):
+            if program and both.holes.keys() == procedure.holes.keys() and explains(program, both, wording):
+                programs[both] = programs.pop(procedure)
+                return place, both
+    return None
 
 
 def _joined(

@@ -183,6 +183,10 @@ class Procedure:
     def effect(self) -> frozenset[str]:
         return frozenset(name for wording, _ in self.members for name in wording.effect)
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for wording, _ in self.members for word in wording.words)
+
     @property
     def is_conditional(self) -> bool:
         return self.members[0][0].is_conditional

@@ -121,11 +121,13 @@ def _cells(lesson: Lesson, source: Source, column: str) -> list[Term]:
     targets = []
     for each in lesson.successes:
         if rows := source.rows[each.number]:
-            cited: dict[str, int] = defaultdict(int)
-            for text in rows.places(column):
-                if text != "null" and is_cited(each, text) and _is_news(each, text):
-                    cited[_as_cited(each, text)] |= rows.matching(column, "is", text)
-            targets += [Target(each.number, tuple(cited.values()))] * bool(cited)
+            if (key := (each.task, column)) not in rows.cited:  # a pool has thousands, and many searches ask
+                cited: dict[str, int] = defaultdict(int)
+                for text in rows.places(column):
+                    if text != "null" and is_cited(each, text) and _is_news(each, text):
+                        cited[_as_cited(each, text)] |= rows.matching(column, "is", text)
+                rows.cited[key] = tuple(cited.values())
+            targets += [Target(each.number, rows.cited[key])] * bool(rows.cited[key])
     if len(targets) < thresholds.USUAL * len(lesson.successes):
         return []
     terms = [each.term(column) for each in selections(source, column, targets, ["one", "all"], lesson.given)[:3]]
