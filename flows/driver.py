@@ -38,18 +38,6 @@ def today() -> date:
     return datetime.now(UTC).date()
 
 
-def _untested(work: Work) -> list[str]:
-    """What of the written workflows did not pass, or had no test, is told every night."""
-    notes = []
-    for file in work.written:
-        app, tested = file.workflows[0].app, work.catalogue.get(Transferred, file.workflows[0].app)
-        if not tested:
-            notes.append(f'{file.file} was not tested: the store has no recordings of the app "{app}". Add some.')
-        elif remark := tested.written.get(file.file):
-            notes.append(f"{file.file} {remark}")
-    return notes
-
-
 def _replaces(new: Decision, old: Decision, undo: bool) -> bool:
     """Trials add up, beside a workflow's one block or approval."""
     if "try" in (new.kind, old.kind):
@@ -79,7 +67,7 @@ class Driver:
         work = self.start(head := self.store.log.newest())
         if self.request.forget or any(next(work.missing(task.plan), None) for task in in_order(self.request)):
             return None
-        work.report.notes += self.notes + _untested(work)
+        work.report.notes += self.notes
         return summarise(self.store, head, head, work)
 
     def drive(self, runner: Runner) -> Summary:
@@ -103,7 +91,7 @@ class Driver:
             self._lost |= lost
             return self._attempt(runner)
         work.report, work.listed = self.report, self.listed
-        work.report.notes += self.notes + _untested(work)
+        work.report.notes += self.notes
         work.catalogue.prune()
         if self.request.stage:
             losses.drop_damaged_history(self.store, work)

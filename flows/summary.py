@@ -185,6 +185,11 @@ def _warnings(store: Store, now: Snapshot | None, work: Work) -> Iterator[str]:
 
 def _notes(summary: Summary, work: Work) -> Iterator[str]:
     counts, report = summary["trajectories"], work.report
+    for file in work.written:
+        if not (tested := work.catalogue.get(Transferred, app := file.workflows[0].app)):
+            yield f'{file.file} was not tested: the store has no recordings of the app "{app}". Add some.'
+        elif remark := tested.written.get(file.file):
+            yield f"{file.file} {remark}"
     if not counts["verified"] and not (report.failed or report.postponed) and (counts["failed"] or counts["unknown"]):
         if summary["workflows"]["guides"]:
             yield ONLY_GUIDES

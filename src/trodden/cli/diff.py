@@ -51,7 +51,8 @@ def main(args: argparse.Namespace) -> None:
                 ]
                 lines += [f"    {line}" for line in difflib.ndiff(texts[0], texts[1]) if line[0] in "+-"]
     guides = [{name for name, entry in side.items() if entry.level == "guide"} for side in (old, new)]
-    gone = [entry.workflow.name for entry in memories[0] if entry.workflow.name in guides[0] - guides[1]]
+    lost = guides[0] - guides[1]
+    gone = [entry.workflow.name for entry in memories[0] if entry.workflow.name in lost]
     come = [
         e.workflow.name
         for e in memories[1]

@@ -9,6 +9,7 @@ from trodden.core.workflow import Workflow
 
 Level = Literal["revoked", "candidate", "guide", "hint", "callable"]
 LEVELS: tuple[Level, ...] = ("revoked", "candidate", "guide", "hint", "callable")
+FEWEST_TRIALS = 3  # right ones for a callable workflow, in an environment or by hand
 BY_A_MODEL = ("one-pass", "studying")  # origins
 WRITTEN = "written in "  # and a file's name: the origin of a person's workflow
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
@@ -208,3 +209,9 @@ class Workflow(Data):
         if self.guide:
             return any(step.writes for step in self.guide.steps)
         return any(step.writes for step in self.parts(Act)) or any(step.writes for step in self.parts(UseTool))
+
+
+def with_callees(workflow: Workflow, library: Mapping[str, Workflow]) -> list[Workflow]:
+    """One that several call is listed after each of them."""
+    called = [library[behaviour] for behaviour in sorted(workflow.calls) if behaviour in library]
+    return [workflow, *(each for callee in called for each in with_callees(callee, library))]

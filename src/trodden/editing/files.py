@@ -15,7 +15,7 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from trodden.core.errors import UsageError
 from trodden.core.hashing import digest
-from trodden.core.workflow import Call, Workflow
+from trodden.core.workflow import Call, Workflow, with_callees
 from trodden.editing.checks import faults_of
 from trodden.editing.notation import TAGS, expanded, shortened
 from trodden.runtime.narration import narrate
@@ -37,13 +37,9 @@ class Written:
 def text_of(workflow: Workflow, library: Mapping[str, Workflow]) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = LARGEST
-    yaml.dump_all([_document(each, library) for each in _with_callees(workflow, library)], text)
+    last_first = {each.name: each for each in reversed(with_callees(workflow, library))}  # so each follows its callers
+    yaml.dump_all([_document(each, library) for each in reversed(last_first.values())], text)
     return text.getvalue()
-
-
-def _with_callees(workflow: Workflow, library: Mapping[str, Workflow]) -> list[Workflow]:
-    below = [each for behaviour in sorted(workflow.calls) for each in _with_callees(library[behaviour], library)]
-    return [workflow, *reversed({each.name: each for each in reversed(below)}.values())]
 
 
 def _document(workflow: Workflow, library: Mapping[str, Workflow]) -> Any:

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from trodden.core.catalogue import Decision
-from trodden.core.evidence import Entry, TestResult, at_least
-
-ENOUGH = 3  # right trials on different values, as in a live environment
+from trodden.core.evidence import FEWEST_TRIALS, Entry, TestResult, at_least
 
 
 def after_trials(entry: Entry, decisions: Sequence[Decision]) -> Entry:
@@ -28,7 +26,7 @@ def after_trials(entry: Entry, decisions: Sequence[Decision]) -> Entry:
     right = {
         each.values if entry.workflow.parameters else each for each in trials if each.result == "right" and each.values
     }
-    if len(right) >= ENOUGH:
+    if len(right) >= FEWEST_TRIALS:
         return entry.but(level="callable", reason=f"People found it right in {len(right)} trials, and wrong in none.")
-    more = f"Right in {len(right)} of the {ENOUGH} trials on different values that make it callable."
+    more = f"Right in {len(right)} of the {FEWEST_TRIALS} trials on different values that make it callable."
     return entry.but(reason=f"{entry.reason.rstrip('.')}. {more}")

@@ -47,9 +47,9 @@ def prompt_for(
         is_runner_up = bool(draft.workflows) and not (match.next_step or is_the_task)
         if not (is_runner_up and isinstance(request, str) and found[0].score > CERTAIN):
             draft.add_workflow(match, needed=not is_runner_up)
-    if isinstance(request, str) and (writer := next((m for m in found[:1] if m.workflow.writes), None)):
-        if draft.workflows and not isinstance(choose(request, [writer.workflow]), Binding):
-            draft.add_caution(writer.name)
+    if isinstance(request, str) and draft.workflows and found[0].workflow.writes:
+        if not isinstance(choose(request, [found[0].workflow]), Binding):
+            draft.add_caution(found[0].name)
     if with_guides and count and registry.guides.rows:
         _advise(draft, Situation.of(request), app or next(iter(draft.apps), None), count)
     return draft.prompt()

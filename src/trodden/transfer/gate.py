@@ -10,14 +10,14 @@ from functools import partial
 from trodden.core.evidence import LEVELS, Draft, Entry, Explanation, Level, TestResult
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
-from trodden.core.workflow import Workflow
+from trodden.core.workflow import Workflow, with_callees
 from trodden.induction.sharing import SHARED
 from trodden.induction.thresholds import WITNESSES
 from trodden.transfer.choice import ChoiceTests
 from trodden.transfer.live import Contest, Trials, faults
 from trodden.transfer.modelled import Modelled, level_of
 from trodden.transfer.overlaps import without_overlaps
-from trodden.transfer.recorded import held_out_tests, with_callees
+from trodden.transfer.recorded import held_out_tests
 
 WORTH_A_TRIAL = 0.3  # the least fit
 

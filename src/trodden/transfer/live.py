@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from trodden.core.errors import UsageError
-from trodden.core.evidence import Draft, TestResult
+from trodden.core.evidence import FEWEST_TRIALS, Draft, TestResult
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
 from trodden.core.workflow import Workflow
@@ -16,7 +16,6 @@ from trodden.transfer.environments import environment_version, judged, opened
 from trodden.transfer.episode import Episode
 
 ENOUGH = 14  # right episodes, after which a workflow needs no more
-FEWEST = 3  # right episodes for a callable workflow
 IDLE = 20  # episodes in a row that no workflow wanted
 OUTAGES = 3
 NEW_WORDING = "new wording"
@@ -49,7 +48,7 @@ class Contest:
     def passed(self) -> bool:
         tests = self.of(self.workflow, fresh=True) if self.current is not None else []
         done = [test for test in tests if test.result == "right" and not test.detail]
-        return _count(tests, "right") >= FEWEST and len(done) >= max(2, faults(tests) / 2)
+        return _count(tests, "right") >= FEWEST_TRIALS and len(done) >= max(2, faults(tests) / 2)
 
     def record(self, test: TestResult) -> None:
         self.tests.append(test)

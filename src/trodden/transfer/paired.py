@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from trodden.core.errors import TroddenError
-from trodden.core.evidence import Entry, TestResult, at_least
+from trodden.core.evidence import FEWEST_TRIALS, Entry, TestResult, at_least
 from trodden.core.hashing import digest
 from trodden.core.settings import Settings
-from trodden.core.workflow import Open, Workflow
+from trodden.core.workflow import Open, Workflow, with_callees
 from trodden.matching import Binding, choose
 from trodden.runtime import Outcome
 from trodden.transfer.environments import Opener, environment_version, judged, opened
 from trodden.transfer.episode import Episode
 from trodden.transfer.gate import Examined
-from trodden.transfer.live import FEWEST, writes
-from trodden.transfer.recorded import with_callees
+from trodden.transfer.live import writes
 
 Solver = Callable[[Episode, Entry | None], Outcome]
 Pair = tuple[TestResult, TestResult]  # with the workflow, and without it
@@ -108,6 +107,6 @@ def _graded(entry: Entry, pairs: list[Pair]) -> Entry:
         return entry.but(level="candidate", reason=f"It misled an agent ({misled.change}). {misled.detail} {tally}")
     if helped["right"] < alone["right"]:
         return entry.but(level="candidate", reason=f"It does harm. {tally}")
-    if len(pairs) < FEWEST or not any(test.result == "right" and not test.detail for test, _ in pairs):
+    if len(pairs) < FEWEST_TRIALS or not any(test.result == "right" and not test.detail for test, _ in pairs):
         return entry.but(reason=f"{entry.reason} {tally} That is too little to tell.")
     return entry.but(level="callable" if entry.level == "callable" else "hint", reason=f"It does no harm. {tally}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from trodden.core.evidence import Case, TestResult
 from trodden.core.trajectory import Trajectory
-from trodden.core.workflow import Workflow
+from trodden.core.workflow import Workflow, with_callees
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.replay import Recorded, replay
 from trodden.transfer.perturb import perturbed
@@ -53,8 +53,3 @@ def perturbed_tests(
             result=result,
             detail=detail,
         )
-
-
-def with_callees(workflow: Workflow, library: Mapping[str, Workflow]) -> list[Workflow]:
-    called = [library[behaviour] for behaviour in sorted(workflow.calls) if behaviour in library]
-    return [workflow, *(each for callee in called for each in with_callees(callee, library))]

@@ -67,11 +67,10 @@ def _reworded(
             continue
         if procedure not in programs:
             programs[procedure] = synthesise(procedure)
-        program = programs[procedure]
-        for both in (
-            _unions(wording, procedure, strictly=True) if program and (procedure.effect or program.answers) else ()
-        ):
-            if program and both.holes.keys() == procedure.holes.keys() and explains(program, both, wording):
+        if not ((program := programs[procedure]) and (procedure.effect or program.answers)):
+            continue
+        for both in _unions(wording, procedure, strictly=True):
+            if both.holes.keys() == procedure.holes.keys() and explains(program, both, wording):
                 programs[both] = programs.pop(procedure)
                 return place, both
     return None

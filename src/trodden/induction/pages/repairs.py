@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from trodden.core import query as q
-from trodden.core.evidence import Draft
+from trodden.core.evidence import Draft, Explanation
 from trodden.core.index import Index
 from trodden.core.workflow import Act, Workflow
 from trodden.induction.demonstration import Demonstration
@@ -22,7 +22,7 @@ class Repair:
 
 def repairs_of(draft: Draft, demonstrations: Sequence[Demonstration], writers: frozenset[str]) -> list[Repair]:
     """From the recordings that came after the last one that it reproduces."""
-    workflow = next(each.workflow for each in draft.explanations if not each.saw_held_out)
+    workflow = _testable(draft).workflow
     dated = sorted((each for each in demonstrations if each.recording.time), key=lambda each: str(each.recording.time))
     later: list[Demonstration] = []
     for each in worded_as(workflow, reversed(dated)):
@@ -36,13 +36,16 @@ def repairs_of(draft: Draft, demonstrations: Sequence[Demonstration], writers: f
 
 def repaired(draft: Draft, repairs: Sequence[Repair]) -> Draft:
     """The old target is still tried first, since other copies of the app may not have changed."""
-    workflow = next(each.workflow for each in draft.explanations if not each.saw_held_out)
-    explanations = (each for each in draft.explanations if each.workflow is workflow)
+    tested = _testable(draft)
     targets = list({str(pair): pair for repair in repairs for pair in repair.targets}.values())
     return draft.but(
-        explanations=tuple(each.but(workflow=_with(workflow, targets)) for each in explanations),
+        explanations=(tested.but(workflow=_with(tested.workflow, targets)),),
         sources=(*draft.sources, *(repair.demonstration.case for repair in repairs)),
     )
+
+
+def _testable(draft: Draft) -> Explanation:
+    return next(each for each in draft.explanations if not each.saw_held_out)
 
 
 def _repair(workflow: Workflow, demonstration: Demonstration, writers: frozenset[str]) -> Repair | None:
