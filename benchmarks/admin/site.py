@@ -36,7 +36,7 @@ def application() -> Any:
         STATIC_URL="/static/",
         INSTALLED_APPS=[*(f"django.contrib.{name}" for name in contrib), "benchmarks.admin.catalogue"],
         DEFAULT_AUTO_FIELD="django.db.models.AutoField",
-        LOGGING={"version": 1, "loggers": {"django.request": {"level": "ERROR"}}},
+        LOGGING={"version": 1, "disable_existing_loggers": False, "loggers": {"django.request": {"level": "ERROR"}}},
         DATABASES={
             "default": {
                 "ENGINE": "django.db.backends.sqlite3",
