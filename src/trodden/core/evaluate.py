@@ -21,6 +21,8 @@ from trodden.text.words import folded, spelled
 
 AGGREGATES = ("sum", "mean", "growth")
 
+_OVER_ALL = ("all", "least", "greatest", "commonest", "rarest")
+
 
 class Unresolved(Exception):
     """An expression has no value here. The message says why, in the user's terms."""
@@ -214,7 +216,7 @@ class Scope:
             found = found[-1:] if query.pick == "last" else found[:1]
         if not found:
             raise Missing(query, self)
-        if len(found) > 1:
+        if len(found) > 1 and not index.are_one_link(found):
             raise Ambiguous(query, self, set_of(found))
         return [Located(index, found[0])]
 
@@ -257,7 +259,7 @@ class Scope:
             self.variables[name] = source = located(self.held(q.Variable(name=name)))
             return source
         if self.page is None:
-            raise Unresolved("This workflow works on a page. Give it a Browser.")
+            raise Unresolved("This workflow works on a page or in a window. Give it a Browser or a Desktop.")
         return Located(self.page)
 
     def _asked(self, part: q.Data) -> bool:
@@ -301,6 +303,10 @@ class Scope:
         return Decimal(str(number))
 
     def _read(self, read: q.Read) -> Any:
+        if read.query.source == q.PAGE and (read.take == "count" or read.query.pick in _OVER_ALL):
+            page, nodes = self.matches(read.query)
+            if any("virtual" in page.nodes[up].attrs for at in members(nodes) for up in page.ancestors(at)):
+                raise Unresolved(f"The page draws only part of its list, so {phrase(read, self.shown)} is not known.")
         if read.take == "count":
             return self.matches(read.query)[1].bit_count()
         found: list[Any] = self.find(read.query)

@@ -74,7 +74,7 @@ def _label(index: Facts, at: int) -> list[str]:
                 if (
                     index.texts[other]
                     and index.everything >> other & 1
-                    and role_of(index.nodes[other]) not in ("button", "heading")
+                    and role_of(index.nodes[other]) not in ("button", "heading", "tab")
                     and (is_box or not _only_controls(index.nodes[other]))
                 ):
                     return [*labels, index.texts[other]] if index.ends[other] - other <= 4 else labels
@@ -93,7 +93,16 @@ def _called(index: Facts, at: int) -> list[str]:
     attrs = index.nodes[at].attrs
     shown = [*_text(index, at), *index.fact("label", at), attrs.get("title", ""), attrs.get("placeholder", "")]
     icon = not shown[0] and index.nodes[at].tag not in FIELDS
+    if icon and not any(shown) and role_of(index.nodes[at]) in ("button", "link"):
+        shown = _icon_names(index, at)
     return [*shown, *attrs.get("class", "").split()] if icon else shown
+
+
+def _icon_names(index: Facts, at: int) -> list[str]:
+    """A control with no name of its own may have one on the picture in it, or on a wrapper that holds nothing else."""
+    wrappers = [up for up in index.ancestors(at)[:1] if len(index.nodes[up].children) == 1]
+    near = (index.nodes[each] for each in (*wrappers, *range(at, min(index.ends[at], at + MOST_PARTS))))
+    return [node.attrs.get(name, "") for node in near for name in ("label", "title", "data-testid")]
 
 
 def _column(index: Facts, at: int) -> list[str]:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from operator import ge, gt, le, lt
 from typing import Any
 
-from trodden.core.facts import Facts
+from trodden.core.facts import Facts, role_of
 from trodden.core.layout import FEW, members, set_of
 from trodden.core.tree import LIST, OBJECT, Node
 from trodden.text.values import magnitude
 from trodden.text.words import folded, whole_words
 
 ORDERS: dict[str, Callable[[Any, float], Any]] = {"above": gt, "below": lt, "at_least": ge, "at_most": le}
-__all__ = ["ORDERS", "Index", "members", "satisfies", "set_of"]
+__all__ = ["ANY_NUMBER", "ANY_TEXT", "NUMBER", "ORDERS", "Index", "members", "satisfies", "set_of"]
 
+ANY_NUMBER, ANY_TEXT = "<number>", "<text>"  # in the form that a text fits
+NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 LARGEST_ROW = 120  # nodes
 
 Demand = tuple[str, str, Sequence[str]]  # a fact, an operator, and values of which any will do
@@ -52,12 +55,21 @@ def satisfies(found: str, op: str, wanted: str) -> bool:
             return bool(wanted) and wanted in found and bool(whole_words(wanted).search(found))
         case "includes":
             return satisfies(folded(found), "has", folded(wanted))
+        case "fits":
+            return bool(_pattern(wanted).fullmatch(" ".join(found.split())))
         case "starts":
             return folded(found).startswith(folded(wanted))
         case "ends":
             return folded(found).endswith(folded(wanted))
     left, right = magnitude(found), magnitude(wanted)
     return left is not None and right is not None and bool(ORDERS[op](left, right))
+
+
+@lru_cache(maxsize=1024)
+def _pattern(form: str) -> re.Pattern[str]:
+    holes = {ANY_NUMBER: NUMBER.pattern, ANY_TEXT: r"(?:(?<!\w)|(?!\w)).*(?:(?<!\w)|(?!\w))"}
+    parts = re.split(f"({'|'.join(map(re.escape, holes))})", form)
+    return re.compile("".join(holes.get(part) or re.escape(part) for part in parts), re.IGNORECASE)
 
 
 class Index(Facts):
@@ -142,7 +154,8 @@ class Index(Facts):
                 rows, above = rows | {self.row_kind(above)} - {""}, self.parents[above]
             if above < 0:
                 continue
-            way = above, rows, (is_outside := count(above) - within > 1 and not self.row_of(anchor))
+            is_outside = count(above) - within > 1 and not 0 < self.row_of(anchor) <= above
+            way = above, rows, is_outside
             visits[way] = visits.get(way, 0) + 1
             if visits[way] > (FEW if within else 1):  # it would look through the same list, and find the same
                 continue
@@ -152,22 +165,28 @@ class Index(Facts):
             (vague if is_vague else found).update(own)
         return found or vague
 
+    def are_one_link(self, positions: Sequence[int]) -> bool:
+        """A page may list one record twice. Namesakes lead to different places."""
+        places = {self.nodes[at].attrs.get("href", "") for at in positions}
+        return len(places) == 1 and bool(re.search(r"\w", place := places.pop())) and not place.startswith("javascript")
+
     def row_kind(self, at: int) -> str:
         """What makes a node one of several like records; empty for any other node."""
         node = self.nodes[at]
         if node.tag == OBJECT:
             listed = at and (self.nodes[self.parents[at]].tag == LIST or "".join(self.fact("path", at)).endswith("*"))
             return f"record of {node.children[0].attrs['key']}" if listed and node.children else ""
-        if node.tag in ("tr", "li") or node.attrs.get("role") in ("row", "listitem"):
+        if node.tag in ("tr", "li", "article") or node.attrs.get("role") in ("row", "listitem"):
             return node.tag
         classes = node.attrs.get("class", "").split()
-        return f"{node.tag}.{classes[0]}" if classes and self.ends[at] - at > 2 else ""
+        mark = classes or [child.tag for child in node.children if role_of(child) == "heading"]  # a card's own title
+        return f"{node.tag}.{mark[0]}" if mark and self.ends[at] - at > 2 else ""
 
     def is_row(self, at: int) -> bool:
         """Whether it is a record of a list or a table, or has a sibling of its own kind."""
         kind = self.row_kind(at)
         if not kind or not at or "." not in kind:
-            return bool(kind)
+            return bool(kind and at)
         if (parent := self.parents[at]) not in self._rows:
             self._rows[parent] = Counter(map(self.row_kind, self.children(parent)))
         return self._rows[parent][kind] > 1

@@ -8,17 +8,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from trodden.core import query as q
+from trodden.core.windows import MESSAGE, PROGRAM
 from trodden.text.words import folded, stems
 
 _VERBS = {"is": "is", "like": "is", "has": "includes", "starts": "starts with", "ends": "ends with"}
 _VERBS |= {"not": "is not", "above": "is above", "below": "is below", "includes": "includes"}
-_VERBS |= {"at_least": "is at least", "at_most": "is at most"}
+_VERBS |= {"at_least": "is at least", "at_most": "is at most", "fits": "has the form"}
 _IN_TIME = {"above": "is after", "below": "is before", "at_least": "is not before", "at_most": "is not after"}
 _IN_TIME |= {"starts": "is on"}
 _WEEKDAYS = {"past": "the last such day", "coming": "the next such day", "next week": "that day of next week"}
 _NOUNS = {"a": "link", "li": "list item", "listitem": "list item", "td": "cell", "tr": "row", "textbox": "field"}
 _NOUNS |= {"input": "field", "textarea": "text area", "select": "list", "combobox": "list", "radio": "radio button"}
-_NOUNS |= {"div": "element", "span": "element", "p": "paragraph", "#text": "text"}
+_NOUNS |= {"div": "element", "span": "element", "p": "paragraph", "#text": "text", MESSAGE: "message"}
+_NOUNS |= {"menuitem": "menu item"}
 _NAMING = {"text": "{}", "called": "called {}", "label": "labelled {}", "id": "with the id {}", "name": "named {}"}
 _NAMING |= {"class": "of class {}", "within": "in {}", "parent": "directly in {}", "column": "in the column {}"}
 _NAMING |= {"place": "at position {}", "hue": "in a shade of {}", "colour": "coloured {}", "sort": "of the sort {}"}
@@ -117,6 +119,8 @@ class _Phrases:
                 return f"{{{given.name}}} is not given"
             case q.Not():
                 return f"it is not so that {self.of(part.condition)}"
+            case q.Every() if q.Constant(value=PROGRAM) in part.parts(q.Constant):
+                return _in_front(part)
             case q.Every():
                 return " and ".join(map(self.of, part.conditions))
 
@@ -191,6 +195,14 @@ class _Phrases:
         if said[0].op in ("is", "like"):
             return f"in the row of {self.of(said[0].value)}"
         return f"in the row that {_VERBS[said[0].op]} {self.of(said[0].value)}"
+
+
+def _in_front(window: q.Every) -> str:
+    """The condition that a step in a desktop program has."""
+    facts = {m.fact: str(m.value.value) for m in window.parts(q.Match) if isinstance(m.value, q.Constant)}
+    role = facts.get("role", "window")
+    title = f" {_quoted(facts['title'])}" if "title" in facts else ""
+    return f"the {_NOUNS.get(role, role)}{title} of {facts.get('name')} is in front"
 
 
 def _only_respells(lookup: q.Lookup) -> bool:

@@ -200,7 +200,9 @@ Value = Annotated[
     Field(discriminator="kind"),
 ]
 
-Operator = Literal["is", "like", "has", "includes", "starts", "ends", "not", "above", "below", "at_least", "at_most"]
+Operator = Literal[
+    "is", "like", "has", "includes", "starts", "ends", "fits", "not", "above", "below", "at_least", "at_most"
+]
 Pick = Literal["one", "any", "first", "last", "nth", "least", "greatest", "commonest", "rarest", "all"]
 
 
@@ -208,6 +210,7 @@ class Match(Data):
     """A demand on one of a node's facts (see `trodden.core.facts`).
 
     `like` ignores case and outer punctuation, and `has` looks for whole words, as `includes` does in any case.
+    `fits` asks for the whole text, in which <number> and <text> stand for any.
     A list of values is met by any of them.
     A demand on an optional parameter that was not given is left out.
     """

@@ -22,7 +22,8 @@ class Step(msgspec.Struct, omit_defaults=True):
     """One action: a tool call, or something done in an interface.
 
     Interface actions keep their input in `arguments`: `text` for type (the field's whole new content) and select (the
-    option's label), `key` for press (a Playwright key name), `url` for navigate.
+    option's label), `key` for press (a Playwright key name), `url` for navigate. A click may have a `button`:
+    "right" or "double". In a desktop program's document, `text` is what went in at the caret.
     """
 
     kind: StepKind

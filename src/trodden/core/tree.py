@@ -22,9 +22,10 @@ class Node(msgspec.Struct, array_like=True, gc=False):
     On a page, `tag` is the lower-case HTML tag. An element that holds only text has it in `text`; text beside
     other elements becomes a `#text` child. Hidden elements are left out, and a frame's page is its element's child.
     `attrs` has those of these that are known and not empty: `id`, `class`, `type`, `name`, `role`, `label` (the
-    accessible name, or an explicit label), `placeholder`, `title`, `href`, `value`, `background` (a CSS colour), and
-    the flags `checked`, `selected`, `disabled`, `readonly` and `focused`, each "true". The root may have `url`, and
-    has `partial` where the recording kept only the element that was acted on.
+    accessible name, or an explicit label), `placeholder`, `title`, `href`, `data-testid`, `value`, `background` (a CSS
+    colour), and the flags `checked`, `selected`, `disabled`, `readonly` and `focused`, each "true", as is
+    `virtual` on a list that draws only the rows in view. The root may have `url`, and has `partial` where the recording
+    kept only the element that was acted on.
 
     In a result, `tag` is `#object`, `#list`, `#string` or `#literal`, and an object's members have a `key`.
     """

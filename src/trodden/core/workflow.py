@@ -20,7 +20,7 @@ class BaseStep(Data):
 
 
 class Act(BaseStep):
-    """An action on a page. `check` sets a box to its value, true or false."""
+    """An action on a page. `check` sets a box to its value, true or false. A click may be "right" or "double"."""
 
     do: Literal["act"] = "act"
     action: Literal["click", "check", "type", "select", "press", "hover", "upload", "navigate", "reload"]

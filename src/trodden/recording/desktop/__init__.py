@@ -1,0 +1,5 @@
+"""Records a person at work in a desktop program."""
+
+from trodden.recording.desktop.watcher import Watcher
+
+__all__ = ["Watcher"]
