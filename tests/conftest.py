@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-SLOW = {"prefect_server", "s3_server", "phoenix", "langfuse", "browser", "shared_data"}
+SLOW = {"prefect_server", "s3_server", "phoenix", "langfuse", "browser", "desktop", "shared_data"}
 
 
 def pytest_configure():

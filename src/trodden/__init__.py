@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from trodden.core.trajectory import Trajectory
     from trodden.core.verdict import Verdict
     from trodden.recording import Recorder
-    from trodden.runtime import Browser, Outcome, Tools, WorkingMemory
+    from trodden.runtime import Browser, Desktop, Outcome, Tools, WorkingMemory
     from trodden.serving.memory import Memory
     from trodden.transfer.episode import Episode
 
 __all__ = [
     "Browser",
+    "Desktop",
     "Episode",
     "Memory",
     "Outcome",
@@ -30,6 +31,7 @@ __all__ = [
 
 _HOMES = {
     "Browser": "runtime",
+    "Desktop": "runtime",
     "Episode": "transfer.episode",
     "Memory": "serving.memory",
     "Outcome": "runtime",

@@ -191,3 +191,15 @@ def test_one_page_can_be_recorded_again_and_is_left_alone_between(page, site, tm
     for name in ("first", "second"):
         [recording] = read_path(tmp_path / name)
         assert (summary(recording), recording.reward) == ([("type", "name", name)], None)
+
+
+def test_typing_in_a_frame_that_a_script_wrote(page, site, folder, saved):
+    script = "const it = document.body.appendChild(document.createElement('iframe')).contentDocument; it.open(); "
+    script += "it.write('<body></body>'); it.close(); it.body.append(it.createElement('textarea'))"
+    page.goto(site(index=f'<button onclick="{script}">Edit</button>'))
+    with Recorder(folder, "Write a line") as recorder:
+        recorder.page(page, frames=False)
+        page.click("button")
+        page.frame_locator("iframe").locator("textarea").press_sequentially("A line")
+        recorder.finish(True)
+    assert saved().steps[-1].arguments == {"text": "A line"}

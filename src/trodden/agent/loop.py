@@ -20,8 +20,9 @@ from trodden.core.workflow import Workflow
 from trodden.llm import Choice, Model, NoAnswer, Option, Postponed, Prompt, Section
 from trodden.llm.describe import element_text, value_text
 from trodden.matching import Binding
-from trodden.runtime import Action, Browser, Failed, Outcome, Question, Tools, WorkingMemory, World, drive, execute
+from trodden.runtime import Action, Failed, Outcome, Question, Tools, WorkingMemory, World, drive, execute
 from trodden.runtime.acting import Confirm
+from trodden.runtime.interface import Interface
 from trodden.serving.asking import Adviser
 from trodden.serving.conversation.plan import writing_by
 
@@ -88,7 +89,7 @@ class _Task:
         self.refusal = ""  # of a write, by the caller; it is final
         self.replayed = False
         self._tokens_before = agent.model.usage.worth
-        tools = world.tools if isinstance(world, Browser) else world
+        tools = world.tools if isinstance(world, Interface) else world
         functions = tools.functions if isinstance(tools, Tools) else {}
         self.tools = [options.for_tool(name, function) for name, function in functions.items()]
         self.moves: dict[str, tuple[Option, Callable[[dict[str, Any]], bool]]] = {}

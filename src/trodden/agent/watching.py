@@ -1,6 +1,7 @@
 """Keeps a recording of all that is done in a world, by the agent or by a workflow that it runs."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from trodden.core.index import Index
@@ -27,17 +28,29 @@ class Watched(World):
     def wait(self, since: float) -> Flow[bool]:
         return self.world.wait(since)
 
+    def finish(self, has_written: bool) -> Flow[list[Path]]:
+        return self.world.finish(has_written)
+
+    def error_status(self) -> Flow[int]:
+        return self.world.error_status()
+
+    def screenshot(self) -> Flow[Path | None]:
+        return self.world.screenshot()
+
     def perform(self, action: Action) -> Flow[Any]:
+        if action.kind == "scroll":  # it only looks
+            return (yield from self.world.perform(action))
         self.steps.append(step := self._step(action))
         try:
-            step.result = yield from self.world.perform(action)
+            result = yield from self.world.perform(action)
         except NotReady:  # nothing was done
             self.steps.pop()
             raise
         except Failed as failure:
             step.error = str(failure)
             raise
-        return step.result
+        step.result = result if action.kind == "call" else None
+        return result
 
     def _step(self, action: Action) -> Step:
         now = datetime.now(UTC)
@@ -45,4 +58,5 @@ class Watched(World):
             return Step("call", action.name, action.arguments, time=now)
         kind: Any = "click" if action.kind == "check" else action.kind
         arguments = {INPUTS[kind]: spelled(action.value)} if kind in INPUTS else {}
+        arguments |= {"button": action.value} if action.kind == "click" and action.value else {}
         return Step(kind, arguments=arguments, page=self.page, target=action.target, time=now)

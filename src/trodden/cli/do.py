@@ -2,6 +2,7 @@
 
   trodden do "Who owns М-042?" --tools mytools:functions
   trodden do "Add a lathe to the catalogue" --url http://127.0.0.1:8000/
+  trodden do 'Save the note as "~/plan.txt"' --desktop mousepad
 
 A workflow that fits runs first. The agent takes over where it stops, or where there is none.
 With --learn, each attempt is judged, and what succeeded is in the memory for the next task.
@@ -26,7 +27,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("instructions", nargs="+", metavar="INSTRUCTION", help="several are done one by one; - reads lines of stdin")
     worlds.add_options(parser)
-    add("--app", help="whose memory to use and add to (default: any; with --learn, the site's or the module's name)")
+    add("--app", help="whose memory to use and add to (default: any; with --learn, the site's, program's or module's)")
     add("--memory", choices=("none", "text", "actions", "both"), default="both", help="how the agent gets it")
     add("--min-level", choices=("callable", "hint"), default="callable", help="of the workflows that it may run")
     add("--policy", metavar="FILE", help="rules for the agent (default: the app's recorded system message)")
@@ -48,9 +49,7 @@ def main(args: argparse.Namespace) -> int:
     assert settings.model
     piped = args.instructions == ["-"]
     ask = worlds.ask if sys.stdin.isatty() and not piped else None
-    app = args.app or (
-        (urlsplit(args.url).hostname if args.url else args.tools.partition(":")[0]) if args.learn else None
-    )
+    app = args.app or (_app_of(args) if args.learn else None)
     policy = _policy(args.policy) if args.policy else recorded_policy(store, app)
     agent = Agent(Model(settings.model), settings, worlds.confirm if args.confirm else None, ask, policy=policy)
     reports = []
@@ -72,6 +71,10 @@ def main(args: argparse.Namespace) -> int:
     if args.json:
         emit(args, reports[0] if len(args.instructions) == 1 and not piped else reports, "")
     return int(any(r["status"] != "done" or r.get("learned", {}).get("errors") for r in reports))
+
+
+def _app_of(args: argparse.Namespace) -> str | None:
+    return urlsplit(str(args.url)).hostname if args.url else str(args.desktop or args.tools.partition(":")[0])
 
 
 def _check(args: argparse.Namespace, settings: "Settings") -> None:

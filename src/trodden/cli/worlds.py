@@ -1,4 +1,4 @@
-"""What the commands that act on an app share: its tools or browser, and the questions put to the person."""
+"""What the commands that act on an app share: its tools, browser or program, and the questions put to the person."""
 
 import argparse
 import sys
@@ -11,24 +11,28 @@ from trodden.core.errors import UsageError
 
 if TYPE_CHECKING:
     from trodden.core.settings import Settings
-    from trodden.runtime import Action, World
+    from trodden.runtime import Action, Desktop, World
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--tools", metavar="MODULE:FUNCTION", help="a function beside the settings that returns the tools")
     add("--url", help="work in a browser, starting each task at this address")
-    add_browser_options(parser)
+    add_interface_options(parser)
 
 
-def add_browser_options(parser: argparse.ArgumentParser) -> None:
+def add_interface_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--desktop", metavar="APP", help="work in the running program of that name or process id")
     parser.add_argument("--login", metavar="FILE", help="a login, saved by: playwright open --save-storage=FILE URL")
     parser.add_argument("--screenshots", metavar="FOLDER", help="where a workflow that stops leaves a picture")
+    parser.add_argument("--downloads", metavar="FOLDER", default="downloads", help="for the files that a page sends")
 
 
 def check_options(args: argparse.Namespace) -> None:
-    if not (args.tools or args.url):
-        raise UsageError("There is nothing to work with. Give --tools MODULE:FUNCTION, --url URL, or both.")
+    if not (args.tools or args.url or args.desktop):
+        raise UsageError("There is nothing to work with. Give --tools MODULE:FUNCTION, --url URL or --desktop APP.")
+    if args.url and args.desktop:
+        raise UsageError("A task is done in a browser or in a desktop program. Give --url or --desktop, and not both.")
     if args.url and "://" not in args.url:
         raise UsageError(f'"{args.url}" is not a whole address. Begin it with https:// or http://.')
     if args.login and not args.url:
@@ -40,6 +44,10 @@ def opened(args: argparse.Namespace, settings: "Settings") -> Iterator[Callable[
     from trodden.runtime import Browser, Tools
 
     tools = _tools(args.tools, settings) if args.tools else {}
+    if args.desktop:
+        desktop = running_program(args, tools)
+        yield lambda: desktop
+        return
     if not args.url:
         yield lambda: Tools(tools)
         return
@@ -58,9 +66,17 @@ def opened(args: argparse.Namespace, settings: "Settings") -> Iterator[Callable[
                 page.goto(args.url)
             except Error as error:
                 raise UsageError(f"{args.url} did not open ({error.message.splitlines()[0]}). Check it.") from None
-            return Browser(page, tools=tools, screenshots=args.screenshots)
+            return Browser(page, tools=tools, screenshots=args.screenshots, downloads=args.downloads)
 
         yield at_the_start
+
+
+def running_program(args: argparse.Namespace, tools: dict[str, Callable[..., Any]]) -> "Desktop":
+    from trodden.runtime import Desktop
+
+    desktop = Desktop(args.desktop, tools=tools, screenshots=args.screenshots)
+    desktop.attach()
+    return desktop
 
 
 def _tools(reference: str, settings: "Settings") -> dict[str, Callable[..., Any]]:

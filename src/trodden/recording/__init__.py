@@ -1,4 +1,4 @@
-"""Records a person or an agent at work, on pages and with tools, in Trodden's own format."""
+"""Records a person or an agent at work, on pages, in desktop programs and with tools, in Trodden's own format."""
 
 from trodden.recording.recorder import Recorder
 

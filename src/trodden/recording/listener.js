@@ -19,7 +19,9 @@
   let before = null;  // the tree when a key went down on a box or a button
   let actedAt = -Infinity;
 
-  const on = (type, listener) => addEventListener(type, (event) => listening && listener(event), true);
+  const heard = [];
+  const on = (type, listener) => heard.push([type, (event) => listening && listener(event)]);
+  const listen = () => heard.forEach(([type, listener]) => addEventListener(type, listener, true));
   const targetOf = (event) => event.composedPath()[0];
   const byPageScript = (event) => !event.isTrusted && /\b(https?|file):\/\//.test(new Error().stack);
   const isField = (element) => element.isContentEditable || element.localName === "textarea"
@@ -33,7 +35,7 @@
     (function visit([tag, , attrs, children, ref]) {
       if (attrs.type === "password") passwords.add(ref);
       else if (passwords.has(ref)) attrs.type = "password";
-      if (tag === "iframe") frames[ref] = frameIndex(window, page.element(ref).contentWindow);
+      if (tag === "iframe" || tag === "frame") frames[ref] = frameIndex(window, page.element(ref).contentWindow);
       children.forEach(visit);
     })(tree);
     return { tree, frames };
@@ -150,6 +152,9 @@
     }
   });
 
+  // Editors build their frames by document.write, which removes all listeners.
+  new MutationObserver(listen).observe(document, { childList: true });
+  listen();
   new MutationObserver(lookSoon).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
   addEventListener("load", () => listening && look());
   if (window === top && document.readyState === "loading") {

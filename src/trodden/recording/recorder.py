@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 from trodden.core.errors import UsageError
 from trodden.core.trajectory import Step, Turn
 from trodden.recording.calls import Function, recorded
+from trodden.recording.desktop import Watcher
 from trodden.recording.journal import Journal
 from trodden.recording.tabs import Tabs
-from trodden.recording.timeline import Tab, Timeline
+from trodden.recording.timeline import Tab, Timeline, View
 from trodden.recording.video import Video
 from trodden.runtime.flow import Flow, drive, drive_async, is_async
 from trodden.runtime.tools import described
@@ -21,8 +22,8 @@ from trodden.runtime.tools import described
 class Recorder:
     """Writes one recording to a new file in `folder`, step by step.
 
-    Without `app`, it belongs to the site of its first page, else to the folder's name. `fields` are kept with it.
-    Use it in a `with` block; a recording that is never finished has no outcome.
+    Without `app`, it belongs to its desktop program or the site of its first page, else to the folder's name.
+    `fields` are kept with it. Use it in a `with` block; a recording that is never finished has no outcome.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Recorder:
         self._timeline = Timeline(self._begin, lambda step: self._journal.add(steps=[step]))
         self._app = app
         self._pages: list[Tabs] = []
+        self._programs: list[tuple[Watcher, Tab]] = []
         self._video: Video | None = None
         self._keeps_frames, self._frames = False, 0
         self._ended = False
@@ -71,9 +73,27 @@ class Recorder:
     async def page_async(self, page: Any, *, frames: bool = True, video: bool = False, all_tabs: bool = False) -> None:
         await drive_async(self._watch(page, frames, video, all_tabs))
 
+    def desktop(self, app: str | int, *, frames: bool = True, video: bool = False) -> None:
+        """Record what is done from now on in the running program of that name or process id, and in no other."""
+        tab = Tab()
+
+        def keep(step: Step, picture: bytes | None) -> None:
+            self._timeline.tab, tab.picture = tab, picture
+            self._timeline.add(step)
+
+        def show(picture: bytes) -> None:
+            if self._video:
+                self._video.show(picture)
+
+        watcher = Watcher(app, keep, show if frames or video else None)
+        self._film(frames, video)
+        self._belong_to(watcher.program.name)
+        watcher.start()
+        self._programs.append((watcher, tab))
+
     def say(self, role: Literal["user", "assistant"], text: str) -> None:
         """Record a further turn of the conversation."""
-        self._timeline.flush()
+        self._flush()
         self._journal.add(turns=[Turn(role, text, self.actions)])
 
     def finish(self, success: bool | None = None, answer: str | None = None, *, replayed: bool = False) -> None:
@@ -99,22 +119,33 @@ class Recorder:
         return any(is_async(page) for tabs in self._pages for page in tabs.tabs)
 
     def _watch(self, page: Any, frames: bool, video: bool, all_tabs: bool) -> Flow[None]:
+        self._film(frames, video)
+        self._pages.append(Tabs(self._timeline, self._show if frames or video else None, all_tabs))
+        yield from self._pages[-1].start(page)
+
+    def _film(self, frames: bool, video: bool) -> None:
         if video and not self._video:
             self._video = Video(self._beside("video.webm"))
             self._journal.add(files=[f"{self.path.stem}/video.webm"])
         self._keeps_frames = frames
-        self._pages.append(Tabs(self._timeline, self._show if frames or video else None, all_tabs))
-        yield from self._pages[-1].start(page)
+
+    def _belong_to(self, app: str | None) -> None:
+        if app and not self._app:
+            self._app = app
+            self._journal.add(app=app)
+
+    def _flush(self) -> None:
+        for watcher, _ in self._programs:
+            watcher.flush()
+        self._timeline.flush()
 
     def _call(self, step: Step) -> None:
         if not self._ended:
-            self._timeline.flush()
+            self._flush()
             self._journal.add(steps=[step])
 
     def _begin(self, step: Step) -> None:
-        if not self._app and step.page and (site := urlsplit(step.page.attrs.get("url", "")).hostname):
-            self._app = site
-            self._journal.add(app=site)
+        self._belong_to(urlsplit(step.page.attrs.get("url", "")).hostname if step.page else None)
         if before := self._save_frame():
             self._frames += 1
             step.frames = {"before": before, "after": self._save_frame() or before}
@@ -154,6 +185,10 @@ class Recorder:
         self._ended = True
         for tabs in self._pages:
             tabs.abandon()
+        for watcher, tab in self._programs:
+            last = watcher.stop()
+            tab.views, tab.picture = {(): View(last.tree, {})} if last.tree else {}, last.picture
+            self._timeline.tab = self._timeline.tab or tab
         self._timeline.flush()
         if self._frames:
             self._save_frame()

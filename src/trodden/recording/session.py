@@ -1,7 +1,8 @@
-"""A person's recording session: a browser window, and a few questions in the terminal."""
+"""A person's recording session: a browser window or a program, and a few questions in the terminal."""
 
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
@@ -10,6 +11,7 @@ from typing import Any
 
 from trodden.core.errors import TroddenError, UsageError
 from trodden.runtime import chromium
+from trodden.runtime.desktop.program import Program
 
 ANSWERS = {"y": True, "yes": True, "n": False, "no": False, "?": None}
 
@@ -72,20 +74,32 @@ def window(url: str, connect: str | None) -> Iterator[Any]:
         yield page
 
 
-def wait_for_the_end(page: Any, terminal: Terminal) -> bool:
-    """Until Enter is pressed or the tabs are closed. False if Ctrl-C came first."""
+def wait_for_the_end(moments: Iterator[None], terminal: Terminal) -> bool:
+    """Until Enter is pressed or the moments run out. False if Ctrl-C came first."""
     interrupted = Event()
-    others = [other for other in page.context.pages if other is not page]
     usual = signal.signal(signal.SIGINT, lambda *_: interrupted.set())  # raising would leave Playwright stuck
     try:
-        while not (terminal.entered.is_set() or interrupted.is_set()):
-            if not (tabs := [tab for tab in page.context.pages if tab not in others and not tab.is_closed()]):
+        for _ in moments:
+            if terminal.entered.is_set() or interrupted.is_set():
                 break
-            with suppress(Exception):  # that tab closed meanwhile
-                tabs[0].wait_for_timeout(100)
     finally:
         signal.signal(signal.SIGINT, usual)
     return not interrupted.is_set()
+
+
+def while_open(page: Any) -> Iterator[None]:
+    """Short waits, until the page and the tabs that were opened since are closed."""
+    others = [other for other in page.context.pages if other is not page]
+    while tabs := [tab for tab in page.context.pages if tab not in others and not tab.is_closed()]:
+        with suppress(Exception):  # that tab closed meanwhile
+            tabs[0].wait_for_timeout(100)
+        yield
+
+
+def while_running(program: Program) -> Iterator[None]:
+    while program.is_running:
+        time.sleep(0.1)
+        yield
 
 
 def _cause(error: Exception) -> str:

@@ -76,11 +76,15 @@ class Timeline:
             case "follow" | "navigate" | "reload":
                 self._arrive(tab, event)
             case "accept" | "dismiss":
-                self.flush()
-                self._start(step := Step("unknown", event.kind))
-                self._keep(step)
+                self.add(Step("unknown", event.kind))
             case _:
                 self._act(tab, event)
+
+    def add(self, step: Step) -> None:
+        """A step that is whole already."""
+        self.flush()
+        self._start(step)
+        self._keep(step)
 
     def flush(self) -> None:
         if editing := self._editing:
@@ -95,8 +99,7 @@ class Timeline:
             step = Step("reload") if event.kind == "reload" else Step("navigate", arguments={"url": event.text})
             step.page = tab.tree() or (self.tab or tab).tree()
             self.tab = tab
-            self._start(step)
-            self._keep(step)
+            self.add(step)
         elif tab.is_popup:
             self.tab = tab
         tab.leaving = False
@@ -120,6 +123,8 @@ class Timeline:
             step.kind, step.name, step.arguments = event.kind, "", {"text": event.text}
         elif event.kind in ("click", "press"):
             step.kind, step.name, step.arguments = event.kind, "", {"key": event.text} if event.text else {}
+        elif event.kind == "right click":
+            step.kind, step.name, step.arguments = "click", "", {"button": "right"}
         elif event.text:
             step.arguments = {"text": event.text}
         step.page = tab.tree()
@@ -135,13 +140,11 @@ class Timeline:
         """Going on in a tab that has just opened, or after one has closed, is no step of its own."""
         left, self.tab = self.tab, tab
         if left and left is not tab and not left.closed and not tab.is_popup and self._acted and () in tab.views:
-            step = Step("unknown", "switch tab", {"url": tab.views[()].tree.attrs.get("url")}, page=left.tree())
-            self._start(step)
-            self._keep(step)
+            self.add(Step("unknown", "switch tab", {"url": tab.views[()].tree.attrs.get("url")}, page=left.tree()))
         tab.is_popup = False
 
     def _start(self, step: Step) -> None:
-        step.time, self._acted = datetime.now(UTC), True
+        step.time, self._acted = step.time or datetime.now(UTC), True
         self._begin(step)
 
 

@@ -1,5 +1,6 @@
 """The part of a run that touches the world: it waits, checks and keeps the record."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,18 +9,22 @@ from typing import Any, TypeVar
 from trodden.core import query as q
 from trodden.core.evaluate import Located, Missing, Scope, Unresolved
 from trodden.core.index import Index, members
+from trodden.core.layout import FIELDS
 from trodden.core.phrases import phrase
 from trodden.core.tree import Node
+from trodden.core.windows import is_program
 from trodden.core.workflow import Act
 from trodden.runtime.flow import Flow
 from trodden.runtime.memory import WorkingMemory
 from trodden.runtime.world import Action, Failed, NotReady, World
 from trodden.safety.secrets import secrets_in
-from trodden.text.words import spelled, whole_words
+from trodden.text.values import magnitude
+from trodden.text.words import folded, spelled, whole_words
 
 T = TypeVar("T")
 Confirm = Callable[[Action], Any]  # true lets a write go ahead; it may be async
 MOST_ACTIONS = 2000
+LONGEST_QUOTE = 200  # characters
 HIDDEN = "[secret]"
 
 
@@ -103,7 +108,7 @@ class Hands:
         return hidden(value, self.secrets)
 
     def _verify(self, action: Action) -> Flow[None]:
-        """A field may be reformatted by its page, but one that stayed empty or unticked did not take the action."""
+        """A field may reformat a text. One that lost any of it, or stayed unticked, did not take the action."""
         page = yield from self.look()
         if page is None or action.target not in page.positions:
             return
@@ -111,8 +116,27 @@ class Hands:
         if action.kind == "check":
             if node.tag == "input" and ("checked" in node.attrs) != (action.value is not False):
                 raise Failed(f"Clicking {action.name} did not change it.")
-        elif spelled(action.value).strip() and not (node.attrs.get("value") or node.full_text):
-            raise (Failed if action.writes else NotReady)(f"The text did not stay in {action.name}.")
+        elif (typed := spelled(action.value).strip()) and not _is_mute(node, page):
+            if not (shown := node.attrs.get("value") or node.full_text):
+                raise (Failed if action.writes else NotReady)(f"The text did not stay in {action.name}.")
+            if not is_kept(typed, shown):
+                quoted = "less" if node.attrs.get("type") == "password" else f'"{shown[:LONGEST_QUOTE]}"'
+                raise Failed(f"The text did not stay whole in {action.name}, which shows {quoted}.")
+
+
+def is_kept(typed: str, shown: str) -> bool:
+    """Separators, case and a unit are the field's to choose, and so is how a number or a day is written."""
+    letters, found = ("".join(filter(str.isalnum, folded(text))) for text in (typed, shown))
+    amount = magnitude(typed)
+    if re.fullmatch(r"[-+]?\d+(\.\d+)?", typed) and re.fullmatch(r"\D{0,3}[-+]?[\d,]+(\.\d+)?\D{0,3}", shown):
+        return amount == magnitude(shown)  # 1.5 is not 15
+    return letters in found or (amount is not None and amount == magnitude(shown))
+
+
+def _is_mute(node: Node, page: Index) -> bool:
+    """A desktop program tells nobody a password, and takes keys where there is no field, as a calculator does."""
+    is_a_field = node.tag in FIELDS and "readonly" not in node.attrs and node.attrs.get("type") != "password"
+    return is_program(page.nodes[0]) and not is_a_field
 
 
 def hidden(value: Any, secrets: Sequence[str]) -> Any:

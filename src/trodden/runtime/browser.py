@@ -1,40 +1,46 @@
 """The caller's own Playwright page as a world."""
 
-import logging
 import time
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from importlib import resources
-from pathlib import Path
-from typing import Any
-from urllib.parse import urljoin, urlsplit
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+from urllib.parse import urljoin
 
 import msgspec
 
 from trodden.core.tree import Node
-from trodden.runtime.flow import Flow, drive_for
-from trodden.runtime.tools import Tools
-from trodden.runtime.world import Action, Failed, NotReady, World
+from trodden.runtime.flow import Flow, finished
+from trodden.runtime.interface import Interface, first_line
+from trodden.runtime.traffic import Traffic
+from trodden.runtime.world import Action, Failed, NotReady
 from trodden.text.words import folded, spelled
 
+T = TypeVar("T")
 PAGE_SCRIPT = resources.files("trodden.runtime").joinpath("page.js").read_text(encoding="utf-8")
 FRAME_REFS = 10_000_000  # each frame's refs are moved up by a multiple of this
 QUIET_MS = 35  # how long a page must stay unchanged to count as settled
+LATE_SAVE = 1.5  # seconds; pages commonly gather changes for up to one
+WAKING = 0.4  # seconds; a view that has just got its data may drop a change that comes sooner than a person's could
 RESTLESS_MS = 1500  # a page that keeps changing is taken as it is after this long
 
-_AWAITED = ("xhr", "fetch", "document")
+_BY_SCRIPT = "performance.getEntriesByType('resource').filter((each) => /fetch|xmlhttp/.test(each.initiatorType))"
+_CLICKS: dict[str, dict[str, Any]] = {"right": {"button": "right"}, "double": {"click_count": 2}}
 _INSTALLED = 'window[Symbol.for("trodden.page")]'
+_SCROLL = f"(list, screens) => {_INSTALLED}.scroll(list, screens)"
 _SETTLED_TREE = "await page.settled(...argument), JSON.stringify(page.tree())"
 _decoder = msgspec.json.Decoder(Node)
 
 
-class Browser(World):
+class Browser(Interface):
     """A sync or async Playwright page. A step waits up to `timeout` seconds for what it needs.
 
     `tools` are for workflows that call a tool between their actions on the page. A run that stops leaves a picture of
-    the page in the folder `screenshots`.
+    the page in the folder `screenshots`. Files that the page sends are kept in the folder `downloads`; without one,
+    until Playwright closes the page's context.
     """
 
     def __init__(
@@ -43,95 +49,134 @@ class Browser(World):
         timeout: float = 5,
         tools: Mapping[str, Callable[..., Any]] | None = None,
         screenshots: str | Path | None = None,
+        downloads: str | Path | None = None,
     ) -> None:
-        self.page, self.timeout, self.tools = page, timeout, Tools(tools or {})
-        self.screenshots = screenshots
+        super().__init__(timeout, tools, screenshots)
+        self.page, self.downloads = page, downloads
+        self._openers: list[Any] = []
         self._frames: list[Any] = []
-        self._statuses: dict[tuple[str, str], int] = {}  # by method and address, the site's answers to the last action
+        self._traffic = Traffic()
 
     def look(self) -> Flow[Node | None]:
         since = time.monotonic()
         while True:
+            page = self.page
             try:
-                return (yield from self._tree(self.page.main_frame))
+                tree = yield from self._heard(self._tree(page.main_frame))
+                if page is self.page:
+                    return tree
+            except Failed:
+                raise
             except Exception as error:  # a navigation took the document away
                 if self.page.is_closed() or time.monotonic() - since > self.timeout + RESTLESS_MS / 1000:
-                    raise Failed(f"The page could not be read: {_first_line(error)}") from error
-                yield self.page.wait_for_timeout(20)
-
-    def wait(self, since: float) -> Flow[bool]:
-        if time.monotonic() - since >= self.timeout:
-            return False
-        yield self.page.wait_for_timeout(50)
-        return True
+                    raise Failed(f"The page could not be read: {first_line(error)}") from error
+                yield from self._pause(0.02)
 
     def perform(self, action: Action) -> Flow[Any]:
         if action.kind == "call":
             return (yield from self.tools.perform(action))
-        page, loading, opened, unforeseen = self.page, set[Any](), list[Any](), list[str]()
-        self._statuses = {}
-        listeners: dict[str, Callable[[Any], None]] = {
-            "request": lambda request: loading.add(request) if request.resource_type in _AWAITED else None,
-            "requestfinished": lambda request: loading.discard(request),
-            "requestfailed": lambda request: loading.discard(request),
-            "response": self._note_status,
-            "popup": lambda popup: opened.append(popup),
-            "dialog": lambda dialog: drive_for(page, _answer(dialog, action, unforeseen)),
-        }
-        for event, listener in listeners.items():
-            page.on(event, listener)
+        if action.kind == "scroll":
+            return (yield (yield from self._element(action)).evaluate(_SCROLL, action.value))
+        traffic = self._traffic
+        if action.writes and (left := traffic.answered + WAKING - time.monotonic()) > 0:
+            yield from self._pause(left)
+        traffic.statuses, traffic.loading, traffic.confirms = {}, set(), action.confirms
         try:
-            yield from self._act(action)
-            since = time.monotonic()
-            yield from self._settled()
-            while loading and time.monotonic() - since < self.timeout:
-                yield page.wait_for_timeout(10)
-                if not loading:  # the answer may bring a dialog, a tab or a further request
-                    yield from self._settled()
+            yield from self._heard(self._act(action), then=self._answered)
         except Failed:
             raise
         except Exception as error:
-            raise Failed(f"Could not {action.kind} {action.name}: {_first_line(error)}") from error
-        finally:
-            for event, listener in listeners.items():
-                page.remove_listener(event, listener)
-        if unforeseen:
-            raise Failed(f'The page asked "{unforeseen[0][:200]}", which no recording shows. The answer was no.')
-        if action.writes and self._refusal:  # a page may show success before its server has answered
+            if "Download is starting" not in str(error):
+                raise Failed(f"Could not {action.kind} {action.name}: {first_line(error)}") from error
+        if action.writes and traffic.refusal:  # a page may show success before its server has answered
             raise Failed(f"The server refused what was sent on the step: {action.kind} {action.name}.")
-        if opened:  # the work goes on in the tab that the action opened
-            self.page = opened[-1]
         return None
+
+    def finish(self, has_written: bool) -> Flow[list[Path]]:
+        traffic = self._traffic
+        if has_written and not (traffic.has_sent or traffic.downloads):
+            yield from self._heard(self._await_a_late_save())
+        if has_written and not traffic.has_sent and (yield from self._is_logged_out()):
+            raise Failed("The page showed the work as done, but sent nothing to its server.")
+        if has_written and traffic.refusal:
+            raise Failed("The page showed the work as done, and then its server refused it.")
+        downloads, traffic.downloads, traffic.confirms, files = traffic.downloads, [], False, []
+        for download in downloads:
+            files.append((yield from self._keep(download)))
+        return files
 
     def error_status(self) -> Flow[int]:
         status = 0
+        if not self._traffic.has_sent and (yield from self._is_logged_out()):
+            return HTTPStatus.UNAUTHORIZED
         with suppress(Exception):  # the page has closed
             status = yield self.page.evaluate("performance.getEntriesByType('navigation')[0]?.responseStatus || 0")
-        statuses = (self._refusal, status, *(each for each in self._statuses.values() if each != HTTPStatus.NOT_FOUND))
-        return next((each for each in statuses if each >= HTTPStatus.BAD_REQUEST), 0)
+        answers = (each for each in self._traffic.statuses.values() if each != HTTPStatus.NOT_FOUND)
+        return next((each for each in (self._traffic.refusal, status, *answers) if each >= HTTPStatus.BAD_REQUEST), 0)
 
-    def screenshot(self) -> Flow[Path | None]:
-        if self.screenshots is None or self.page.is_closed():
-            return None
-        path = Path(self.screenshots).expanduser() / f"stop-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}.png"
+    def _is_logged_out(self) -> Flow[bool]:
+        """Whether the last that the page's scripts heard from its server was that it does not know the user."""
+        with suppress(Exception):  # the page has closed
+            return bool((yield self.page.evaluate(f"{_BY_SCRIPT}.at(-1)?.responseStatus")) == HTTPStatus.UNAUTHORIZED)
+        return False
+
+    def _heard(self, flow: Flow[T], then: Callable[[], Flow[None]] = lambda: finished(None)) -> Flow[T]:
+        """The work goes on in a tab that the page opens, and comes back when that closes."""
+        traffic = self._traffic
         try:
-            yield self.page.screenshot(path=path)
-        except Exception as error:  # the stop's own reason matters more
-            logging.getLogger("trodden").warning("%s could not be saved: %s", path, _first_line(error))
-            return None
+            with traffic.heard(self.page):
+                result = yield from flow
+                yield from then()
+        finally:
+            if traffic.opened:
+                self._openers.append(self.page)
+                self.page, traffic.opened = traffic.opened[-1], []
+            while self.page.is_closed() and self._openers:
+                self.page = self._openers.pop()
+        if asked := traffic.unforeseen:
+            traffic.unforeseen = []
+            raise Failed(f'The page asked "{asked[0][:200]}", which no recording shows. The answer was no.')
+        return result
+
+    def _answered(self) -> Flow[None]:
+        since, loading = time.monotonic(), self._traffic.loading
+        yield from self._settled()
+        while loading and time.monotonic() - since < self.timeout and not self.page.is_closed():
+            yield from self._sleep(0.01)
+            if not loading:  # the answer may bring a dialog, a tab or a further request
+                yield from self._settled()
+
+    def _await_a_late_save(self) -> Flow[None]:
+        """A page that talks to its server by script may show a change at once, and send it a moment later."""
+        deadline = time.monotonic()
+        with suppress(Exception):  # the page has closed
+            deadline += LATE_SAVE * (yield self.page.evaluate(f"{_BY_SCRIPT}.length > 0"))
+        while not (self._traffic.has_sent or self._traffic.downloads) and time.monotonic() < deadline:
+            yield from self._sleep(0.02)
+        if self._traffic.has_sent:
+            yield from self._answered()
+
+    def _keep(self, download: Any) -> Flow[Path]:
+        name = PureWindowsPath(download.suggested_filename).name.lstrip(".") or "download"
+        try:
+            if self.downloads is None:
+                return Path((yield download.path()))
+            path = Path(self.downloads).expanduser() / name
+            path = path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:6]}") if path.exists() else path
+            yield download.save_as(path)
+        except Exception as error:
+            raise Failed(f"The download of {name} failed: {first_line(error)}") from error
         return path
 
-    def _note_status(self, response: Any) -> None:
-        """A request that is sent again, as after a token's renewal, counts by its last answer."""
-        request, site = response.request, urlsplit(self.page.url).hostname
-        if request.resource_type in _AWAITED and urlsplit(request.url).hostname == site:
-            self._statuses[request.method, request.url] = response.status
+    def _pause(self, seconds: float) -> Flow[None]:
+        return self._heard(self._sleep(seconds))
 
-    @property
-    def _refusal(self) -> int:
-        """Pages often report their use to an address that is not there, so a 404 is no refusal."""
-        sent = (status for (method, _), status in self._statuses.items() if method != "GET")
-        return next((each for each in sent if each >= HTTPStatus.BAD_REQUEST and each != HTTPStatus.NOT_FOUND), 0)
+    def _sleep(self, seconds: float) -> Flow[None]:
+        with suppress(Exception):  # the page has closed
+            yield self.page.wait_for_timeout(seconds * 1000)
+
+    def _photograph(self, path: Path) -> Flow[None]:
+        yield self.page.screenshot(path=path)
 
     def _settled(self) -> Flow[None]:
         with suppress(Exception):  # a navigation takes the document away, which is what this waits for
@@ -139,6 +184,7 @@ class Browser(World):
 
     def _act(self, action: Action) -> Flow[None]:
         text, limit = spelled(action.value), max(self.timeout, 5) * 1000
+        how = _CLICKS.get(text, {}) if action.kind == "click" else {}
         if action.kind == "navigate":
             yield self.page.goto(urljoin(self.page.url, text))
         elif action.kind == "reload":
@@ -148,12 +194,12 @@ class Browser(World):
         elif action.kind in ("click", "check", "hover") and action.target >= FRAME_REFS:
             yield from self._point(action)  # a frame may be padded or scaled, which Playwright allows for
             element = yield from self._element(action)
-            yield element.hover(timeout=limit) if action.kind == "hover" else element.click(timeout=limit)
+            yield element.hover(timeout=limit) if action.kind == "hover" else element.click(timeout=limit, **how)
         elif action.kind in ("click", "check", "hover"):
             x, y = yield from self._point(action)
             yield self.page.mouse.move(x, y)
             if action.kind != "hover":  # hovering can move or resize the target, so aim again
-                yield self.page.mouse.click(*(yield from self._point(action)))
+                yield self.page.mouse.click(*(yield from self._point(action)), **how)
         else:
             element = yield from self._element(action)
             if action.kind == "press":
@@ -172,9 +218,14 @@ class Browser(World):
         state = yield element.evaluate("field => (field.focus(), [field.disabled, field.readOnly, field.type])")
         if state[0] or state[1]:
             raise NotReady(f"Could not type into {action.name}: it is {'disabled' if state[0] else 'read-only'}.")
-        yield element.fill(spelled(action.value), timeout=limit)
-        if state[2] in ("text", "search", "textarea"):
-            yield self.page.keyboard.press("End")  # suggestion lists and validators wait for a key
+        timers = yield element.evaluate_handle(f"() => {_INSTALLED}.timers()")
+        try:
+            yield element.fill(spelled(action.value), timeout=limit)
+            if state[2] in ("text", "search", "textarea"):
+                yield self.page.keyboard.press("End")  # suggestion lists and validators wait for a key
+        finally:
+            with suppress(Exception):  # the typing has led to another page
+                yield timers.evaluate("over => over()")
 
     def _option(self, element: Any, action: Action) -> Flow[int]:
         labels: list[str] = yield element.evaluate("list => [...list.options].map(option => option.label.trim())")
@@ -210,10 +261,10 @@ class Browser(World):
         while not (encoded := (yield frame.evaluate(script, [QUIET_MS, RESTLESS_MS]))):
             yield frame.evaluate(f"void {PAGE_SCRIPT[PAGE_SCRIPT.index('(() =>') :]}")
         root = _decoder.decode(encoded.encode("utf-8", "replace"))
-        holders = [node for node in root.walk() if node.tag == "iframe"] if frame.child_frames else []
+        holders = [node for node in root.walk() if node.tag in ("iframe", "frame")] if frame.child_frames else []
         for holder in holders:
             handle = yield frame.evaluate_handle(f"ref => {_INSTALLED}.element(ref)", holder.ref)
-            if inner := (yield handle.as_element().content_frame()):
+            if (inner := (yield handle.as_element().content_frame())) and inner.url:  # a lazy one has no document yet
                 if inner not in self._frames:
                     self._frames.append(inner)
                 holder.children = [(yield from self._tree(inner))]
@@ -221,16 +272,3 @@ class Browser(World):
             for node in root.walk():
                 node.ref += (self._frames.index(frame) + 1) * FRAME_REFS * (node.ref < FRAME_REFS)
         return root
-
-
-def _answer(dialog: Any, action: Action, unforeseen: list[str]) -> Flow[None]:
-    with suppress(Exception):  # the caller's own handler has answered it
-        if dialog.type == "alert" or (dialog.type == "confirm" and action.confirms):
-            yield dialog.accept()
-        else:
-            yield dialog.dismiss()
-            unforeseen.append(dialog.message or "Leave this page?")
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]

@@ -8,17 +8,19 @@ from trodden.core import query as q
 from trodden.core.evaluate import Missing, Scope
 from trodden.core.facts import role_of
 from trodden.core.index import Index
+from trodden.core.windows import DIALOG, PROGRAM, front_of
 from trodden.core.workflow import Workflow
-from trodden.runtime.acting import NotYet
+from trodden.runtime.acting import LONGEST_QUOTE, NotYet
 from trodden.runtime.world import NotReady
 from trodden.safety.secrets import masked
 from trodden.text.words import folded, spelled, whole_words
 
-LONGEST_QUOTE = 200  # characters
 LOGIN_FIELDS = 3  # a form with more that asks for a password is a profile or the like
 
 _NOTICE = re.compile(r"alert|status|toast|flash|message|notif|warn|error|danger", re.IGNORECASE)
-_ERROR = re.compile(r"^alert$|error|danger|invalid|fail", re.IGNORECASE)
+_FAILURE = re.compile(r"error|alert-danger|invalid|fail", re.IGNORECASE)
+_ERROR = re.compile(rf"^alert$|danger|{_FAILURE.pattern}", re.IGNORECASE)
+_LOGGING_OUT = re.compile(r"\b(log|sign) ?(me )?(out|off)\b", re.IGNORECASE)
 _SUCCESS = re.compile(r"success", re.IGNORECASE)
 
 
@@ -26,6 +28,9 @@ def cause_of(stop: Exception, workflow: Workflow, scope: Scope, before: Index | 
     """Empty where the page adds nothing. `before` is the page ahead of the last action; `status` an HTTP error."""
     page = scope.page
     assert page
+    front, sought = front_of(page.nodes[0]), _sought(stop)
+    if front and front.tag == DIALOG and sought and _is_about_a_window(sought):
+        return f"A dialog is open that no recording shows at this point. {_quoted(front.full_text, 'It')}"
     seen = set(_notices(before, _NOTICE)) if before else set()
     notices, errors = ([text for text in _notices(page, kind) if text not in seen] for kind in (_NOTICE, _ERROR))
     shown = _quoted(next(iter(errors or notices), _heading(page)))
@@ -35,16 +40,37 @@ def cause_of(stop: Exception, workflow: Workflow, scope: Scope, before: Index | 
         return f"The app reported an error{f' (HTTP {status})' * bool(status)}. {shown}"
     if already := next((text for text in notices if whole_words("already").search(text.lower())), None):
         return f"It may be done already. {_quoted(already)}"
-    sought = stop.query if isinstance(stop, Missing) else stop.condition if isinstance(stop, NotYet) else None
-    if sought in workflow.done_when or not (sought or isinstance(stop, NotReady)):
+    if sought in (*workflow.done_when, *(last.expect for last in workflow.steps[-1:] if last.expect)) or not (
+        sought or isinstance(stop, NotReady)
+    ):
         return ""
     for name in dict.fromkeys(variable.name for variable in sought.parts(q.Variable)) if sought else ():
         if isinstance(value := scope.shown.get(name), str) and not _has(page, value):
             like = next((node.text for node in page.nodes if folded(value) in folded(node.text)), None)
             return f'There is no record "{value}" on the page. {_quoted(like) if like else shown}'
-    if workflow.done_when and all(map(scope.decides, workflow.done_when)):
+    if _signs_of(workflow) and all(map(scope.decides, workflow.done_when)):
         return f"It may be done already: the page is as it was after the recorded runs. {shown}"
     return f"The page is not as it was recorded. {shown}" if sought else ""
+
+
+def is_refusal(page: Index, before: Index | None, workflow: Workflow) -> bool:
+    """Whether the last action led to a login form or, where no sign of success is known, to an error."""
+    if _asks_to_log_in(page) and not (before and _asks_to_log_in(before)):
+        return not _signs_of(workflow) and not _LOGGING_OUT.search(workflow.goal)
+    errors = set(_notices(page, _FAILURE)) - set(_notices(before, _FAILURE) if before else ())
+    return bool(errors) and not _signs_of(workflow)
+
+
+def _signs_of(workflow: Workflow) -> list[q.Condition]:
+    return [sign for sign in workflow.done_when if not _is_about_a_window(sign)]
+
+
+def _sought(stop: Exception) -> q.Query | q.Condition | None:
+    return stop.query if isinstance(stop, Missing) else stop.condition if isinstance(stop, NotYet) else None
+
+
+def _is_about_a_window(sought: q.Query | q.Condition) -> bool:
+    return q.Constant(value=PROGRAM) in sought.parts(q.Constant)
 
 
 def _notices(page: Index, kind: re.Pattern[str]) -> Iterator[str]:
@@ -67,8 +93,10 @@ def _heading(page: Index) -> str:
     return next((node.full_text for node in page.nodes if role_of(node) == "heading"), "") or page.nodes[0].full_text
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, speaker: str = "The page") -> str:
     text = masked(spelled(text))
     return (
-        f'The page says: "{text[:LONGEST_QUOTE]}{"…" * (len(text) > LONGEST_QUOTE)}".' if text else "The page is blank."
+        f'{speaker} says: "{text[:LONGEST_QUOTE]}{"…" * (len(text) > LONGEST_QUOTE)}".'
+        if text
+        else "The page is blank."
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -16,10 +17,11 @@ from trodden.core.signs import Signs
 from trodden.runtime import paging
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
-from trodden.runtime.causes import cause_of
+from trodden.runtime.causes import cause_of, is_refusal
 from trodden.runtime.flow import Flow, Pause, Rest
 from trodden.runtime.narration import narrate
 from trodden.runtime.outcome import Outcome, Question
+from trodden.runtime.uncovering import uncover
 from trodden.runtime.world import Action, Failed, World
 from trodden.safety.consent import is_yes
 from trodden.safety.results import is_empty, unlike
@@ -29,6 +31,7 @@ T = TypeVar("T")
 Library = Mapping[str, w.Workflow]  # by behaviour
 LONGEST_SEARCH = 200
 LONGEST_REST = 10  # seconds
+FADING = 0.5  # seconds in which a form that has been sent may still complain, as that its name is taken
 LARGEST_FINDING = 600  # characters of a result that the working memory keeps
 
 
@@ -61,6 +64,7 @@ class _Run:
         self.name: str = caller.name if caller else workflow.name
         self.scope = Scope({}, secrets=[parameter.name for parameter in workflow.parameters if parameter.secret])
         self.searching = self.interrupted = False
+        self.downloads: list[Path] = []
         self.any_of: q.Query | None = None  # in a loop over some of a query's matches, where others would do as well
 
     def outcome(self, arguments: Mapping[str, Any]) -> Flow[Outcome]:
@@ -72,7 +76,9 @@ class _Run:
             reason = f"{(yield from self._cause(stop))} {stop}".lstrip()
             self.memory.errors.append(self.hands.hidden(reason))
             return self._outcome("stopped", reason, screenshot=(yield from self.hands.world.screenshot()))
-        return self._outcome("done", self._why_nothing(), result=plain(result), ending="completed")
+        return self._outcome(
+            "done", self._why_nothing(), result=plain(result), ending="completed", downloads=self.downloads
+        )
 
     def run(self, arguments: Mapping[str, Any], outermost: bool = False) -> Flow[Any]:
         hide, workflow = self.hands.hidden, self.workflow
@@ -105,12 +111,26 @@ class _Run:
             yield from self.hands.look()  # done only once the page has answered the last action
         for sign in workflow.done_when:
             yield from self._require(sign, "The steps were done, but there is no sign that they worked: expected that")
+        if outermost and live and self.hands.page:
+            yield from self._finish(any(action["writes"] for action in self.hands.actions))
         if not workflow.returns:
             return None
         result = yield from self._value(workflow.returns)
         if outermost and not workflow.writes and plain(result) is None:
             raise Unresolved(f"There is no answer: {phrase(workflow.returns, shown)} is empty.")
         return result
+
+    def _finish(self, has_written: bool) -> Flow[None]:
+        self.downloads = yield from self.hands.world.finish(has_written)
+        for pause in (0, FADING) if has_written else ():
+            if pause:
+                yield Rest(pause)
+                self.hands.forget_page()
+            page = yield from self.hands.look()
+            if not (page and is_refusal(page, self.hands.page_before, self.workflow)):
+                return
+        if has_written:
+            raise Failed("The steps were done, but the app did not take them.")
 
     def _cause(self, stop: Exception) -> Flow[str]:
         if not (self.hands.world.live and self.hands.page):
@@ -143,7 +163,7 @@ class _Run:
             yield from self._require(step.when, "The situation is not the recorded one: expected that")
         match step:
             case w.Act():
-                yield from self._patiently(lambda: self.hands.act(step, self.scope, self.searching, self.any_of))
+                yield from self._patiently(lambda: self._act(step))
             case w.UseTool():
                 self._keep(step.into, located((yield from self._use(step)), step.parses))
             case w.Note():
@@ -165,6 +185,11 @@ class _Run:
                 raise _Ended(step)
         if step.expect:
             yield from self._require(step.expect, "The step did not lead where it should: expected that")
+
+    def _act(self, step: w.Act) -> Flow[None]:
+        if step.target:
+            yield from uncover(step.target, self.scope, self.hands)
+        yield from self.hands.act(step, self.scope, self.searching, self.any_of)
 
     def _patiently(self, attempt: Callable[[], Flow[T]]) -> Flow[T]:
         """Runs `attempt` on the current page, with interruptions out of the way, until it works or time is up."""
@@ -197,7 +222,12 @@ class _Run:
         return self._patiently(attempt)
 
     def _value(self, value: q.Value) -> Flow[Any]:
-        return self._ask_page(lambda: self.scope.held(value))
+        def attempt() -> Flow[Any]:
+            for read in value.parts(q.Read):
+                yield from uncover(read.query, self.scope, self.hands)
+            return self.scope.held(value)
+
+        return self._patiently(attempt)
 
     def _arguments(self, step: w.UseTool | w.Call) -> Flow[dict[str, Any]]:
         arguments = {}

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.phrases import phrase
 
 
 def narrate(step: w.WorkflowStep, known: Mapping[str, Any], library: Mapping[str, w.Workflow]) -> str:
     match step:
+        case w.Act(action="click", value=q.Constant(value=how), target=q.Query() as clicked):
+            return f"{how}-click {phrase(clicked, known)}"
         case w.Act():
             value = phrase(step.value, known) if step.value and step.action != "check" else ""
             target = phrase(step.target, known) if step.target else ""

@@ -33,6 +33,7 @@ class Outcome:
     question: Question | None = None
     ending: Ending | None = None
     screenshot: Path | None = None  # of the page at a stop
+    downloads: list[Path] = field(default_factory=list)  # the files that the page sent
 
     def __post_init__(self) -> None:
         self._flow: Flow[Outcome] | None = None

@@ -1,11 +1,13 @@
-// The part of Browser that lives in the page. Evaluating this file gives {tree, refOf, element, point, settled}.
+// The part of Browser that lives in the page. Evaluating this file gives {tree, refOf, element, point, scroll, timers, settled}.
 (() => {
   const KEY = Symbol.for("trodden.page");
   if (window[KEY]) return window[KEY];
 
   const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "defs", "title", "br"]);
-  const COPIED = ["id", "class", "name", "role", "placeholder", "title", "href"];
+  const COPIED = ["id", "class", "name", "role", "placeholder", "title", "href", "data-testid"];
   const DEEPEST = 150;
+  const LONGEST_PAUSE = 1000;  // ms
+  const FEWEST_ROWS = 3;
   const refs = new WeakMap();
   const elements = new Map();
   let lastRef = 0;
@@ -76,7 +78,7 @@
     const empty = !listed && (rect.width === 0 || rect.height === 0) && style.display !== "contents";
     if (empty && style.overflow !== "visible") return null;
     const invisible = style.visibility !== "visible";
-    let content = tag === "textarea" || tag === "iframe" ? [] : contentOf(element);
+    let content = ["textarea", "iframe", "frame"].includes(tag) ? [] : contentOf(element);
     if (tag === "details" && !element.open) content = content.filter((part) => part.localName === "summary");
     const children = [];
     let text = "";
@@ -94,7 +96,20 @@
     }
     if ((empty || invisible) && !children.length && depth) return null;
     const box = [rect.left + scrollX, rect.top + scrollY, rect.width, rect.height].map(Math.round);
-    return [tag, text, attributesOf(element, style), children, refOf(element), box];
+    const attrs = attributesOf(element, style);
+    if (isVirtual(element, style, children)) attrs.virtual = "true";
+    return [tag, text, attrs, children, refOf(element), box];
+  }
+
+  // It scrolls much further than its rows reach.
+  function isVirtual(element, style, children) {
+    if (!/auto|scroll/.test(style.overflowY) || element.scrollHeight < 2 * element.clientHeight) return false;
+    const boxes = [];
+    (function gather(nodes) {
+      for (const [tag, text, , inner, , box] of nodes) text && box || tag === "img" ? boxes.push(box) : gather(inner);
+    })(children);
+    const reach = boxes.reduce((most, box) => Math.max(most, box[1] + box[3]), -Infinity) - boxes.reduce((least, box) => Math.min(least, box[1]), Infinity);
+    return boxes.length >= FEWEST_ROWS && element.scrollHeight - reach > element.clientHeight / 2;
   }
 
   function tree() {
@@ -132,6 +147,29 @@
     return spots().find(reaches) || (seeThrough ? spots()[0] : null);
   }
 
+  // Screens overlap, so that every row is whole on one. Resolves to how far the list is then scrolled.
+  async function scroll(list, screens) {
+    list.scrollTo({ top: screens * list.clientHeight * 0.8, behavior: "instant" });
+    await new Promise(requestAnimationFrame);
+    return Math.round(list.scrollTop);
+  }
+
+  // Forms often take in what was typed only after a pause. Gives a function that waits for the timers set meanwhile.
+  function timers() {
+    const usual = window.setTimeout;
+    let due = 0;
+    const noting = (work, delay, ...rest) => {
+      if (delay <= LONGEST_PAUSE) due = Math.max(due, performance.now() + Number(delay));
+      return usual(work, delay, ...rest);
+    };
+    window.setTimeout = noting;
+    return async () => {
+      await new Promise((next) => usual(next, 10));
+      if (window.setTimeout === noting) window.setTimeout = usual;
+      await new Promise((next) => usual(next, due - performance.now() + 1));
+    };
+  }
+
   // Resolves once the document has not changed for `quiet` ms: true, or false if `limit` ms passed first.
   function settled(quiet, limit) {
     return new Promise((resolve) => {
@@ -150,5 +188,5 @@
     });
   }
 
-  return (window[KEY] = { tree, refOf, element, point, settled });
+  return (window[KEY] = { tree, refOf, element, point, scroll, timers, settled });
 })()

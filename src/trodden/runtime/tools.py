@@ -36,7 +36,7 @@ class Tools(World):
 
     def perform(self, action: Action) -> Flow[Any]:
         if action.kind != "call":
-            raise Failed("This workflow works on a page. Give it a Browser.")
+            raise Failed("This workflow works on a page or in a window. Give it a Browser or a Desktop.")
         if (function := self.functions.get(action.name)) is None:
             raise Failed(f"There is no tool named {action.name}. Add it to Tools.")
         if isinstance(function, FrameworkTool):

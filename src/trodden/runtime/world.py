@@ -12,7 +12,7 @@ from trodden.runtime.flow import Flow, finished
 
 @dataclass(frozen=True)
 class Action:
-    """One thing to do. `kind` is "call", with a tool's name and arguments, or one of `Act`'s actions."""
+    """One thing to do. `kind` is "call", with a tool's name and arguments, or one of `Act`'s actions, or "scroll"."""
 
     kind: str
     name: str = ""  # the tool, or the target in words
@@ -41,12 +41,16 @@ class World:
         return finished(None)
 
     def perform(self, action: Action) -> Flow[Any]:
-        """Does it, and gives a tool's result."""
+        """Does it, and gives a tool's result, or how far a list is scrolled."""
         raise NotImplementedError
 
     def wait(self, since: float) -> Flow[bool]:
         """Lets the page change. False once waiting, begun at the monotonic time `since`, has no point."""
         return finished(False)
+
+    def finish(self, has_written: bool) -> Flow[list[Path]]:
+        """Waits until the app has taken what was done, and raises `Failed` if it refuses. Gives the files it sent."""
+        return finished([])
 
     def error_status(self) -> Flow[int]:
         """The HTTP error with which the app last answered, or 0."""

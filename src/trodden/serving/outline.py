@@ -179,6 +179,8 @@ def _act(step: w.Act) -> str:
     form = _ACTS[step.action]
     if step.action == "check" and isinstance(step.value, q.Constant | None):
         form = "Untick {target}" if step.value and step.value.value is False else "Tick {target}"
+    if step.action == "click" and isinstance(step.value, q.Constant):
+        form = f"{str(step.value.value).capitalize()}-click {{target}}"
     value, target = step.value and phrase(step.value), step.target and phrase(step.target)
     return form.format(value=value or '""', target=target or "the page") + ", and confirm" * step.confirms + "."
 

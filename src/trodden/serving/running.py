@@ -97,7 +97,8 @@ def _check(world: object, floor: str, now: object) -> None:
     if floor not in ("callable", "hint"):
         raise UsageError(f'min_level is {floor!r}. Give "callable" or "hint": no other level is served.')
     if not isinstance(world, World):
-        raise UsageError(f"A workflow cannot act on a {type(world).__name__}. Give Browser(page) or Tools({{…}}).")
+        remedy = "Give Browser(page), Desktop(app) or Tools({…})."
+        raise UsageError(f"A workflow cannot act on a {type(world).__name__}. {remedy}")
 
 
 def _barred(entry: Entry) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 from mcp.types import Tool, ToolAnnotations
 
 from trodden.core.hashing import digest
+from trodden.core.query import Constant, Query
+from trodden.core.windows import PROGRAM
 from trodden.core.workflow import Act, Parameter, UseTool, Workflow
 from trodden.serving.outline import Library, sentence
 from trodden.serving.procedure import callees, layout, one_line, sections
@@ -36,6 +38,15 @@ def tools_needed(workflow: Workflow, library: Library) -> set[str]:
 
 def needs_page(workflow: Workflow, library: Library) -> bool:
     return any(any(each.parts(Act)) for each in (workflow, *callees(workflow, library)))
+
+
+def program_of(workflow: Workflow) -> str | None:
+    """The desktop program that it works in."""
+    queries = (query for query in workflow.parts(Query) if Constant(value=PROGRAM) in query.parts(Constant))
+    names = (
+        each for query in queries for match in query.where if match.fact == "name" for each in match.parts(Constant)
+    )
+    return next((str(name.value) for name in names), None)
 
 
 def tool_name(name: str, reserved: Collection[str]) -> str:

@@ -21,9 +21,10 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from trodden.core.errors import TroddenError
 from trodden.core.evidence import at_least
-from trodden.runtime import Browser, Outcome, Tools, World
-from trodden.serving.mcp.offers import as_tool, needs_page, tool_name, tools_needed, upstream_name
-from trodden.serving.mcp.worlds import Functions, browser_page, upstream_tools
+from trodden.core.workflow import Workflow
+from trodden.runtime import Browser, Outcome, World
+from trodden.serving.mcp.offers import as_tool, needs_page, program_of, tool_name, tools_needed, upstream_name
+from trodden.serving.mcp.worlds import Functions, Places, browser_page, upstream_tools
 from trodden.serving.memory import Memory, Served, has_a_model, registry_of
 from trodden.serving.procedure import callees, procedure
 from trodden.serving.prompt import prompt_for
@@ -92,10 +93,10 @@ class Service:
         min_level: Served,
         upstream: Functions,
         page: Any,
-        screenshots: str | None = None,
+        places: Places,
     ) -> None:
         self.memory, self.app, self.min_level, self.upstream, self.page = memory, app, min_level, upstream, page
-        self.screenshots = screenshots
+        self.places = places
         self.changes = InMemorySubscriptionBus()
         self._waiting: dict[str, Outcome] = {}
         self._one_run = anyio.Lock()
@@ -111,7 +112,7 @@ class Service:
                 annotations=types.ToolAnnotations(read_only_hint=model in (Search, Read)),
             )
             for name, model in OWN.items()
-            if model not in (Resume, Run) or (self._can_run if model is Run else self.upstream or self.page)
+            if model not in (Resume, Run) or (self._can_run if model is Run else self._has_a_world)
         ]
         return types.ListToolsResult(tools=[*own, *self._offers.values()])
 
@@ -178,11 +179,15 @@ class Service:
     @property
     def _can_run(self) -> bool:
         """Without a model of ours, the client's does better at binding than the matcher alone."""
-        return has_a_model(self.memory) and bool(self.upstream or self.page)
+        return has_a_model(self.memory) and self._has_a_world
+
+    @property
+    def _has_a_world(self) -> bool:
+        return bool(self.upstream or self.page or self.places.program)
 
     async def _within(self, needed: Iterable[str], run: Callable[[World], Awaitable[Outcome]]) -> types.CallToolResult:
         functions = {each: self.upstream[upstream_name(each, self.upstream) or each] for each in needed}
-        world = Browser(self.page, tools=functions, screenshots=self.screenshots) if self.page else Tools(functions)
+        world = self.places.world(functions, self.page)
         async with self._one_run:
             outcome = await run(world)
             self.page = world.page if isinstance(world, Browser) else None  # a click may have opened a tab
@@ -191,7 +196,8 @@ class Service:
     def _outcome(self, outcome: Outcome) -> types.CallToolResult:
         value: dict[str, Any] = {"status": outcome.status, "result": outcome.result, "reason": outcome.reason}
         if outcome.status == "done":
-            return _result(value | {"ending": outcome.ending})
+            files = {"downloads": [str(each.absolute()) for each in outcome.downloads]} if outcome.downloads else {}
+            return _result(value | {"ending": outcome.ending} | files)
         value["working_memory"] = outcome.working_memory.model_dump(mode="json")
         if outcome.screenshot:
             value["screenshot"] = str(outcome.screenshot.absolute())
@@ -202,13 +208,17 @@ class Service:
 
     def _offer(self) -> None:
         registry = registry_of(self.memory)
-        entries = registry.entries(self.min_level, self.app) if self.upstream or self.page else []
+        entries = registry.entries(self.min_level, self.app) if self._has_a_world else []
         self._offers = {
             workflow.name: as_tool(workflow, registry, OWN)
             for workflow in (entry.workflow for entry in entries)
-            if (self.page or not needs_page(workflow, registry))
+            if (not needs_page(workflow, registry) or self._can_act_for(workflow))
             and all(upstream_name(tool, self.upstream) for tool in tools_needed(workflow, registry))
         }
+
+    def _can_act_for(self, workflow: Workflow) -> bool:
+        program = self.places.program
+        return program_of(workflow) == program.name if program else bool(self.page) and not program_of(workflow)
 
     async def _refresh(self, context: ServerRequestContext[Any]) -> None:
         try:
@@ -222,25 +232,16 @@ class Service:
             await context.session.send_tool_list_changed()  # for clients of the protocol's earlier versions
 
 
-async def serve(
-    memory: Memory,
-    app: str | None,
-    min_level: Served,
-    upstream: str | None,
-    url: str | None,
-    cdp: str | None,
-    login: str | None = None,
-    screenshots: str | None = None,
-) -> None:
+async def serve(memory: Memory, app: str | None, min_level: Served, places: Places) -> None:
     """Answers on stdin and stdout until the client leaves."""
     async with AsyncExitStack() as stack:
         try:
-            functions = await upstream_tools(stack, upstream) if upstream else {}
-            page = await browser_page(stack, url, cdp, login) if url or cdp else None
+            functions = await upstream_tools(stack, places.upstream) if places.upstream else {}
+            page = await browser_page(stack, places.url, places.cdp, places.login) if places.url or places.cdp else None
         except TroddenError:
             await stack.aclose()  # or its task groups would wrap the error in theirs
             raise
-        service = Service(memory, app, min_level, functions, page, screenshots)
+        service = Service(memory, app, min_level, functions, page, places)
         server: Server[Any] = Server(
             "trodden",
             version=version("trodden"),

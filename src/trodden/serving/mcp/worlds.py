@@ -1,9 +1,10 @@
-"""What the server runs workflows on: another MCP server's tools, a browser, or both."""
+"""What the server runs workflows on: another MCP server's tools, and a browser or a desktop program."""
 
 import os
 import shlex
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,11 +12,33 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from trodden.core.errors import TroddenError, UsageError
+from trodden.runtime import Browser, Desktop, Tools, World
 from trodden.runtime.chromium import launch, saved_login
+from trodden.runtime.desktop.program import Program
 
 TIMEOUT = 120  # seconds for one call of an upstream tool
 
 Functions = dict[str, Callable[..., Awaitable[Any]]]
+
+
+@dataclass(frozen=True)
+class Places:
+    """As the command's options name them."""
+
+    upstream: str | None
+    url: str | None
+    cdp: str | None
+    login: str | None
+    program: Program | None
+    screenshots: str | None
+    downloads: str | None
+
+    def world(self, functions: Functions, page: Any) -> World:
+        if self.program:
+            return Desktop(self.program.wanted, tools=functions, screenshots=self.screenshots)
+        if page:
+            return Browser(page, tools=functions, screenshots=self.screenshots, downloads=self.downloads)
+        return Tools(functions)
 
 
 async def upstream_tools(stack: AsyncExitStack, server: str) -> Functions:
