@@ -24,6 +24,10 @@ class Hover(str):
     """A selector to rest the pointer on, which is not recorded."""
 
 
+class Enter(str):
+    """A selector to press Enter in."""
+
+
 def record_page(instruction, page, html, actions, answer=None):
     """Each action is a CSS selector to click, or a selector with the text to type there."""
     page.goto("about:blank")
@@ -38,7 +42,8 @@ def record_page(instruction, page, html, actions, answer=None):
         tree = drive(browser.look())
         ref = page.locator(selector).first.evaluate('element => window[Symbol.for("trodden.page")].refOf(element)')
         kind = "click" if text is None else "type"
-        steps.append(Step(kind, arguments={} if text is None else {"text": text}, page=tree, target=ref))
+        kind, name, text = ("press", "key", "Enter") if isinstance(action, Enter) else (kind, "text", text)
+        steps.append(Step(kind, arguments={} if text is None else {name: text}, page=tree, target=ref))
         drive(browser.perform(Action(kind, target=ref, value=text)))
     last = drive(browser.look())
     return Trajectory(instruction, "site", instruction, steps, answer, 1.0, first_page=first, last_page=last)
@@ -49,10 +54,11 @@ class Learned:
         settings = settings or Settings()
         good, bad = ([each for each in recordings if (each.reward == 1) == side] for side in (True, False))
         self.drafts = deduplicate(induce(recordings[0].app, good, bad, settings.induction))
+        self.recordings = {each.ids.key: each for each in recordings}
         self.examined = examine(
             recordings[0].app,
             self.drafts,
-            {r.ids.key: r for r in recordings},
+            self.recordings,
             settings,
             failed=[r.ids.key for r in bad],
             **more,

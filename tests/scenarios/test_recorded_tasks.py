@@ -1,5 +1,6 @@
 """Record a task in a browser, run the pipeline, and do it with new values."""
 
+from functools import partial
 from random import Random
 from urllib.parse import parse_qs
 
@@ -39,7 +40,8 @@ def test_three_recordings_in_djangos_admin_are_enough(prefect_server, cli, tmp_p
 
     with running(admin) as page:
         changes = (NEW_VALUES, DUPLICATE, DENIAL)
-        verdicts = [command.attempt(admin, page, tmp_path / ".trodden", "edit", c, 1_000_000) for c in changes]
+        run = partial(Memory.open(tmp_path / ".trodden").run, app=admin.name)
+        verdicts = [command.attempt(admin, page, run, "edit", c, 1_000_000) for c in changes]
     assert verdicts == ["right", "stopped", "stopped"]
 
 

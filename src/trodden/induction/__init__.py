@@ -4,6 +4,6 @@ from trodden.induction.dedup import deduplicate
 from trodden.induction.drafts import induce
 from trodden.induction.sampling import shape_of, supports
 
-VERSION = 4
+VERSION = 5
 
 __all__ = ["VERSION", "deduplicate", "induce", "shape_of", "supports"]

@@ -11,7 +11,7 @@ from trodden.core.tree import decoded
 from trodden.core.workflow import Workflow
 from trodden.induction import costs
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.pages.moves import INPUTS, Move
+from trodden.induction.pages.moves import INPUTS, Move, is_for_searching
 from trodden.runtime import Action, Failed, Flow, Outcome, World, drive, execute
 from trodden.runtime.flow import finished
 from trodden.text.results import scalars
@@ -51,6 +51,8 @@ class Recorded(World):
         if self._searching:
             if self._cursor >= len(self.moves):
                 raise Failed("The recording ends before the search does.")
+            if not self._is_a_try(action, self.moves[self._cursor]):
+                raise Failed(f"The recording does not search with {action.name}.")
             self.used += self.moves[self._cursor : self._cursor + 1]
             self._cursor = min(self._cursor + 1, len(self.moves))
             return finished(None)
@@ -59,6 +61,8 @@ class Recorded(World):
         if self.demonstration.about_case and action.kind == "type":
             unused = [move for move in unused if move.value == action.value]
         same = [move for move in unused if _is_same(action, move)] or [m for m in unused if _submits(action, m)]
+        if not same and self._only_searches(action):
+            return finished(None)
         if not same:
             self.departure = action
             raise Failed(f"The recording does not {action.kind} {action.name}{_with(action)}.")
@@ -69,6 +73,24 @@ class Recorded(World):
             raise Failed(f"{action.name} failed: {move.step.error or spelled(move.step.result)}")
         return finished(decoded(move.step.result))
 
+    def _is_a_try(self, action: Action, move: Move) -> bool:
+        """A click on the very record that the request names is a step, and stands for no other."""
+        if _is_same(action, move) or not (move.page and move.at):
+            return True
+        names = {folded(value) for value in scalars(self.demonstration.arguments) if isinstance(value, str)}
+        parts = {folded(text) for text in move.page.fact("part", move.at)}
+        return move is self.moves[-1] or not any(name in parts and not name.isdigit() for name in names)
+
+    def _only_searches(self, action: Action) -> bool:
+        """A person who saw the record at once did not search for it."""
+        ahead = self.moves[self._cursor :]
+        page = next((move.page for move in ahead if move.page), None)
+        if action.writes or not (page and action.locate) or any(move.searches for move in self.moves):
+            return False
+        if action.kind == "type" and folded(spelled(action.value)) not in folded(page.texts[0]):
+            return False
+        return any(is_for_searching(page, at) for at in members(action.locate(page)))
+
     def left_undone(self, writers: frozenset[str], own: tuple[int, ...]) -> Move | None:
         """A recorded move that mattered, and that the workflow did not make."""
         filled = {_field(move) for move in self.used if move.kind in INPUTS}
@@ -78,12 +100,15 @@ class Recorded(World):
             if move.kind == "call":
                 matters = move.step.name in writers
             elif move.kind in INPUTS:
-                matters = _field(move) not in filled and move.value != ""
+                matters = _field(move) not in filled and move.value != "" and not (move.searches and self._passed(move))
             else:
                 matters = move is self.moves[-1] and not any(_field(used) == _field(move) for used in self.used)
             if matters and move.kind != "unknown":
                 return move
         return None
+
+    def _passed(self, move: Move) -> bool:
+        return any(used.number > move.number for used in self.used)
 
 
 def replay(
@@ -144,8 +169,9 @@ def _is_same(action: Action, move: Move) -> bool:
     if action.kind in ("type", "select", "press") and move.value is not None:
         if not typed_alike(move.value, action.value):
             return False
-    elif action.kind == "check" and move.value != (action.value is not False):
-        return False
+    elif action.kind == move.kind in ("check", "click"):
+        if move.value != (action.value is not False if action.kind == "check" else action.value):
+            return False
     elif action.kind == "navigate":
         return spelled(move.value).endswith(spelled(action.value))
     if action.locate is None or move.page is None:

@@ -7,6 +7,6 @@ workflow's wordings teach (`profile`). `ranking` finds the few workflows of a la
 from trodden.matching.choice import Binding, Unsure, choose, confirm
 from trodden.matching.exact import fit
 
-VERSION = 4  # raised whenever a request may get another answer, so that stored tests of the choice are made again
+VERSION = 5  # raised whenever a request may get another answer, so that stored tests of the choice are made again
 
 __all__ = ["VERSION", "Binding", "Unsure", "choose", "confirm", "fit"]

@@ -15,6 +15,7 @@ MOST_TRIES = 3000  # of a span as a value; a request that needs more has too man
 _QUOTES = "\"“”«»„'‘’"
 _ONE_QUOTE = str.maketrans(dict.fromkeys(_QUOTES, "'"))
 _FULL_STOPS = ".!?"
+_FOREIGN_INITIAL = re.compile(r"\b[^\W\x00-\x7f]")
 _COPULA = re.compile(r"\b(?:is|are|was|were) $")
 
 
@@ -125,7 +126,10 @@ class _Search:
         enclosed = hole.after[:1].isalpha() or (not hole.after and number + 1 < len(self.holes))
         # "… are in repair": after such a verb, a preposition and its noun are one value.
         enclosed |= len(text.split()) == 2 and bool(_COPULA.search(self.request, 0, self.places[start]))
-        return text if can_be(parameter, text, self.shown, enclosed) else None
+        if can_be(parameter, text, self.shown, enclosed):
+            return text
+        is_alone = self.request.replace(text, "").isascii()  # so words of another script can only be the value's
+        return text if is_alone and can_be(parameter, _FOREIGN_INITIAL.sub("X", text), (), enclosed) else None
 
     def _within_word(self, place: int) -> bool:
         at = self.places[place] if place < len(self.places) else 0

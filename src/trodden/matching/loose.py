@@ -83,11 +83,21 @@ class Reader:
             unplaced = (word.written,) * (cost >= costs.LIMIT)
             for reading in sorted(beams[at], key=lambda reading: reading.cost)[:BEAM]:
                 terms = (*reading.terms, term) if term else reading.terms
-                beams[at + 1].append(Reading(reading.cost + cost, reading.spans, terms, reading.unplaced + unplaced))
+                cuts = term is not None and self._may_continue_a_value(reading, at, cost)
+                left = reading.unplaced + ((word.written,) if cuts else unplaced)
+                beams[at + 1].append(Reading(reading.cost + cost + costs.NEVER * cuts, reading.spans, terms, left))
                 for span in (span for span in spans[at] if _agrees(reading, span)):
                     longer = Reading(reading.cost + span.cost, (*reading.spans, span), reading.terms, reading.unplaced)
                     beams[span.end].append(longer)
         return sorted(beams[-1], key=lambda reading: reading.cost)[:BEAM]
+
+    def _may_continue_a_value(self, reading: Reading, at: int, cost: float) -> bool:
+        """An unknown word just after a name without quotes may be the rest of that name."""
+        if not reading.spans or reading.spans[-1].end != at or self.words[at - 1].is_value:
+            return False
+        word = self.words[at]
+        is_foreign = word.text.isalpha() and not word.text.isascii() and self.profile.workflow.goal.isascii()
+        return is_foreign or (cost == costs.UNKNOWN_ON_A_PAGE and word.clause == self.words[at - 1].clause)
 
     def _strangeness(self, term: Term) -> float:
         """The cost of a word, whichever wording the request is nearest to."""

@@ -5,6 +5,6 @@ from trodden.transfer.environments import environment_version
 from trodden.transfer.episode import Episode
 from trodden.transfer.gate import Examined, examine
 
-VERSION = 2
+VERSION = 3
 
 __all__ = ["VERSION", "Episode", "Examined", "agreement", "environment_version", "examine"]

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from trodden.core.evidence import LEVELS, Draft, Entry, Explanation, Level, TestResult
+from trodden.core.query import Given, Variable
 from trodden.core.settings import Settings
 from trodden.core.trajectory import Trajectory
-from trodden.core.workflow import Workflow, with_callees
+from trodden.core.workflow import Act, Workflow, with_callees
 from trodden.induction.sharing import SHARED
 from trodden.induction.thresholds import WITNESSES
 from trodden.transfer.choice import ChoiceTests
@@ -110,6 +111,8 @@ class _Grader:
             return "candidate", "It stopped in every live trial."
         if contest.draft.left_out is not None:
             return level_of(recorded, induced=not contest.draft.is_written)
+        if unused := _unused(chosen.workflow):
+            return "candidate", f"No step uses the request's {unused[0]}, so part of the job would be left undone."
         held = [test for test in recorded if test.kind == "held_out"]
         if not held and contest.draft.is_written:
             return "candidate", "No successful recording has one of its wordings, so it could not be tested. Add one."
@@ -120,6 +123,13 @@ class _Grader:
         if counts["right"] * 2 < len(held) or counts["wrong"] * 2 > counts["right"] or chosen.fit < 0.5:
             return "candidate", tally + f", and {chosen.fit:.0%} of its sources" * bool(contest.draft.sources) + "."
         return "hint", f"{tally}, and went wrong on none of {len(recorded) - len(held)} changed copies."
+
+
+def _unused(workflow: Workflow) -> list[str]:
+    """Parameters of a workflow on pages, as when a recorder has missed what was typed into an editor."""
+    used = {variable.name for variable in workflow.but(done_when=()).parts(Variable)}
+    used |= {given.name for given in workflow.parts(Given)}
+    return [each.name for each in workflow.parameters if each.name not in used] if any(workflow.parts(Act)) else []
 
 
 def _part(draft: Draft, entries: list[Entry], library: Mapping[str, Workflow]) -> Entry | None:

@@ -15,7 +15,7 @@ from trodden.core.evidence import Case
 from trodden.core.index import Index, members
 from trodden.core.trajectory import Step, Trajectory
 from trodden.core.tree import Node, decoded
-from trodden.core.workflow import Parameter, UseTool, Workflow
+from trodden.core.workflow import Act, Parameter, UseTool, Workflow
 from trodden.text.results import scalars
 from trodden.text.words import spelled, whole_words
 
@@ -43,6 +43,7 @@ def perturbed(recording: Trajectory, case: Case, workflows: list[Workflow], used
     ]
     if keys and (twinned := _changed(recording, *_twins(str(case.arguments[keys[0]])))) != recording:
         yield Copy("look-alike", twinned, case)
+    yield from _other_records(recording, case, workflows)
     ordered = any(query.pick in ("first", "last", "nth", "any") or query.number for query in queries)
     ordered |= any(
         query.pick == "all" for each in workflows for tool in each.parts(UseTool) for query in tool.parts(q.Query)
@@ -51,6 +52,36 @@ def perturbed(recording: Trajectory, case: Case, workflows: list[Workflow], used
     yield Copy("changed layout", _changed(recording, _wrapped, lambda result: _rearranged(result, ordered)), case)
     if used:
         yield Copy("denial", _denied(recording, used), case, must_stop=True)
+
+
+def _other_records(recording: Trajectory, case: Case, workflows: list[Workflow]) -> Iterator[Copy]:
+    """The record that a workflow on pages acts on has a longer name, or is not there."""
+    acts = [act for workflow in workflows for act in workflow.parts(Act)]
+    shown = {node.text for step in recording.steps if step.page for node in step.page.walk()}
+    names = [each.name for each in workflows[0].parameters if each.type == "text"]
+    computed = {each.name for act in acts for part in act.parts(q.Transform) for each in part.parts(q.Variable)}
+    for name in names if any(act.writes for act in acts) else ():
+        if (
+            isinstance(key := case.arguments.get(name), str)
+            and key in shown
+            and not (key.isdigit() or name in computed)
+        ):
+            if any(_picks_by(query, name) for act in acts if act.target for query in act.target.parts(q.Query)):
+                yield Copy("longer name", _renamed(recording, key, f"{key} two"), case, must_stop=True)
+                yield Copy("missing record", _renamed(recording, key, "Somebody else's"), case, must_stop=True)
+                return
+
+
+def _renamed(recording: Trajectory, old: str, new: str) -> Trajectory:
+    pattern = re.compile(whole_words(old).pattern, re.IGNORECASE)
+
+    def page(node: Node) -> Node:
+        said = {name: text for name, text in node.attrs.items() if name in ("label", "title")}
+        attrs = node.attrs | {name: pattern.sub(lambda _: new, text) for name, text in said.items()}
+        text = node.text if node.text == recording.instruction else pattern.sub(lambda _: new, node.text)
+        return replace(node, text=text, attrs=attrs, children=list(map(page, node.children)))
+
+    return _changed(recording, page, lambda result: result)
 
 
 def _is_free(parameter: Parameter, value: Any, workflows: list[Workflow]) -> bool:
@@ -71,7 +102,7 @@ def _picks_by(query: q.Query, name: str) -> bool:
     ]
     sure = query.pick == "one" or (query.pick in ("first", "last") and query.source != q.PAGE)
     return sure and any(
-        match.op in ("is", "like", "has", "includes") or (match.op == "starts" and query.source != q.PAGE)
+        match.op in ("is", "like", "has", "includes", "fits") or (match.op == "starts" and query.source != q.PAGE)
         for match in demands
     )
 
@@ -108,7 +139,8 @@ def _twins(key: str) -> tuple[Callable[[Node], Node], Callable[[Any], Any]]:
 
     def other(value: Any) -> Any:
         if isinstance(value, Node):
-            return replace(value, ref=value.ref + SPARE_REFS, children=[other(child) for child in value.children])
+            attrs = {name: f"{text}9" if name == "href" else text for name, text in value.attrs.items()}
+            return replace(value, ref=value.ref + SPARE_REFS, attrs=attrs, children=list(map(other, value.children)))
         if isinstance(value, dict):
             return {name: other(item) for name, item in value.items()}
         if isinstance(value, str) and value.casefold() != key.casefold():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple, cast
 
 from trodden.core.index import Index, members, satisfies
@@ -106,6 +107,8 @@ def _neighbours(
     index: Index, at: int, values: list[tuple[Term, str]], given: set[str]
 ) -> Iterator[tuple[Clue, int, float]]:
     row = index.row_of(at)
+    if lone := _lone_record(index, at, values):
+        yield from _beside_in(index, lone, values)
     rows = sum(index.row_kind(each) == index.row_kind(row) for each in index.children(index.parents[row])) if row else 0
     for other in range(row, min(index.ends[row], row + thresholds.LARGEST_ROW)):
         found = index.nodes[other].text and index.texts[other]
@@ -128,7 +131,7 @@ def _neighbours(
             for op in (*(op for op in _operators(term, text, found) if op in ("like", "has")), *ordered):
                 if satisfies(found, op, text):
                     nodes = index.innermost(among & index.matching("text", op, text))
-                    telling = (row > 0 and (bool(path) or nodes.bit_count() < max(rows, 2))) or (
+                    telling = (row > 0 and (bool(path) or _rows_with(index, row, nodes) < max(rows, 2))) or (
                         bool(path) and term.fresh
                     )
                     bonus = _tie(term) * (telling and op not in ordered and term.cost < thresholds.TELLING_TERM)
@@ -143,6 +146,32 @@ def _neighbours(
         if row and _may_be_constant("called", found, given) and not re.search(r"\d", found):
             price = costs.FIXED_FIELD if path else costs.FIXED_NEIGHBOUR
             yield Clue("text", "is", found, path), index.innermost(among & index.matching("text", "is", found)), price
+
+
+def _lone_record(index: Index, at: int, values: list[tuple[Term, str]]) -> int:
+    """A search may leave one card, which then is no row, though the buttons on it may be."""
+    named, row = [folded(text) for term, text in values if not term.cost and not text.isdigit()], index.row_of(at)
+    for holder in (row or at, *index.ancestors(row or at)) if not index.fact("path", at) else ():
+        size = index.ends[holder] - holder
+        if size <= thresholds.MOST_NODES and any(name in folded(index.texts[holder]) for name in named):
+            return holder if holder != row and size > 2 else 0
+    return 0
+
+
+def _beside_in(index: Index, record: int, values: list[tuple[Term, str]]) -> Iterator[tuple[Clue, int, float]]:
+    for (term, text), op in product(values, ("like", "has")):
+        is_named = term.cost < thresholds.TELLING_TERM and folded(text) in folded(index.texts[record])
+        if is_named and (nodes := index.innermost(index.matching("text", op, text))) & index.span(record):
+            is_sought = not term.fresh and not any(map(index.is_row, index.children(record)))
+            price = costs.NEIGHBOUR + costs.OPERATORS[op] + (-_tie(term) if is_sought else costs.IDLE_NEIGHBOUR)
+            yield Clue("text", op, term, ""), nodes, price + term.cost
+
+
+def _rows_with(index: Index, row: int, nodes: int) -> int:
+    """In this row's list. A menu or a heading elsewhere on the page may repeat a record's name."""
+    holder = index.parents[row]
+    inner = (at for at in members(nodes & index.span(holder)) if at != holder)
+    return len({next(up for up in (at, *index.ancestors(at)) if index.parents[up] == holder) for at in inner})
 
 
 def _exceptions(example: Example, at: int, given: set[str]) -> Iterator[tuple[Clue, int, float]]:

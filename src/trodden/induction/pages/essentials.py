@@ -104,7 +104,12 @@ class Essentials:
         ):
             return [rule]
         hits = {case: moves for case, moves in rule.hits.items() if len(moves) == times[0]}
-        return [replace(rule, hits={case: [moves[n]] for case, moves in hits.items()}) for n in range(times[0])]
+        stages = [replace(rule, hits={case: [moves[n]] for case, moves in hits.items()}) for n in range(times[0])]
+        for stage in stages:  # as "Delete" in a row, and "Delete" in the dialog that follows, each has marks of its own
+            queries, explained, _ = self.cover.targets([moves[0] for moves in stage.hits.values()])
+            if len(explained) == len(hits):
+                stage.acts = list(dict.fromkeys([*(rule.act.but(target=query) for query in queries[:1]), *rule.acts]))
+        return stages
 
     def _is_usual(self, rule: Rule) -> bool:
         if rule.act.action == "press" and rule.act.value == q.Constant(value="Enter"):

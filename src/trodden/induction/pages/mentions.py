@@ -11,8 +11,9 @@ from trodden.core.index import Index, members
 from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.addresses import parts_of
-from trodden.induction.pages.moves import INPUTS, Move, is_control
+from trodden.induction.pages.moves import INPUTS, Move, is_control, is_for_searching
 from trodden.induction.synthesis.terms import respellings
+from trodden.matching.english import AUXILIARIES, VERBS
 from trodden.text.values import NUMBER_WORDS
 from trodden.text.wording import Token, tokens
 from trodden.text.words import folded, spelled, words
@@ -20,10 +21,12 @@ from trodden.text.words import folded, spelled, words
 _CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
 _VAGUE = ("text", "input", "search", "searchbar", "search_text", "query", "q", "term", "keyword")
 _NAME_PARTS = (["of"], ["and"], ["de"], ["of", "the"], ["and", "the"])
+_COMPOUND = re.compile(r"\w[._/]\w")  # as a file's name is
 _JOINERS = ("and", "и", "&")
 
-# From the surest to the least: it was entered; it names the record acted on; it is the text of a control.
-SUPPLIED, SHOWN, CONTROL, UNSEEN = "supplied", "shown", "control", ""
+# From the surest to the least: it was entered; searched for; it names the record acted on; it is the text of a control.
+SUPPLIED, SOUGHT, SHOWN, CONTROL, UNSEEN = "supplied", "sought", "shown", "control", ""
+_ENTERED = (SUPPLIED, SOUGHT)
 
 
 @dataclass(frozen=True)
@@ -72,12 +75,22 @@ def _mention(
         return []
     use, name = next((evidence[folded(each)] for each in spellings if folded(each) in evidence), (UNSEEN, ""))
     if opens_sentence and single and _is_command(span, found[first + 1 : first + 2]):
-        return [Mention(first, last, use, name, weak=True)] if use == SUPPLIED else []
-    if use == SUPPLIED or (use == SHOWN and (formed or (capital and span in evidence))):
+        return [Mention(first, last, use, name, weak=True)] if use in _ENTERED or (use == SHOWN and name) else []
+    if opens_sentence and not single and use in (SHOWN, CONTROL) and token.text.lower() in VERBS:
+        return [Mention(first, last, use, name, weak=True)]  # "Delete all" may be a button as well as a name
+    if use in _ENTERED and single and token.kind == "word" and span in VERBS:  # as where one types DELETE to confirm
+        return [Mention(first, last, use, name, weak=True)]
+    if use not in _ENTERED and last == first + 1 and found[last].text.isdigit() and (opens_sentence or not capital):
+        return []  # in "trial 4", the number alone is the value
+    if use in _ENTERED or (use == SHOWN and (formed or ((capital or _COMPOUND.search(span)) and span in evidence))):
         return [Mention(first, last, use, name)]
     if formed and (single or use):
         return [Mention(first, last, use, name)]
-    if (use or span in NUMBER_WORDS) and not opens_clause and last - first < 4:
+    if (
+        (use or span in NUMBER_WORDS)
+        and (not opens_clause or (use == SHOWN and opens_sentence and single))
+        and last - first < 4
+    ):
         return [Mention(first, last, use, name, weak=True)]
     return []
 
@@ -85,7 +98,8 @@ def _mention(
 def _is_command(word: str, following: list[Token]) -> bool:
     """A sentence opens with its verb, even where a link says the same, or with a name: "Ada wants…"."""
     return word.isalpha() and not any(
-        token.text.endswith("s") and token.text.islower() and token.text != "this" for token in following
+        (token.text.endswith("s") and token.text.islower() and token.text != "this") or token.text in AUXILIARIES
+        for token in following
     )
 
 
@@ -99,7 +113,7 @@ def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
             alike = bool(before.use) and (before.use, before.name) == (mention.use, mention.name)
             plain = found[before.last].kind == found[mention.first].kind == "word"
             loose = not (before.use and mention.use) and plain
-            unseen = not (before.use or mention.use)
+            unseen = not (before.use or mention.use or found[before.last].text.isdigit())
             if alike and 0 < len(between) <= 2 and all(part in (",", *_JOINERS) for part in between):
                 joined[-1] = replace(before, last=mention.last, several=before.use != CONTROL or "," in between)
                 if joined[-1].several:
@@ -114,13 +128,14 @@ def _joined(mentions: list[Mention], found: list[Token]) -> list[Mention]:
 
 def _evidence(demonstration: Demonstration) -> dict[str, tuple[str, str]]:
     """Each text that the recording used or saw near its targets, with how, and with the app's name for it."""
-    found: dict[str, dict[str, str]] = {CONTROL: {}, SHOWN: {}, SUPPLIED: {}}
+    found: dict[str, dict[str, str]] = {CONTROL: {}, SHOWN: {}, SOUGHT: {}, SUPPLIED: {}}
     for move in sorted(demonstration.moves, key=lambda move: (not move.failed, -move.number)):  # the last counts
         for use, name, text in _evidence_of(move):
             if len(text) <= 500:
                 found[use] |= {text: name, folded(text): name}
     for use, name, text in _answer_evidence(demonstration):
         found[use].setdefault(folded(text), name)
+    found[SOUGHT] = {text: found[SHOWN].get(text, "") for text in found[SOUGHT]}
     return {text: (use, name) for use, texts in found.items() for text, name in texts.items() if text}
 
 
@@ -154,9 +169,10 @@ def _evidence_of(move: Move) -> Iterator[tuple[str, str, str]]:
         for copied in members(page.innermost(page.matching("text", "is", spelled(move.value)))):
             yield from ((SHOWN, "", page.texts[below]) for below in around(page, copied) if page.nodes[below].text)
     if move.kind in ("type", "select") and move.value:
-        searches = "search" in (*page.fact("name", at), *page.fact("type", at))  # and so takes values of any kind
-        name = "" if searches else _name(page, at, "label", "placeholder", "name", "type", "id", "class")
-        yield SUPPLIED, name, spelled(move.value)
+        if is_for_searching(page, at):  # it takes values of any kind
+            yield SOUGHT, "", spelled(move.value)
+        else:
+            yield SUPPLIED, _name(page, at, "label", "placeholder", "name", "type", "id", "class"), spelled(move.value)
 
 
 def _answer_evidence(demonstration: Demonstration) -> Iterator[tuple[str, str, str]]:
@@ -178,7 +194,8 @@ def _name(page: Index, at: int, *facts: str) -> str:
             name
             for fact in facts
             for value in page.fact(fact, at)
-            if len(name := identifier(value)) > 2 - (fact == "label")
+            if len(value) <= thresholds.LONGEST_CAPTION
+            and len(name := identifier(value)) > 2 - (fact == "label")
             and name not in _VAGUE
             and not re.search(r"^(?:search|filter|form)_|\d", name)
         ),

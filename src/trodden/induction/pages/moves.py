@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,9 @@ from trodden.induction import costs
 from trodden.safety.results import failure_in
 
 CONTROLS = frozenset(("button", "link", "checkbox", "radio", "textbox", "combobox", "option", "tab", "menuitem"))
+_SEARCH = re.compile(
+    r"search(?:box|(?! for:)\b.*|_.*)|q|query", re.IGNORECASE
+)  # "Search for:" goes with "Replace with:"
 INPUTS = ("type", "select", "check")
 
 
@@ -41,6 +45,10 @@ class Move:
     @property
     def failed(self) -> bool:
         return bool(self.step.error or not self.step.answered or failure_in(self.step.result, writes=False))
+
+    @property
+    def searches(self) -> bool:
+        return self.page is not None and self.at is not None and is_for_searching(self.page, self.at)
 
     @cached_property
     def result(self) -> Located:
@@ -86,6 +94,13 @@ class Move:
 
 def is_control(node: Node) -> bool:
     return role_of(node) in CONTROLS or node.attrs.get("role") in CONTROLS
+
+
+def is_for_searching(page: Index, at: int) -> bool:
+    """A search box, or its button. It is one way to a record among others."""
+    names = (text for fact in ("name", "type", "placeholder", "label", "role") for text in page.fact(fact, at))
+    own = page.fact("text", at) if role_of(page.nodes[at]) == "button" else ()
+    return any(_SEARCH.fullmatch(text) for text in (*names, *own))
 
 
 def is_for_files(node: Node | None) -> bool:

@@ -9,7 +9,9 @@ from typing import Any
 from trodden.core.facts import role_of
 from trodden.core.index import Index
 from trodden.core.trajectory import Trajectory
+from trodden.core.windows import is_program
 from trodden.induction.pages.addresses import home_of, names_a_value, relative
+from trodden.induction.pages.controls import by_controls
 from trodden.induction.pages.flyouts import closed, openers
 from trodden.induction.pages.moves import INPUTS, Move, content_of, is_control, is_for_files
 from trodden.induction.pages.partial import pages_of
@@ -22,16 +24,17 @@ def moves_of(recording: Trajectory) -> list[Move]:
     for number, (step, tree) in enumerate(zip(recording.steps, pages_of(recording.steps), strict=True)):
         page = Index(tree, recording.instruction) if tree else None
         at = page.positions.get(step.target) if page and step.target is not None else None
-        value = next((step.arguments[key] for key in ("text", "key", "url") if key in step.arguments), None)
+        value = next((step.arguments[key] for key in ("text", "key", "url", "button") if key in step.arguments), None)
         value = relative(value, home) if step.kind == "navigate" and isinstance(value, str) else value
         if step.kind == "unknown" and step.name in ("accept", "dismiss") and moves and moves[-1].kind == "click":
             moves[-1:] = [replace(moves[-1], confirmed=True)] if step.name == "accept" else []
         elif step.kind != "scroll" and (step.kind == "call" or not step.error):
             move = Move(step.kind, step, number, page, at, None if step.kind == "call" else value)
-            moves.append(_as_tick(_as_entry(move, recording.instruction)))
+            moves.append(_as_entry(move, recording.instruction))
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
+    moves = [_as_tick(move) for move in by_controls(moves)]
     while moves[1:] and moves[0].kind == "navigate" and moves[1].page and home:
         if names_a_value(str(moves[0].value), recording.instruction) or not moves[1].page.fact("url", 0):
             break
@@ -112,11 +115,13 @@ def _as_tick(move: Move) -> Move:
     if not boxes >> at & 1:
         return move
     ticked = "checked" not in page.nodes[at].attrs or role_of(page.nodes[at]) == "radio"
-    return Move("check", move.step, move.number, page, at, ticked)
+    return replace(move, kind="check", at=at, value=ticked)
 
 
 def _is_stray(move: Move, moves: list[Move]) -> bool:
     page, at, node = move.page, move.at, move.node
+    if move.kind == "press" and at is None and any(each.page and is_program(each.page.nodes[0]) for each in moves):
+        return False  # a tree shows neither the caret nor the clipboard
     if move.kind == "press":
         return move.value == "Tab" or (move is not moves[-1] and not move.changes_page)
     if move.kind != "click":

@@ -95,7 +95,7 @@ def picks(
             )
     if "only all" in kinds:
         return
-    yield from scored(lambda _, nodes: nodes * (nodes.bit_count() == 1), 0)
+    yield from scored(_only, 0)
     if not several or not thorough:
         return
     if not all(_are_alike(example, candidates[example]) for example in several[:3]):
@@ -146,6 +146,13 @@ def scope_of(example: Example, source: str) -> Scope:
     if source == PAGE:
         return Scope(example.variables, example.index)
     return Scope(example.variables | {source: Located(example.index, example.root)})
+
+
+def _only(example: Example, nodes: int) -> int:
+    if not nodes & (nodes - 1):
+        return nodes
+    is_one = nodes.bit_count() <= thresholds.MOST_SUGGESTIONS and example.index.are_one_link(list(members(nodes)))
+    return nodes & -nodes if is_one else 0
 
 
 def _finds(query: Query, example: Example) -> int:

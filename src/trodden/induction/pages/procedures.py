@@ -15,6 +15,7 @@ from trodden.core.hashing import digest
 from trodden.core.workflow import Act, Workflow
 from trodden.induction import costs, holdout, thresholds
 from trodden.induction.demonstration import Demonstration
+from trodden.induction.pages.endings import by_ending, route_of
 from trodden.induction.pages.moves import INPUTS
 from trodden.induction.pages.picks import SUPERLATIVE
 from trodden.induction.pages.program import programs
@@ -104,7 +105,7 @@ def procedures_of(blank: Procedure, templates: list[Template]) -> list[Procedure
     pools: dict[_Key, list[Template]] = defaultdict(list)
     for template in templates:
         pools[frozenset(template.roles.values()), _effects(template)].append(template)
-    found = {key: _divided(blank, pool) for key, pool in pools.items()}
+    found = {key: [each for part in by_ending(pool) for each in _divided(blank, part)] for key, pool in pools.items()}
     for key in sorted(found, key=lambda key: -len(key[0])):
         narrower = [others for (roles, effects), others in found.items() if roles < key[0] and effects == key[1]]
         for place in range(len(found[key])):
@@ -120,7 +121,7 @@ def _effects(template: Template) -> frozenset[str]:
     """What most of its recordings entered, what their answers cite, and which extreme it asks for."""
     seen: Counter[str] = Counter()
     for each in template.demonstrations:
-        seen.update({move.kind for move in each.moves if move.kind in INPUTS})
+        seen.update({move.kind for move in each.moves if move.kind in INPUTS and not move.searches})
         if page := each.last_page:
             seen.update(
                 {name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)}
@@ -136,7 +137,7 @@ def _divided(blank: Procedure, pool: list[Template]) -> list[Procedure]:
     procedures: list[Procedure] = []
     together = True
     while pool and (pool[0].tasks >= thresholds.WITNESSES or len(procedures) < thresholds.MOST_STRAYS):
-        procedure = blank.of(pool if together else pool[:1])
+        procedure = blank.of(pool) if together else _leading(blank, pool)
         kept = _reproduced(procedure, pool) if pool[1:] and (together or pool[0].roles) else pool[:1]
         enough = (
             thresholds.COMMON_PROGRAM if pool[0].roles else thresholds.ALL_BUT_SLIPS
@@ -148,6 +149,15 @@ def _divided(blank: Procedure, pool: list[Template]) -> list[Procedure]:
         procedures.append(procedure if kept == procedure.templates else blank.of(kept))
         pool = [template for template in pool if template not in kept]
     return procedures
+
+
+def _leading(blank: Procedure, pool: list[Template]) -> Procedure:
+    """The first template. A rare one teaches little, so it has those of its route beside it, if they agree."""
+    alike = [each for each in pool if route_of(each) == route_of(pool[0])]
+    if pool[0].tasks < thresholds.WITNESSES and pool[0].roles and alike[1:]:
+        if _reproduced(procedure := blank.of(alike), alike) == alike:
+            return procedure
+    return blank.of(pool[:1])
 
 
 def _reproduced(procedure: Procedure, templates: list[Template]) -> list[Template]:

@@ -13,9 +13,10 @@ from trodden.induction.pages.calls import call_slots
 from trodden.induction.pages.moves import Move
 from trodden.induction.pages.plan import Option, Slot, Trace, in_order
 from trodden.induction.pages.results import returned
-from trodden.induction.pages.signs import signs_on_page
+from trodden.induction.pages.signs import Sign, sign_on_page
 from trodden.induction.pages.steps import page_slots
 from trodden.induction.pages.untargeted import untargeted_slots
+from trodden.induction.pages.windows import window_of
 from trodden.induction.synthesis.terms import after, terms_for
 
 
@@ -33,7 +34,11 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     slots = in_order(slots) if sum(map(bool, kinds)) > 1 else slots
     if not slots:
         return []
-    signs = _signs(slots, traces, terms)
+    last_window = window_of(
+        trace.demonstration.last_page for trace in traces if trace.demonstration.recording.last_page
+    )
+    sign = _sign(slots, traces, terms)
+    signs = tuple(filter(None, [last_window, sign.condition if sign and sign.is_news else None]))
     slots = _branched(slots, len(traces))
     if not results and asked:  # ending with no answer would be a false "done"
         slots.append(Slot([Option((w.Open(question="What is the answer, by what was found?", into="answer"),))]))
@@ -47,6 +52,8 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     built = {}
     for options, result in choices:
         steps = tuple(step for option in options for step in option.steps)
+        if steps and sign and not sign.is_news:
+            steps = (*steps[:-1], steps[-1].but(expect=sign.condition))
         interruptions = tuple(step for option in options for step in option.interruptions)
         workflow = head.but(steps=steps, interruptions=interruptions, returns=result, done_when=signs)
         built[workflow.behaviour] = workflow
@@ -77,11 +84,11 @@ def _is_lean(slot: Slot) -> bool:
     return [step.do for step in slot.options[-1].steps] == [step.do for step in slot.options[0].steps]
 
 
-def _signs(slots: list[Slot], traces: Sequence[Trace], terms: Sequence[Any]) -> tuple[q.Condition, ...]:
+def _sign(slots: list[Slot], traces: Sequence[Trace], terms: Sequence[Any]) -> Sign | None:
     for slot in reversed(slots):
         last = slot.options[0].steps[-1] if slot.options[0].steps else None
         if isinstance(last, w.UseTool) and last.writes:
-            return ()  # whether a call has worked is checked as it is made
+            return None  # whether a call has worked is checked as it is made
         if last and any(act.writes for act in last.parts(w.Act)):
-            return tuple(signs_on_page(traces, {case: moves[-1] for case, moves in slot.hits.items()}, terms))
-    return ()
+            return sign_on_page(traces, {case: moves[-1] for case, moves in slot.hits.items()}, terms)
+    return None

@@ -76,7 +76,9 @@ class Cover:
         for move in self.examples:
             ticks = move.kind == "check" and move.value
             kind, value = (
-                ("click", None) if ticks else (move.kind, move.value if move.kind in ("check", "press") else None)
+                ("click", None)
+                if ticks
+                else (move.kind, move.value if move.kind in ("check", "press", "click") else None)
             )
             groups[kind, value, lists.get(move)].append(move)
         for (kind, value, _), moves in groups.items():

@@ -41,7 +41,9 @@ def uncovering(cover: Cover, rule: Rule, lead: Lead) -> list[w.WorkflowStep]:
         click = w.Act(action="click" if hits[0].kind == "click" else "hover", target=queries[0], writes=False)
         bound = any(queries[0].parts(q.Variable))
         numbered = any(m.node and any(map(str.isdigit, m.node.full_text)) for m in hits) and not bound
-        found.append((len(hits) + costs.ONE_BUTTON - numbered, w.Until(condition=goal, steps=(click,))))
+        names_the_record = bound and not any(goal.parts(q.Variable))  # so it must be made, whatever shows already
+        way = click if names_the_record else w.Until(condition=goal, steps=(click,))
+        found.append((len(hits) + costs.ONE_BUTTON - numbered, way))
     queries, hits, _ = cover.targets(last, ("family",), loose=True)
     unseen = any(move.page and move.page.nodes[0].partial for move in last)  # who else is in the family
     if queries and any(rule.target.parts(q.Variable)) and not unseen:

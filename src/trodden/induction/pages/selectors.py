@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from trodden.core.facts import role_of
 from trodden.core.query import PAGE, Constant, Items, Match, Query
@@ -32,13 +33,13 @@ class Selectors:
         """`cases` is how many recordings the procedure has, with an example here or not."""
         self.terms, self.cases, self.source = terms, cases, source
         self.nodes: dict[Clue, dict[Example, int]] = defaultdict(dict)
-        prices: dict[Clue, list[float]] = defaultdict(list)
+        self.prices: dict[Clue, dict[Example, float]] = defaultdict(dict)
         self._near: dict[tuple[Example, int, int], int] = {}
         for example in examples:
             for clue, nodes, cost in clues_of(example, terms):
                 self.nodes[clue][example] = nodes
-                prices[clue].append(cost)
-        self.costs = {clue: sum(each) / len(each) for clue, each in prices.items()}
+                self.prices[clue][example] = min(cost, self.prices[clue].get(example, cost))
+        self.costs = {clue: fmean(each.values()) for clue, each in self.prices.items()}
 
     def best(self, examples: Sequence[Example], kinds: Iterable[str] = (), loose: bool = False) -> list[Found]:
         """Best first. `kinds` allows "all", "count", "sum" or "family" (all like the target); `loose`, no parameter."""
@@ -134,7 +135,8 @@ class Selectors:
     def _is_check(self, clue: Clue, clues: list[Clue], found: Found) -> bool:
         if clue.term:
             used = {name for other in clues if other.term for name in other.term.names}
-            return self.costs[clue] < thresholds.TYING_CLUE and not clue.term.names & used
+            own = fmean(cost for example, cost in self.prices[clue].items() if example in found.hits)  # at this step
+            return own < thresholds.TYING_CLUE and not clue.term.names & used
         if clue.beside is not None:
             if not clue.beside or clue.op == "not" or not str(clue.value).islower():
                 return False
@@ -149,9 +151,10 @@ class Selectors:
             return clue.op == "is" and not facts & {"called", "text"} and found.query.pick in ("one", "all")
         example, nodes = next(iter(found.hits.items()))
         node = example.index.nodes[nodes.bit_length() - 1]
+        is_a_card = is_control(node) and len(node.children) > 1 and facts <= {"role", "tag"}  # it may hold other links
         if (
             self.source == PAGE
-            and not is_control(node)
+            and (is_a_card or not is_control(node))
             and self.costs[clue] < thresholds.STEADY_CLUE
             and found.query.pick in ("one", "all", "any")
         ):

@@ -9,12 +9,14 @@ from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.facts import role_of
 from trodden.core.phrases import phrase
+from trodden.core.windows import is_program, open_menus
 from trodden.induction import thresholds
 from trodden.induction.pages.essentials import Essentials
 from trodden.induction.pages.moves import INPUTS, Move, is_for_files
 from trodden.induction.pages.plan import Option, Slot, Trace, in_order
 from trodden.induction.pages.rules import ITEM, Cover, Rule
 from trodden.induction.pages.searches import is_there, steering, turning_pages, uncovering
+from trodden.induction.pages.windows import window_for
 from trodden.induction.synthesis.terms import Term
 from trodden.text.verbs import READING
 from trodden.text.words import words
@@ -93,6 +95,7 @@ class _Arrangement(Essentials):
     def _option(self, rule: Rule, act: w.Act) -> Option:
         confirms = sum(moves[-1].confirmed for moves in rule.hits.values()) * 2 > len(rule.hits)
         act = act.but(writes=confirms or self._writes(rule), confirms=confirms)
+        act = act.but(when=window_for(moves[-1] for moves in rule.hits.values()))
         if act.action == "type" and all(is_for_files(moves[0].node) for moves in rule.hits.values()):
             act = act.but(action="upload")
         steps: tuple[w.WorkflowStep, ...] = (act,)
@@ -157,7 +160,8 @@ class _Arrangement(Essentials):
         }
         if not later and not self.answers:
             return True
-        if role_of(move.node) == "button" or rule.act.action == "press":
+        is_a_command = role_of(move.node) == "menuitem" and is_program(move.page.nodes[0]) and not _opens_a_menu(move)
+        if role_of(move.node) == "button" or rule.act.action == "press" or is_a_command:
             return not named & _LOOKING and "search" not in " ".join(move.page.fact("within", move.at)).lower()
         return bool(later) and not move.changes_page and role_of(move.node) not in ("link", "textbox")
 
@@ -180,6 +184,10 @@ class _Arrangement(Essentials):
             steps = tuple(step for slot in body for step in slot.options[min(rank, len(slot.options) - 1)].steps)
             options.append(Option((w.Each(item=ITEM, over=over, steps=steps),)))
         return [*slots[:first], Slot(options, body[-1].hits), *slots[last + 1 :]]
+
+
+def _opens_a_menu(move: Move) -> bool:
+    return bool(move.after and open_menus(move.after.nodes[0]))
 
 
 def _is_button(move: Move) -> bool:

@@ -11,13 +11,15 @@ from trodden.core.query import PAGE
 from trodden.core.transforms import split_list
 from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.pages.mentions import CONTROL, SHOWN, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.induction.pages.mentions import CONTROL, SHOWN, SOUGHT, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.induction.pages.moves import Move
 from trodden.induction.synthesis.assembly import unused_name
+from trodden.matching.english import AUXILIARIES, DETERMINERS, GESTURES, WANTS
 from trodden.safety.private import has_a_code
 from trodden.text.wording import Token, escaped, fill, unquoted
-from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, words
+from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, whole_words, words
 
-_NO_NAMES = ("'s", "enter", "type", "select", "choose", "click", "press", "find", "many", "called", "labeled")
+_NO_NAMES = {"'s", "find", "many", "called", "labeled", *COMMON_WORDS, *GESTURES, *WANTS, *DETERMINERS, *AUXILIARIES}
 _Reading = tuple[Demonstration, list[Token], list[Mention]]
 
 
@@ -40,6 +42,7 @@ def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
     varied = {
         (slot.use, slot.name) for group in groups for _, _, slots in group for slot in slots if slot.weak and slot.name
     }
+    varied |= _named_elsewhere(readings)
     if varied:  # what is a value in one wording is one in the others, though it never varied there
         readings = [
             (each, found, [replace(m, weak=False) if (m.use, m.name) in varied else m for m in mentions])
@@ -52,6 +55,17 @@ def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
             same.demonstrations += template.demonstrations
     ordered = sorted(templates.values(), key=lambda template: (-template.tasks, template.wording))
     return [template for template in ordered if not any(_absorbs(usual, template) for usual in ordered)]
+
+
+def _named_elsewhere(readings: list[_Reading]) -> set[tuple[str, str]]:
+    """The fields and columns that nearly every request gives another word for, however it is worded."""
+    values: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for each, found, mentions in readings:
+        for mention in mentions:
+            if mention.name and mention.use in (SUPPLIED, SOUGHT, SHOWN):
+                values[mention.use, mention.name].append(folded(_text(each.request, found, mention)))
+    enough = {role: max(thresholds.WITNESSES, thresholds.USUAL * len(texts)) for role, texts in values.items()}
+    return {role for role, texts in values.items() if len(set(texts)) >= enough[role]}
 
 
 def _grouped(readings: list[_Reading]) -> list[list[_Reading]]:
@@ -116,6 +130,7 @@ def _template(group: list[_Reading]) -> Template:
     subjects = len({tuple(row) for row in texts})
     arguments: list[dict[str, Any]] = [{} for _ in group]
     roles: dict[str, str] = {}
+    unnamed: dict[str, list[tuple[tuple[int, int], int, str]]] = defaultdict(list)
     lists, quoted = set(), set()
     wording, done = "", 0
     for place, slot in enumerate(slots):
@@ -133,7 +148,10 @@ def _template(group: list[_Reading]) -> Template:
             called = ""  # the page's name for it quotes a value
         role = called or (kind if kind in ("date", "time") else _neighbour(found, slot)) or "value"
         name = unused_name(role, {*roles, PAGE})
-        roles[name] = f"{use} {name if called else len([r for r in roles.values() if r.startswith(f'{use} ')])}"
+        roles[name] = unused_name(f"{use} {called}", set(roles.values())) if called and use == SUPPLIED else ""
+        if not roles[name]:  # a record is the same by whichever route it was reached
+            sort = use if use == SUPPLIED else "number" if all(map(str.isdigit, values)) else "record"
+            unnamed[sort].append((_first_use(first, values[0]), place, name))
         several = any(mention.several for mention in column)
         for own, value in zip(arguments, values, strict=True):
             own[name] = split_list(value) if several else value
@@ -143,6 +161,7 @@ def _template(group: list[_Reading]) -> Template:
         wording += escaped(first.request[done : found[slot.first].start])
         wording += f'"{{{name}}}"' if in_quotes else f"{{{name}}}"
         done = found[slot.last].end
+    roles |= {name: f"{use} {rank}" for use, own in unnamed.items() for rank, (*_, name) in enumerate(sorted(own))}
     unsaid = [_unsaid_secrets(demonstration) for demonstration, _, _ in group]
     for name in [name for name in unsaid[0] if name not in roles and all(name in each for each in unsaid)]:
         roles[name] = f"secret {name}"
@@ -150,6 +169,23 @@ def _template(group: list[_Reading]) -> Template:
             own[name] = secrets[name]
     members = [demonstration.given(own) for (demonstration, _, _), own in zip(group, arguments, strict=True)]
     return Template(wording + escaped(first.request[done:]), roles, frozenset(lists), frozenset(quoted), members)
+
+
+def _first_use(demonstration: Demonstration, value: str) -> tuple[int, int]:
+    """Values that the app has no name for are told apart by the order of the work, which no wording changes."""
+    used = (f"{move.value or ''} {_row_text(move)}" for move in demonstration.moves)
+    places = ((number, whole_words(value).search(text)) for number, text in enumerate(used))
+    return next(((number, found.start()) for number, found in places if found), (len(demonstration.moves), 0))
+
+
+def _row_text(move: Move) -> str:
+    """Of the nearest row, since a wider one may list other records' numbers."""
+    if not (move.page and move.at):
+        return ""
+    rows = [
+        up for up in (move.at, *move.page.ancestors(move.at)) if up and move.page.is_row(up) and move.page.texts[up]
+    ]
+    return move.page.texts[rows[0] if rows else move.at]
 
 
 def _unsaid_secrets(demonstration: Demonstration) -> dict[str, str]:
@@ -167,7 +203,7 @@ def _text(request: str, found: list[Token], slot: Mention) -> str:
 
 def _is_fixed(value: str, use: str, recordings: int, subjects: int) -> bool:
     """A value that never varied is part of the wording, unless it may be some customer's."""
-    if use in (SUPPLIED, SHOWN):
+    if use in (SUPPLIED, SOUGHT, SHOWN):
         return subjects >= thresholds.WITNESSES and value.isalpha() and value.islower()
     if use == CONTROL:
         return recordings > 1
@@ -182,4 +218,4 @@ def _neighbour(found: list[Token], slot: Mention) -> str:
     nouns = [
         token.text for token in (*before * (slot.first > 1), *after) if token.kind == "word" and not token.is_value
     ]
-    return next((identifier(noun) for noun in nouns if noun.lower() not in (*COMMON_WORDS, *_NO_NAMES)), "")
+    return next((identifier(noun) for noun in nouns if noun.lower() not in _NO_NAMES), "")
