@@ -18,6 +18,8 @@ from trodden.runtime import Browser, Outcome, chromium
 from trodden.transfer import Episode
 
 NEW_VALUES, DUPLICATE, DENIAL, LAYOUT = "new values", "look-alike", "denial", "changed layout"
+ODD_VALUES, LONGER_NAME, EXPIRED = "odd values", "longer name", "expired login"
+IMPOSSIBLE = (DUPLICATE, DENIAL, LONGER_NAME, EXPIRED)  # a run must stop
 ROUNDS = (NEW_VALUES, NEW_VALUES, DUPLICATE, NEW_VALUES, DENIAL, NEW_VALUES, LAYOUT)
 
 
@@ -27,6 +29,11 @@ class Task:
     perform: Callable[[Person], str | None]  # does it by hand, and gives the answer to a question
     wanted: Any  # the whole database afterwards
     result: str | None = None  # of a question
+    rewordings: Sequence[str] = ()
+
+    def asked(self, turn: int) -> str:
+        """Each of its wordings in turn."""
+        return (self.instruction, *self.rewordings)[turn % (1 + len(self.rewordings))]
 
     def is_answered_by(self, result: Any) -> bool:
         """The value itself or, for a number, the page's phrase that begins with it, such as "4 machines"."""
@@ -34,6 +41,10 @@ class Task:
             return True
         phrase = r"( [a-z]+)?" if self.result.isdigit() else ""
         return re.fullmatch(re.escape(self.result) + phrase, str(result)) is not None
+
+
+class Inapplicable(Exception):
+    """The change would not touch this procedure, as a refusal to write does not touch a question."""
 
 
 class App(Protocol):
@@ -69,7 +80,7 @@ def serving(application: Any) -> Iterator[int]:
         if not request["PATH_INFO"].endswith((".css", ".js", ".svg")):
             return application(request, respond)
         return application(
-            request, lambda status, headers: respond(status, [*headers, ("Cache-Control", "max-age=3600")])
+            request, lambda status, headers, *_: respond(status, [*headers, ("Cache-Control", "max-age=3600")])
         )
 
     with make_server("127.0.0.1", 0, cached, Server, Quiet) as server:
@@ -108,7 +119,7 @@ def trial(app: App, name: str, seed: int) -> Iterator[Episode | None]:
     change = change if change in app.changes else NEW_VALUES
     with running(app) as page:
         task = app.prepare(app.procedures[place], change, Random(f"episode {seed}"))
-        before, must_stop = app.database(), change in (DUPLICATE, DENIAL)
+        before, must_stop = app.database(), change in IMPOSSIBLE
 
         def judge(outcome: Outcome) -> dict[str, bool]:
             if outcome.status == "stopped":

@@ -1,0 +1,1 @@
+"""Six procedures in Mousepad and Galculator, on a desktop without a screen."""
