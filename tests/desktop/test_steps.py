@@ -1,6 +1,7 @@
 """Strokes and sights in a known order, also those that a real desktop gives only by chance."""
 
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from trodden.core.tree import Node
 from trodden.induction.pages.noise import moves_of
 from trodden.recording.desktop.steps import Composer, Sight
 from trodden.recording.desktop.strokes import UNKNOWN, Stroke
+from trodden.runtime.desktop.nodes import Part, tree_of
 
 FOCUSED = {"focused": "true"}
 
@@ -136,3 +138,19 @@ def test_arrows_in_a_list_choose_a_record():
     steps = composed(files("a"), ["ArrowDown"], files("b"), ["ArrowDown"], files("c"), ["F2"])
     moves = moves_of(Trajectory("1", "files", "Rename c", steps, last_page=files("c")))
     assert [(move.kind, move.value or move.node.text) for move in moves] == [("click", "c"), ("press", "F2")]
+
+
+@pytest.mark.parametrize(("name", "label"), [("GtkPasswordEntry", "Word"), ("GtkEntry", "Password:")])
+def test_a_password_is_known_by_its_name_or_label_where_it_has_no_role(name, label):
+    def part(role, name, value=None):
+        flags = dict.fromkeys(("description", "checked", "selected", "focused", "bounds", "modal", "active"))
+        element = SimpleNamespace(role=role, name=name, value=value, stable_id=role, raw={}, **flags)
+        element.enabled = element.editable = True
+        return Part(element)
+
+    window = part("window", "Sign in")
+    window.children = [part("static_text", label), part("text_field", name, "plum tree")]
+    tree, _ = tree_of("vault", [window], hash)
+    assert [node.attrs["type"] for node in tree.walk() if node.tag == "input"] == ["password"] and "plum" not in str(
+        tree
+    )

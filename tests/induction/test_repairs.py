@@ -57,7 +57,7 @@ def test_a_recording_of_an_older_page_mends_nothing(page, log):
     [draft], found = Learned(log).drafts, []
     for day in (1, 20):
         recordings = [*log, watering(page, "Top lawn", "Irrigate", day, from_the_stop=True)]
-        found.append(len(repairs_of(draft, list(map(Demonstration.of, recordings)), frozenset())))
+        found.append(len(repairs_of(draft, list(map(Demonstration.of, recordings)), frozenset(), ())))
     assert found == [0, 1]
 
 
@@ -76,3 +76,17 @@ def test_a_renamed_button_is_never_known_by_its_place(page, renamed):
     learned, request = Learned(log), "Add the bed Far corner."
     assert tried(learned, page, request, form("Scrap", "Apply")) == ("done", ["Apply"])
     assert tried(learned, page, request, form("Scrap", "Keep")) == ("stopped", [])
+
+
+def test_a_wording_that_has_one_old_recording_is_mended_too(page):
+    def adding(wording, name, label, day):
+        form = f"{DID}<input id=bed><button onclick=\"did.push('{label}')\">{label}</button><a href=#>Help</a>"
+        recording = record_page(wording.format(name), page, form, [("#bed", name), "button"])
+        recording.time = datetime(2026, 3, day, tzinfo=UTC)
+        return recording, form
+
+    wordings = ['Add the bed "{}".', 'Dig a new bed "{}"', 'We need a bed called "{}"', 'Lay out "{}"']
+    log = [adding(wording, NAMES[day], "Save", day + 1)[0] for day, wording in enumerate(wordings)]
+    finished, form = adding(wordings[0], "Far corner", "Apply", 20)
+    learned = Learned([*log, finished])
+    assert [tried(learned, page, each.format("Lawn"), form) for each in wordings] == [("done", ["Apply"])] * 4

@@ -166,3 +166,55 @@ def test_a_write_comes_no_sooner_after_a_pages_data_than_a_persons_would(page):
     page.goto("http://127.0.0.1/page")  # answered above, and never sent
     run(page, Act(action="click", target=called("Open"), writes=False), Act(action="click", target=called("Save")))
     assert page.evaluate("after") > 250
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ({"ok": True, "job": {"error": "It broke"}, "errors": []}, ""),
+        ({"ok": False}, "The app reported an error"),
+        ({"data": None, "errors": [{"message": "Full"}]}, "The app reported an error"),
+    ],
+)
+def test_a_server_may_refuse_with_200(page, reply, cause):
+    html = "<button onclick='fetch(`save`, {method: `POST`}).then((it) => it.text())'>Save</button>"
+    page.route("**/page", lambda it: it.fulfill(body=html, content_type="text/html"))
+    page.route("**/save", lambda it: it.fulfill(json=reply))
+    page.goto("http://127.0.0.1/page")  # answered above, and never sent
+    outcome = run(page, timeout=20)
+    assert outcome.reason.startswith(cause) and outcome.status == ("stopped" if cause else "done")
+
+
+def test_a_write_that_is_sent_on_to_the_login_is_not_done(page, site, tmp_path, monkeypatch):  # noqa: F811
+    def send_on(handler):
+        handler.send_response(302)
+        handler.send_header("Location", "/login.html")
+        handler.end_headers()
+
+    monkeypatch.setattr("http.server.SimpleHTTPRequestHandler.do_POST", send_on, raising=False)
+    (tmp_path / "login.html").write_text("<input type=password>")
+    (tmp_path / "a.html").write_text("<button onclick='fetch(`save`, {method: `POST`})'>Save</button>")
+    page.goto(f"{site}/a.html")
+    assert run(page, timeout=20).reason.startswith("The login has expired")
+
+
+@pytest.mark.parametrize(
+    ("effect", "cause"),
+    [
+        ("beds.innerHTML += `<li>Lawn`", ""),
+        ("note.textContent = `Permission denied`", 'The app reported an error. The page says: "Permission denied"'),
+        ("", "It may be done already"),
+    ],
+)
+def test_a_sign_that_was_there_before_proves_nothing(page, effect, cause):
+    page.set_content(f"<ul id=beds><li>Lawn</ul><p id=note role=status></p><button onclick='{effect}'>Save</button>")
+    outcome = run(
+        page, arguments={"name": "Lawn"}, parameters=(Parameter(name="name"),), done_when=(q.Exists(query=ROW),)
+    )
+    assert outcome.reason.startswith(cause) and outcome.status == ("stopped" if cause else "done")
+
+
+def test_a_box_that_is_set_already_is_said_to_be(page):
+    page.set_content("<label><input type=checkbox checked> Shade</label>")
+    outcome = run(page, Act(action="check", target=called("Shade", "checkbox"), value=q.Constant(value=True)))
+    assert outcome.status == "done" and outcome.reason.startswith("Nothing needed doing")

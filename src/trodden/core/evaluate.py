@@ -12,6 +12,7 @@ from trodden.core import query as q
 from trodden.core import times
 from trodden.core.facts import kind_of
 from trodden.core.index import ORDERS, Index, members, satisfies, set_of
+from trodden.core.pagers import has_further_pages
 from trodden.core.phrases import phrase
 from trodden.core.transforms import TRANSFORMS
 from trodden.core.tree import OBJECT, Node, from_json, to_json
@@ -307,6 +308,8 @@ class Scope:
             page, nodes = self.matches(read.query)
             if any("virtual" in page.nodes[up].attrs for at in members(nodes) for up in page.ancestors(at)):
                 raise Unresolved(f"The page draws only part of its list, so {phrase(read, self.shown)} is not known.")
+            if (read.take in ("count", *AGGREGATES) or read.query.pick != "all") and _is_paged(page, nodes):
+                raise Unresolved(f"The list has further pages, so {phrase(read, self.shown)} is not known.")
         if read.take == "count":
             return self.matches(read.query)[1].bit_count()
         found: list[Any] = self.find(read.query)
@@ -371,3 +374,7 @@ def _require_column(index: Index, filter_: q.Query) -> None:
         rows, mark, column = str(at.value).rpartition("[].")
         if mark and index.matching("path", "is", f"{rows}[]") and not index.matching("path", "is", str(at.value)):
             raise Unresolved(f"The result has a new form: none of its rows has {column}.")
+
+
+def _is_paged(page: Index, nodes: int) -> bool:
+    return (not nodes or page.row_of(nodes.bit_length() - 1) > 0) and has_further_pages(page)

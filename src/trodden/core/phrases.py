@@ -119,7 +119,7 @@ class _Phrases:
                 return f"{{{given.name}}} is not given"
             case q.Not():
                 return f"it is not so that {self.of(part.condition)}"
-            case q.Every() if q.Constant(value=PROGRAM) in part.parts(q.Constant):
+            case q.Every() if is_about_a_window(part):
                 return _in_front(part)
             case q.Every():
                 return " and ".join(map(self.of, part.conditions))
@@ -195,6 +195,11 @@ class _Phrases:
         if said[0].op in ("is", "like"):
             return f"in the row of {self.of(said[0].value)}"
         return f"in the row that {_VERBS[said[0].op]} {self.of(said[0].value)}"
+
+
+def is_about_a_window(part: q.Query | q.Condition) -> bool:
+    first = part.conditions[0] if isinstance(part, q.Every) else None
+    return isinstance(first, q.Exists) and q.Constant(value=PROGRAM) in first.parts(q.Constant)
 
 
 def _in_front(window: q.Every) -> str:

@@ -4,10 +4,16 @@ from trodden.core.tree import Node
 
 PROGRAM, WINDOW, DIALOG, POPUP = "program", "window", "dialog", "popup"
 MESSAGE = "alertdialog"  # the role of a dialog that only tells or asks something
+ONE_LINE = 60  # pixels
 
 
 def is_program(root: Node | None) -> bool:
     return root is not None and root.tag == PROGRAM
+
+
+def is_an_entry(document: Node) -> bool:
+    """A text area of one line, as a calculator has. It makes something of each key, and holds nobody's work."""
+    return bool(document.box and document.box[3] < ONE_LINE)
 
 
 def front_of(root: Node | None) -> Node | None:

@@ -16,7 +16,10 @@ def rejection(recording: Trajectory, settings: FilterSettings) -> Rejection | No
 
 def _empty(recording: Trajectory, _: FilterSettings) -> str | None:
     # A request that was talked over and never acted on may be a refusal, which shows when not to act.
-    if not recording.steps and sum(turn.role == "user" for turn in recording.turns) < 2:
+    if (
+        not (recording.steps or (recording.answer and recording.last_page))
+        and sum(turn.role == "user" for turn in recording.turns) < 2
+    ):
         return "It has no tool call and no interface action."
     if not recording.instruction.strip():
         return "It has no instruction. Record the user's request too."

@@ -65,7 +65,7 @@ def _is_a_request(recording: Trajectory) -> bool:
 
 
 def _has_pages(recording: Trajectory) -> bool:
-    return any(step.kind != "call" for step in recording.steps)
+    return any(step.kind != "call" for step in recording.steps) if recording.steps else bool(recording.last_page)
 
 
 def _not_covered(parts: list[Draft], drafts: list[Draft]) -> list[Draft]:

@@ -21,6 +21,7 @@ _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
 _WHEN = re.compile(rf"(?<![\w./-])(?:{DAY}|{TIME}|{DURATION})(?![\w./-])")
 _PARTICLE = re.compile(r"(?<=\S) (?:van|von|de|del|der|den|da|di|du|la|le|bin|ibn|al|of)(?= \S)")  # within a name
 _BREAK = re.compile(r"[!?;]\s|(?<!\(\d)(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)\.\s|\n|\s[-–—]+\s(?![A-Z])")
+_DIALLED = re.compile(r"[+(]\d[\d ()./-]{5,}\d")  # a phone's number, which blanks do not part
 _OTHER_DEMAND = english.NEGATIONS | english.CONDITIONS | english.SEQUELS | english.COURTESIES | english.PRONOUNS
 
 
@@ -120,6 +121,8 @@ def can_be(parameter: Parameter, text: str, shown: Container[str] = (), enclosed
 def _has_form(parameter: Parameter, text: str) -> bool:
     if parameter.pattern == NAME and re.fullmatch(WORD, text):
         return True  # people do not always capitalise
+    if parameter.pattern == CODE and _DIALLED.fullmatch(text):
+        return True
     if parameter.pattern == NAME:
         text = _PARTICLE.sub("", text)
     return bool(re.fullmatch(parameter.pattern or "(?s).+", text))

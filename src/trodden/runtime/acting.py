@@ -46,6 +46,8 @@ class Hands:
         self.secrets = secrets_in(instruction) if world.live else []  # recordings are masked already
         self.page: Index | None = None
         self.page_before: Index | None = None  # the last action
+        self.may_write = False
+        self.left_as_set = ""  # the last box that needed no click
         self._stale = True
         self._confirmed: Action | None = None
 
@@ -99,6 +101,7 @@ class Hands:
                 action, name=name, target=node.ref, locate=_locator(any_of or step.target, scope, node.ref)
             )
             if step.action == "check" and ("checked" in node.attrs) == (value is not False) and self.world.live:
+                self.left_as_set = name
                 return
         yield from self.perform(action)
         if step.action in ("type", "check") and self.world.live:

@@ -16,7 +16,7 @@ from trodden.core.tree import Node
 from trodden.runtime.flow import Flow, finished
 from trodden.runtime.interface import Interface, first_line
 from trodden.runtime.traffic import Traffic
-from trodden.runtime.world import Action, Failed, NotReady
+from trodden.runtime.world import Action, Failed, NotReady, Refused
 from trodden.text.words import folded, spelled
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class Browser(Interface):
         traffic = self._traffic
         if action.writes and (left := traffic.answered + WAKING - time.monotonic()) > 0:
             yield from self._pause(left)
-        traffic.statuses, traffic.loading, traffic.confirms = {}, set(), action.confirms
+        traffic.statuses, traffic.replies, traffic.loading, traffic.confirms = {}, {}, set(), action.confirms
         try:
             yield from self._heard(self._act(action), then=self._answered)
         except Failed:
@@ -90,6 +90,8 @@ class Browser(Interface):
                 raise Failed(f"Could not {action.kind} {action.name}: {first_line(error)}") from error
         if action.writes and traffic.refusal:  # a page may show success before its server has answered
             raise Failed(f"The server refused what was sent on the step: {action.kind} {action.name}.")
+        if action.writes:
+            yield from self._require_no_complaint()
         return None
 
     def finish(self, has_written: bool) -> Flow[list[Path]]:
@@ -100,6 +102,8 @@ class Browser(Interface):
             raise Failed("The page showed the work as done, but sent nothing to its server.")
         if has_written and traffic.refusal:
             raise Failed("The page showed the work as done, and then its server refused it.")
+        if has_written:
+            yield from self._require_no_complaint()
         downloads, traffic.downloads, traffic.confirms, files = traffic.downloads, [], False, []
         for download in downloads:
             files.append((yield from self._keep(download)))
@@ -113,6 +117,10 @@ class Browser(Interface):
             status = yield self.page.evaluate("performance.getEntriesByType('navigation')[0]?.responseStatus || 0")
         answers = (each for each in self._traffic.statuses.values() if each != HTTPStatus.NOT_FOUND)
         return next((each for each in (self._traffic.refusal, status, *answers) if each >= HTTPStatus.BAD_REQUEST), 0)
+
+    def _require_no_complaint(self) -> Flow[None]:
+        if complaint := (yield from self._traffic.complaint()):
+            raise Refused(f"Its server answered the write with: {complaint}")
 
     def _is_logged_out(self) -> Flow[bool]:
         """Whether the last that the page's scripts heard from its server was that it does not know the user."""

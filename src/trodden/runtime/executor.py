@@ -12,16 +12,16 @@ from urllib.parse import urljoin, urlsplit
 from trodden.core import query as q
 from trodden.core import workflow as w
 from trodden.core.evaluate import Ambiguous, Located, Scope, Unresolved, located, plain
-from trodden.core.phrases import phrase
+from trodden.core.phrases import is_about_a_window, phrase
 from trodden.core.signs import Signs
 from trodden.runtime import paging
 from trodden.runtime.acting import Confirm, Hands, NotYet
 from trodden.runtime.arguments import checked
-from trodden.runtime.causes import cause_of, is_refusal
+from trodden.runtime.causes import Unchanged, cause_of, is_old_news, is_refusal
 from trodden.runtime.flow import Flow, Pause, Rest
 from trodden.runtime.narration import narrate
 from trodden.runtime.outcome import Outcome, Question
-from trodden.runtime.uncovering import uncover
+from trodden.runtime.uncovering import require_all_results, uncover
 from trodden.runtime.world import Action, Failed, World
 from trodden.safety.consent import is_yes
 from trodden.safety.results import is_empty, unlike
@@ -84,6 +84,7 @@ class _Run:
         hide, workflow = self.hands.hidden, self.workflow
         self.hands.secrets += [spelled(arguments[name]) for name in self.scope.secrets if arguments.get(name)]
         if outermost:
+            self.hands.may_write = any(each.writes for each in w.with_callees(workflow, self.library))
             self.memory.goal = hide(self.hands.instruction) or workflow.goal
         self.scope.variables = checked(workflow, arguments)
         self.scope.secrets |= {name for name, value in self.scope.variables.items() if hide(value) != value}
@@ -122,6 +123,11 @@ class _Run:
 
     def _finish(self, has_written: bool) -> Flow[None]:
         self.downloads = yield from self.hands.world.finish(has_written)
+        if self.hands.actions and self.hands.actions[-1]["writes"]:
+            self.hands.forget_page()
+            self.scope.page = yield from self.hands.look()
+            if is_old_news(self.workflow, self.scope, self.hands.page_before):
+                raise Unchanged("The steps were done, but what should show that they worked was there before.")
         for pause in (0, FADING) if has_written else ():
             if pause:
                 yield Rest(pause)
@@ -144,8 +150,10 @@ class _Run:
 
     def _why_nothing(self) -> str:
         is_a_job = self.workflow.writes or not (self.workflow.returns or self.scope.page)
-        if not (self.passed_over and is_a_job) or any(action["writes"] for action in self.hands.actions):
+        if not is_a_job or any(action["writes"] for action in self.hands.actions):
             return ""
+        if not self.passed_over:
+            return f"Nothing needed doing: {self.hands.left_as_set} was set already." * bool(self.hands.left_as_set)
         return f"Nothing needed doing: {phrase(self.passed_over, self.scope.shown)}."
 
     def _outcome(self, status: Any, reason: str = "", **more: Any) -> Outcome:
@@ -159,8 +167,10 @@ class _Run:
             yield from self._step(step)
 
     def _step(self, step: w.WorkflowStep) -> Flow[None]:
-        if step.when:
-            yield from self._require(step.when, "The situation is not the recorded one: expected that")
+        is_guarded = isinstance(step.when, q.Every) and is_about_a_window(step.when.conditions[0])
+        for condition in step.when.conditions if isinstance(step.when, q.Every) and is_guarded else (step.when,):
+            if condition:
+                yield from self._require(condition, "The situation is not the recorded one: expected that")
         match step:
             case w.Act():
                 yield from self._patiently(lambda: self._act(step))
@@ -189,6 +199,8 @@ class _Run:
     def _act(self, step: w.Act) -> Flow[None]:
         if step.target:
             yield from uncover(step.target, self.scope, self.hands)
+            if self.hands.world.live and self.hands.may_write:
+                require_all_results(step.target, self.scope)
         yield from self.hands.act(step, self.scope, self.searching, self.any_of)
 
     def _patiently(self, attempt: Callable[[], Flow[T]]) -> Flow[T]:

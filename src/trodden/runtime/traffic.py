@@ -1,5 +1,6 @@
 """What a page does in answer to an action: its requests, dialogs, tabs and downloads, also those that come late."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,14 +9,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trodden.runtime.flow import Flow, drive_for
+from trodden.safety.results import failure_in
+from trodden.safety.secrets import masked
 
 _AWAITED = ("xhr", "fetch", "document")
+_LOGIN = re.compile(r"^[^?]*[/_-](log|sign)[-_]?in\b", re.IGNORECASE)
+_SESSION = re.compile(r"log[-_]?(in|out|off)|sign[-_]?(in|out|up)|session|register|password", re.IGNORECASE)
 
 
 class Traffic:
     def __init__(self) -> None:
         self.loading: set[Any] = set()
         self.statuses: dict[tuple[str, str], int] = {}  # by method and address, the site's answers since the action
+        self.replies: dict[tuple[str, str], Any] = {}  # those of them that answer a write with JSON
         self.answered = 0.0  # when the last of them came
         self.opened: list[Any] = []
         self.downloads: list[Any] = []
@@ -52,11 +58,25 @@ class Traffic:
         sent = (status for (method, _), status in self.statuses.items() if method != "GET")
         return next((each for each in sent if each >= HTTPStatus.BAD_REQUEST and each != HTTPStatus.NOT_FOUND), 0)
 
+    def complaint(self) -> Flow[str]:
+        """What a server says of a write that it answers with 200 and still refuses."""
+        replies, self.replies = self.replies, {}
+        for response in replies.values():
+            with suppress(Exception):  # a navigation has taken the body away
+                if response.request not in self.loading and (failure := _failure((yield response.json()))):
+                    return failure
+        return ""
+
     def _note(self, page: Any, response: Any) -> None:
         """A request that is sent again, as after a token's renewal, counts by its last answer."""
         request = response.request
         if request.resource_type in _AWAITED and urlsplit(request.url).hostname == urlsplit(page.url).hostname:
             self.statuses[request.method, request.url] = response.status
+            if request.method != "GET" and "json" in response.headers.get("content-type", ""):
+                self.replies[request.method, request.url] = response
+            first = request.redirected_from
+            if first and first.method != "GET" and _LOGIN.search(request.url) and not _SESSION.search(first.url):
+                self.statuses[first.method, first.url] = HTTPStatus.UNAUTHORIZED
             self.answered = time.monotonic()
 
     def _answer(self, dialog: Any) -> Flow[None]:
@@ -67,3 +87,9 @@ class Traffic:
             else:
                 yield dialog.dismiss()
                 self.unforeseen.append(dialog.message or "Leave this page?")
+
+
+def _failure(reply: Any) -> str:
+    """Only the envelope counts: the record in it may well tell of a failed job."""
+    envelope = {key: reply[key] for key in ("ok", "success", "error", "errors") if key in reply}
+    return masked(failure_in(envelope, writes=True))

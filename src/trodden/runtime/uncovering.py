@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from trodden.core import query as q
 from trodden.core.evaluate import Scope, Unresolved
+from trodden.core.facts import role_of
 from trodden.core.index import Index, members
+from trodden.core.pagers import has_further_pages
 from trodden.core.phrases import phrase
 from trodden.runtime.acting import Hands
 from trodden.runtime.flow import Flow
@@ -84,3 +86,14 @@ def _boxes(page: Index, nodes: int) -> Iterator[tuple[int, int, int, int]]:
 def _require_one(count: int, query: q.Query, scope: Scope) -> None:
     if count > 1:
         raise Unresolved(f"Found {count} matches for {phrase(query, scope.shown)}. Which one is meant?")
+
+
+def require_all_results(target: q.Query, scope: Scope) -> None:
+    """A search for a record's name that fills more than a page may have found a namesake as well."""
+    page = scope.page
+    names = [scope.variables.get(each.name) for match in target.parts(q.Match) for each in match.parts(q.Variable)]
+    typed = {node.attrs.get("value") for node in page.nodes if role_of(node) == "textbox"} if page else set()
+    sought = next((name for name in names if isinstance(name, str) and name in typed), None)
+    if page and sought and target.pick == "one" and has_further_pages(page):
+        if page.row_of(scope.find(target)[0].at):
+            raise NotReady(f'The search for "{sought}" has further pages, where another record may have that name.')

@@ -29,6 +29,10 @@ class Failed(Exception):
     """An action was refused, or it went wrong."""
 
 
+class Refused(Failed):
+    """The app itself said no."""
+
+
 class NotReady(Failed):
     """Nothing was done, since the target is gone, covered or disabled. That may pass."""
 

@@ -27,7 +27,7 @@ class Pattern(NamedTuple):
         return any(map(lower.__contains__, self.needles))
 
 
-_PASSWORD = r"pass(?:word|wd|phrase|code|wort)|пароль|паролем|contraseña|mot de passe"
+PASSWORD = r"pass(?:word|wd|phrase|code|wort)|пароль|паролем|contraseña|mot de passe"
 _PASSWORD_NEEDLES = ("passw", "passphrase", "passcode", "парол", "contraseña", "mot de passe")
 _TOKEN = r"(?:api|access|secret|private|auth|signing|license|account)[_ -]?key|secret|token|signature|credential"
 _EQUALS = r"""\\?["']? ?[:=] ?"""
@@ -189,12 +189,12 @@ _SECRETS = (
         may_be_secret,
     ),
     _cued("password", ("identified ",), rf"identified (?:with \w+ )?by (?:{_QUOTED})"),
-    _cued("password", _PASSWORD_NEEDLES, rf"(?:{_PASSWORD})(?:{_EQUALS}|{_IS}|(?: to| as)? )(?:{_QUOTED})"),
-    _cued("password", _PASSWORD_NEEDLES, rf"(?:(?:{_PASSWORD})(?: ?[:=] ?|{_IS})|--password ){_BARE}"),
+    _cued("password", _PASSWORD_NEEDLES, rf"(?:{PASSWORD})(?:{_EQUALS}|{_IS}|(?: to| as)? )(?:{_QUOTED})"),
+    _cued("password", _PASSWORD_NEEDLES, rf"(?:(?:{PASSWORD})(?: ?[:=] ?|{_IS})|--password ){_BARE}"),
     _cued(
         "password",
         _PASSWORD_NEEDLES,
-        rf"(?:{_PASSWORD})(?: to| as)? {_BARE}",
+        rf"(?:{PASSWORD})(?: to| as)? {_BARE}",
         _is_odd,
     ),
     _cued("card", ("cvv", "cvc", "security code"), r"\b(?:cv[vc]2?|security code)(?: is)?[\"':= ]{1,4}(\d{3,4})\b"),
@@ -225,7 +225,7 @@ _NAME_ENDS = {  # by a needle: how a name in the table below ends, which is quic
     )
 }
 _NAMES = {
-    "password": rf"(.*_)?({_PASSWORD.replace(' ', '_')}|pwd)"
+    "password": rf"(.*_)?({PASSWORD.replace(' ', '_')}|pwd)"
     r"(_?(\d|confirm\w*|again|repeat|hash|input|field|textbox))?"
     r"|\w*password|((user|db|\w*sql|pg|smtp|mail|ftp|redis|admin|root|proxy|key|store|auth)_?)?pass|\w+_pw|((card|user|new|old)_)?pin(_number)?|otp(_code)?",
     "token": r"(.*_)?((api|access|secret|private|auth|signing|encryption|master|subscription)_?key(_base)?"

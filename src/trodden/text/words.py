@@ -51,6 +51,12 @@ def whole_words(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?<!\d[.,:/-]){re.escape(text)}(?![^\W_])(?![.,:/-]\d)")
 
 
+def value_in(value: str, text: str) -> re.Pattern[str]:
+    """Finds a value in that text. In a sum, unlike in a path or a code, / and - stand between two values."""
+    is_a_sum = re.fullmatch(r"[-+*/^%()=\d., ]+", text)
+    return re.compile(rf"(?<![\d.,]){re.escape(value)}(?![.,]?\d)") if is_a_sum else whole_words(value)
+
+
 def words(text: str) -> list[str]:
     """The lower-case words of a sentence or of an identifier such as findCard or find_card."""
     return _WORD.findall((text if text.islower() else _HUMP.sub(" ", text)).casefold())

@@ -117,7 +117,7 @@ class _Grader:
         if not held and contest.draft.is_written:
             return "candidate", "No successful recording has one of its wordings, so it could not be tested. Add one."
         if not held:
-            return "candidate", f"Too few tasks to hold one out for a test: it takes {WITNESSES}. Add recordings."
+            return "candidate", f"Too few like tasks to hold one out for a test: it takes {WITNESSES}. Add recordings."
         counts = Counter(test.result for test in held)
         tally = f"Reproduced {counts['right']} of {len(held)} held-out recordings"
         if counts["right"] * 2 < len(held) or counts["wrong"] * 2 > counts["right"] or chosen.fit < 0.5:

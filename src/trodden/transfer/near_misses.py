@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from trodden.core.workflow import Act, Workflow
 from trodden.matching import Binding
+from trodden.matching.meaning import QUESTION, attitude
 from trodden.matching.profile import profile_of
+from trodden.matching.sentence import parsed
 from trodden.matching.values import bare
 from trodden.safety.secrets import masked
 from trodden.text.words import sentences, whole_words
@@ -39,10 +42,9 @@ def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
     asks = profile_of(bound.workflow).reads and order.rstrip().endswith("?")
     yield "negated", f"Do not look this up: {order}" if asks else f"Do not {order}"
     yield "a further condition", f"Only if it was approved last week, {order}"
-    is_one_order = len(sentences(order)) == 1 and not re.match(
-        r"(?:i|we|my|if|unless)\b", order
-    )  # else it would still ask
-    if is_one_order and not profile_of(bound.workflow).reads:
+    has_a_subject = re.match(r"(?:i|we|my|if|unless|the|this|that)\b", order)  # it would then still ask
+    is_one_order = len(sentences(order)) == 1 and not has_a_subject
+    if is_one_order and not (profile_of(bound.workflow).reads or _works_out_an_answer(bound.workflow)):
         yield "asked as a question", f"Did you {order.rstrip('.!?')}?"
     for parameter in bound.workflow.parameters:
         value = bound.arguments.get(parameter.name, "")
@@ -61,6 +63,12 @@ def _changed(request: str, bound: Binding) -> Iterator[tuple[str, str]]:
         if parameter.type in ("integer", "number"):
             unit = "¥" if after.lstrip().startswith(("%", "percent")) else ""
             yield "another unit", f"{before.rstrip('$€£')}{unit}{value}{'' if unit else '%'}{after.lstrip('%')}"
+
+
+def _works_out_an_answer(workflow: Workflow) -> bool:
+    """As in a calculator, whose keys count as writes, though people ask for its result with a question."""
+    is_asked = any(attitude(parsed(wording)) == QUESTION for wording in workflow.wordings)
+    return bool(workflow.returns) and is_asked and any(workflow.parts(Act))
 
 
 def _is_within_text(request: str, at: int) -> bool:

@@ -10,7 +10,7 @@ from trodden.core import query as q
 from trodden.induction import costs
 from trodden.induction.synthesis.terms import Term
 from trodden.induction.synthesis.values import Need, is_constant, lone_values
-from trodden.text.words import spelled, whole_words
+from trodden.text.words import spelled, value_in
 
 DEAREST_HOLE = 0.15  # a dearer term would be found within some text by chance
 
@@ -37,7 +37,7 @@ def _joined(need: Need, terms: Sequence[Term]) -> q.Join | None:
     for text, term in sorted(
         (pair for pair in known if pair[0] and pair[0] in need.value), key=lambda pair: (-len(pair[0]), pair[1].cost)
     ):
-        split = (whole_words(text).split(piece) if isinstance(piece, str) else [piece] for piece in pieces)
+        split = (value_in(text, need.value).split(piece) if isinstance(piece, str) else [piece] for piece in pieces)
         pieces = [
             each for parts in split for at, part in enumerate(parts) for each in ([term.value] * bool(at) + [part])
         ]

@@ -9,8 +9,11 @@ from trodden.text.wording import tokens
 
 def home_of(recording: Trajectory) -> str:
     """The scheme and host of the first site that it visited."""
-    for step in recording.steps:
-        address = step.arguments.get("url") if step.kind == "navigate" else step.page and step.page.attrs.get("url")
+    visited = (
+        step.arguments.get("url") if step.kind == "navigate" else step.page and step.page.attrs.get("url")
+        for step in recording.steps
+    )
+    for address in visited if recording.steps else [recording.last_page and recording.last_page.attrs.get("url")]:
         if found := re.match(r"https?://[^/?#]+", _public(str(address))):
             return found[0]
     return ""

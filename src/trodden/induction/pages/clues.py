@@ -74,13 +74,13 @@ def clues_of(example: Example, terms: Sequence[Term]) -> Iterator[tuple[Clue, in
     for at in example.targets:
         for fact, cost in costs.FIXED_FACTS.items() if not index.fact("path", at) else [("path", 0.0)]:
             for value in index.fact(fact, at) if not (index.nodes[0].partial and fact in _PLACING) else ():
-                if _may_be_constant(fact, value, given):
+                if may_be_constant(fact, value, given):
                     odd = costs.NUMBERED_FACT * bool(re.search(r"\d", value)) * (fact not in ("place", "tag", "path"))
                     wordy = costs.PLAIN_TEXT * (fact == "called" and not is_control(index.nodes[at]))
                     bare = costs.BARE_HOLDER * (fact in ("within", "parent") and value[0] not in "#.")
                     yield Clue(fact, "is", value), index.matching(fact, "is", value), cost + odd + wordy + bare
         for label in index.fact("label", at) if index.nodes[at].tag in FIELDS else ():
-            for word in label.split()[:4] if _may_be_constant("called", label, given) else ():
+            for word in label.split()[:4] if may_be_constant("called", label, given) else ():
                 if len(word := word.strip(":*")) > 2:
                     yield Clue("called", "has", word), index.matching("called", "has", word), costs.WORD_OF_A_LABEL
         yield from _bound(index, at, values)
@@ -143,7 +143,7 @@ def _neighbours(
                         + term.cost
                         - (bonus or -costs.IDLE_NEIGHBOUR),
                     )
-        if row and _may_be_constant("called", found, given) and not re.search(r"\d", found):
+        if row and may_be_constant("called", found, given) and not re.search(r"\d", found):
             price = costs.FIXED_FIELD if path else costs.FIXED_NEIGHBOUR
             yield Clue("text", "is", found, path), index.innermost(among & index.matching("text", "is", found)), price
 
@@ -162,7 +162,8 @@ def _beside_in(index: Index, record: int, values: list[tuple[Term, str]]) -> Ite
     for (term, text), op in product(values, ("like", "has")):
         is_named = term.cost < thresholds.TELLING_TERM and folded(text) in folded(index.texts[record])
         if is_named and (nodes := index.innermost(index.matching("text", op, text))) & index.span(record):
-            is_sought = not term.fresh and not any(map(index.is_row, index.children(record)))
+            is_a_form = index.matching("role", "is", "textbox") & index.span(record)
+            is_sought = not (term.fresh or is_a_form or any(map(index.is_row, index.children(record))))
             price = costs.NEIGHBOUR + costs.OPERATORS[op] + (-_tie(term) if is_sought else costs.IDLE_NEIGHBOUR)
             yield Clue("text", op, term, ""), nodes, price + term.cost
 
@@ -197,7 +198,7 @@ def _operators(term: Term, text: str, found: str) -> tuple[str, ...]:
     return ("is", "like", "has") if text.lstrip("-").isdigit() else tuple(costs.OPERATORS)
 
 
-def _may_be_constant(fact: str, value: str, given: set[str]) -> bool:
+def may_be_constant(fact: str, value: str, given: set[str]) -> bool:
     if fact in ("class", "within", "parent"):
         return not _PASSING.search(value)
     if fact in ("called", "href"):

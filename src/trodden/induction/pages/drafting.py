@@ -9,7 +9,7 @@ from trodden.induction import costs, holdout, thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
 from trodden.induction.idioms import idioms_without
-from trodden.induction.pages.procedures import Procedure, procedures_of
+from trodden.induction.pages.procedures import Procedure, former_wordings, procedures_of
 from trodden.induction.pages.repairs import Repair, repaired, repairs_of
 from trodden.induction.pages.templates import templates_of
 from trodden.induction.pitfalls import pitfalls_of, repeats_failures, worded_as
@@ -26,28 +26,31 @@ def page_drafts(
 ) -> Iterator[Draft]:
     idioms = idioms_without(settings.without)
     good, bad = (
-        [each.using(idioms) for each in map(Demonstration.of, side) if each.moves] for side in (successes, failures)
+        [each.using(idioms) for each in map(Demonstration.of, side) if _is_seen(each)] for side in (successes, failures)
     )
     writers = writers_in([each.recording for each in (*good, *bad)], settings)
 
-    def drafts_of(demonstrations: list[Demonstration]) -> Iterator[Draft]:
-        for procedure in procedures_of(Procedure(app, [], writers, searches), templates_of(demonstrations)):
+    def drafts_of(demonstrations: list[Demonstration]) -> Iterator[tuple[Draft, list[Repair]]]:
+        procedures = procedures_of(Procedure(app, [], writers, searches), templates_of(demonstrations))
+        for procedure in procedures:
             with searches.contained(procedure.demonstrations[0].recording):
-                yield _draft(procedure, bad)
-
-    def repairs_for(draft: Draft) -> list[Repair]:
-        with searches.contained(good[0].recording):
-            return repairs_of(draft, good, writers)
-        return []
+                draft = _draft(procedure, bad)
+                yield draft, repairs_of(draft, good, writers, tuple(former_wordings(procedure, procedures)))
 
     drafts = list(drafts_of(good))
-    mending = {repair.demonstration.recording.ids.key for draft in drafts for repair in repairs_for(draft)}
+    mending = {repair.demonstration.recording.ids.key for _, repairs in drafts for repair in repairs}
     if not mending:
-        yield from drafts
+        yield from (draft for draft, _ in drafts)
         return
     # A few recordings of a changed page would only blur the old ones, so they mend what is learned without them.
-    for draft in drafts_of([each for each in good if each.recording.ids.key not in mending]):
-        yield repaired(draft, repairs) if (repairs := repairs_for(draft)) else draft
+    for draft, repairs in drafts_of([each for each in good if each.recording.ids.key not in mending]):
+        yield repaired(draft, repairs) if repairs else draft
+
+
+def _is_seen(demonstration: Demonstration) -> bool:
+    """A program with no tree leaves only bare keys and places, and what was typed there is unknown."""
+    is_blind = not any(move.page or move.kind in ("call", "navigate", "type") for move in demonstration.moves)
+    return not (is_blind and not demonstration.last_page) and bool(demonstration.moves)
 
 
 def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:

@@ -1,16 +1,20 @@
 """A text that includes a name may be a longer name. Where the recordings show what stands around it, that is asked."""
 
 import re
+from collections.abc import Iterator
 from os.path import commonprefix
 
 from trodden.core import query as q
 from trodden.core.index import ANY_NUMBER, ANY_TEXT, NUMBER, members
-from trodden.induction.pages.clues import Clue, Example
-from trodden.induction.pages.picks import Found
+from trodden.core.tree import TEXT
+from trodden.induction.pages.clues import Clue, Example, may_be_constant
+from trodden.induction.pages.picks import Found, scope_of
 from trodden.induction.synthesis.terms import Term
+from trodden.safety.private import has_a_code
 from trodden.text.words import folded, spelled
 
 _LOOSE = ("has", "includes", "starts", "ends")
+_NAMING = ("text", "called", "part")
 
 
 def exactly(clue: Clue, found: Found) -> list[Clue]:
@@ -41,6 +45,52 @@ def exactly(clue: Clue, found: Found) -> list[Clue]:
         if (before, after) != ([ANY_TEXT], [ANY_TEXT]):
             return [clue] * in_parts + [_framed(framed, "fits", "".join(reversed(before)), "".join(after))]
     return [clue]
+
+
+def in_its_field(query: q.Query, found: Found) -> q.Query:
+    """A name counts only where the recordings had it: a customer called Bern is not one who lives there."""
+    if query.source != q.PAGE or len(found.hits) < 2:
+        return query
+
+    def matches(each: q.Query) -> list[int]:
+        return [scope_of(example, q.PAGE).matches(each)[1] for example in found.hits]
+
+    for place, part in enumerate((*query.beside, query)):
+        is_own, before = part is query or place == len(query.beside), matches(query)
+        named = tuple(each for each in part.where if each.fact in _NAMING and any(each.parts(q.Variable)))
+        for mark in _field_marks(named, found, is_own) if named else ():
+            marked = (query if is_own else part).but(where=(*part.where, mark))
+            narrower = (
+                marked if is_own else query.but(beside=(*query.beside[:place], marked, *query.beside[place + 1 :]))
+            )
+            if mark not in part.where and matches(narrower) == before:
+                query = narrower
+                break
+    return query
+
+
+def _field_marks(named: tuple[q.Match, ...], found: Found, is_own: bool) -> Iterator[q.Match]:
+    """Of the name in one recording, best first. A mark that other rows lack tells of the record, and not the field."""
+    example, nodes = next(iter(found.hits.items()))
+    index, target = example.index, nodes.bit_length() - 1
+    having = scope_of(example, q.PAGE).matches(q.Query(where=named))[1]
+    near = next(filter(None, (having & index.span(up) for up in (target, *index.ancestors(target)))), 0)
+    row = index.row_of(target)
+    rows = sum(map(index.is_row, index.children(index.parents[row]))) if row else 0
+    for at in [target] if is_own else members(index.innermost(near)):
+        tag = index.nodes[at].tag
+        marks = [("column", each) for each in index.fact("column", at)] * (not index.texts[at].isdigit())
+        if not is_own:
+            marks += [("class", each) for each in index.fact("class", at)]
+            marks += [
+                ("parent", each) for each in index.fact("parent", at) if each[0] == "." and index.parents[at] > row
+            ]
+            marks += [("place", each) for each in index.fact("place", at) if tag == "td"]
+            marks += [("tag", tag)] * (tag not in ("div", "span", "td", TEXT))
+        for fact, value in marks:
+            is_usual = index.matching(fact, "is", value).bit_count() >= rows - 1  # one may be the heading
+            if is_usual and (fact in ("place", "tag") or may_be_constant(fact, value, set()) and not has_a_code(value)):
+                yield q.Match(fact=fact, value=q.Constant(value=value))
 
 
 def _has_parts(example: Example, nodes: int) -> bool:

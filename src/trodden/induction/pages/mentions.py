@@ -19,7 +19,7 @@ from trodden.text.wording import Token, tokens
 from trodden.text.words import folded, spelled, words
 
 _CLAUSE_OPENERS = frozenset([".", "!", "?", ";", "and", "then", "please"])
-_VAGUE = ("text", "input", "search", "searchbar", "search_text", "query", "q", "term", "keyword")
+_VAGUE = ("text", "input", "search", "searchbar", "search_text", "query", "q", "term", "keyword", "editable")
 _NAME_PARTS = (["of"], ["and"], ["de"], ["of", "the"], ["and", "the"])
 _COMPOUND = re.compile(r"\w[._/]\w")  # as a file's name is
 _JOINERS = ("and", "и", "&")
@@ -84,6 +84,8 @@ def _mention(
         return []  # in "trial 4", the number alone is the value
     if use in _ENTERED or (use == SHOWN and (formed or ((capital or _COMPOUND.search(span)) and span in evidence))):
         return [Mention(first, last, use, name)]
+    if not use and single and span.isalpha() and span.isupper() and found[first - 1].text.lower() == "the":
+        return [Mention(first, last, use, name, weak=True)]  # "the CRM" names no record
     if formed and (single or use):
         return [Mention(first, last, use, name)]
     if (
@@ -158,7 +160,8 @@ def _evidence_of(move: Move) -> Iterator[tuple[str, str, str]]:
         listed = move.kind == "check" or (in_table and role_of(page.nodes[target]) == "link")
         for fact in ("called", "sort", "id"):
             for text in page.fact(fact, target):
-                if listed and fact == "called":
+                boxes = page.matching("called", "is", text) & page.matching("role", "is", "checkbox")
+                if listed and fact == "called" and boxes.bit_count() < 2:  # every row may have a box called "Done"
                     yield SUPPLIED if move.kind == "check" else SHOWN, _name(page, target, "column"), text
                 elif move.kind not in INPUTS or fact == "sort":
                     yield CONTROL, "button" * (role_of(page.nodes[target]) == "button" and fact == "called"), text

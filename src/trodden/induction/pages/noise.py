@@ -8,7 +8,7 @@ from typing import Any
 
 from trodden.core.facts import role_of
 from trodden.core.index import Index
-from trodden.core.trajectory import Trajectory
+from trodden.core.trajectory import Step, Trajectory
 from trodden.core.windows import is_program
 from trodden.induction.pages.addresses import home_of, names_a_value, relative
 from trodden.induction.pages.controls import by_controls
@@ -31,6 +31,8 @@ def moves_of(recording: Trajectory) -> list[Move]:
         elif step.kind != "scroll" and (step.kind == "call" or not step.error):
             move = Move(step.kind, step, number, page, at, None if step.kind == "call" else value)
             moves.append(_as_entry(move, recording.instruction))
+    if not moves and recording.answer and recording.last_page and (url := recording.last_page.attrs.get("url")):
+        moves = [Move("navigate", Step("navigate"), 0, value=relative(url, home))]  # the answer is on the first page
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later

@@ -108,7 +108,7 @@ def picks(
         full = paged and term.value == term.value.but(
             name="place", option=str(max(map(int.bit_count, candidates.values())))
         )
-        if term.fresh and (full or not paged):
+        if term.fresh and (not paged or (full and max(map(int.bit_count, candidates.values())) > 2)):
             price = (
                 term.cost
                 - costs.PAGED_PLACE * paged

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -115,6 +115,16 @@ def procedures_of(blank: Procedure, templates: list[Template]) -> list[Procedure
                         found[key][place] = general
                         others.remove(special)
     return [procedure for procedures in found.values() for procedure in procedures if procedure.ranked]
+
+
+def former_wordings(procedure: Procedure, others: Iterable[Procedure]) -> Iterator[str]:
+    """Those that a changed page has set apart: the procedure does their oldest recording, and not their latest."""
+    for template in (template for other in others if other is not procedure for template in other.templates):
+        if template.demonstrations[1:] and set(template.roles.values()) == set(procedure.roles.values()):
+            own = _renamed(template, procedure.roles)
+            oldest = min(own.demonstrations, key=lambda each: str(each.recording.time))
+            if oldest.recording.time and procedure.fit(procedure.ranked[0][0], [oldest]):
+                yield own.wording
 
 
 def _effects(template: Template) -> frozenset[str]:

@@ -52,7 +52,7 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     built = {}
     for options, result in choices:
         steps = tuple(step for option in options for step in option.steps)
-        if steps and sign and not sign.is_news:
+        if steps and sign and not (sign.is_news or last_window):
             steps = (*steps[:-1], steps[-1].but(expect=sign.condition))
         interruptions = tuple(step for option in options for step in option.interruptions)
         workflow = head.but(steps=steps, interruptions=interruptions, returns=result, done_when=signs)

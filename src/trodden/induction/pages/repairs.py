@@ -20,9 +20,12 @@ class Repair:
     targets: tuple[tuple[q.Query, q.Query], ...]  # as they were, and as they are now
 
 
-def repairs_of(draft: Draft, demonstrations: Sequence[Demonstration], writers: frozenset[str]) -> list[Repair]:
+def repairs_of(
+    draft: Draft, demonstrations: Sequence[Demonstration], writers: frozenset[str], more_wordings: tuple[str, ...]
+) -> list[Repair]:
     """From the recordings that came after the last one that it reproduces."""
     workflow = _testable(draft).workflow
+    workflow = workflow.but(wordings=(*workflow.wordings, *more_wordings))
     dated = sorted((each for each in demonstrations if each.recording.time), key=lambda each: str(each.recording.time))
     later: list[Demonstration] = []
     for each in worded_as(workflow, reversed(dated)):

@@ -11,6 +11,7 @@ from trodden.core.layout import FIELDS
 from trodden.induction import costs, thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.pages.clues import Example
+from trodden.induction.pages.identity import in_its_field
 from trodden.induction.pages.mentions import identifier
 from trodden.induction.pages.moves import is_control
 from trodden.induction.pages.picks import Found
@@ -121,12 +122,9 @@ def _examples(trace: Trace, source: str) -> list[Example]:
 
 
 def _usual(found: list[Found], traces: Sequence[Trace]) -> list[Found]:
-    if not found or len(found[0].cases) < thresholds.USUAL * len(traces):
-        return []
+    found = [each for each in found[:3] if len(each.cases) >= thresholds.USUAL * len(traces)]
     return [
-        each
-        for each in found[:3]
-        if each.cases == found[0].cases and each.cost < found[0].cost + thresholds.CLOSE_QUERY
+        each for each in found if each.cases == found[0].cases and each.cost < found[0].cost + thresholds.CLOSE_QUERY
     ]
 
 
@@ -162,7 +160,8 @@ def _numbers(traces: Sequence[Trace], terms: Sequence[Term], sources: list[str])
                 break
             selectors = Selectors(examples, terms, len(traces), source)
             for found in _usual(selectors.best(examples, kinds), traces):
-                read = q.Read(query=found.query, take=kinds[0]) if kinds else q.Read(query=selectors.hardened(found))
+                query = in_its_field(found.query, found) if kinds else selectors.hardened(found)
+                read = q.Read(query=query, take=kinds[0]) if kinds else q.Read(query=query)
                 options.append(
                     (found.score - doubt * bool(kinds), read if kinds else q.Transform(name="number", of=read))
                 )

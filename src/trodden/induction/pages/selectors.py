@@ -12,7 +12,7 @@ from trodden.core.facts import role_of
 from trodden.core.query import PAGE, Constant, Items, Match, Query
 from trodden.induction import costs, thresholds
 from trodden.induction.pages.clues import Clue, Example, clues_of
-from trodden.induction.pages.identity import exactly
+from trodden.induction.pages.identity import exactly, in_its_field
 from trodden.induction.pages.moves import is_control
 from trodden.induction.pages.picks import Candidates, Found, picks, scope_of
 from trodden.induction.synthesis.terms import Term
@@ -101,7 +101,8 @@ class Selectors:
                 if not clue.term and self._finds(self._query(tuple(c for c in clues if c != clue)), found):
                     clues.remove(clue)  # a name outlasts the markup around it
         query = self._query(tuple(each for clue in clues for each in exactly(clue, found)))
-        return _lenient(self._named(found.query.but(where=query.where, beside=query.beside), found))
+        query = in_its_field(found.query.but(where=query.where, beside=query.beside), found)
+        return _lenient(self._named(query, found))
 
     def _named(self, query: Query, found: Found) -> Query:
         """A button that has had two names is known by either, and not by its place or its neighbours alone."""

@@ -12,6 +12,7 @@ from trodden.core.phrases import phrase
 from trodden.core.windows import is_program, open_menus
 from trodden.induction import thresholds
 from trodden.induction.pages.essentials import Essentials
+from trodden.induction.pages.guards import guarded
 from trodden.induction.pages.moves import INPUTS, Move, is_for_files
 from trodden.induction.pages.plan import Option, Slot, Trace, in_order
 from trodden.induction.pages.rules import ITEM, Cover, Rule
@@ -98,7 +99,7 @@ class _Arrangement(Essentials):
         act = act.but(when=window_for(moves[-1] for moves in rule.hits.values()))
         if act.action == "type" and all(is_for_files(moves[0].node) for moves in rule.hits.values()):
             act = act.but(action="upload")
-        steps: tuple[w.WorkflowStep, ...] = (act,)
+        steps = guarded(act, [moves[0] for moves in rule.hits.values()], self.cover)
         if act.target and act.target.pick == "all":
             steps = (w.Each(item=MATCH, over=q.Read(query=act.target), steps=(act.but(target=q.Query(source=MATCH)),)),)
         if rule.open:

@@ -17,7 +17,7 @@ from trodden.induction.synthesis.assembly import unused_name
 from trodden.matching.english import AUXILIARIES, DETERMINERS, GESTURES, WANTS
 from trodden.safety.private import has_a_code
 from trodden.text.wording import Token, escaped, fill, unquoted
-from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, whole_words, words
+from trodden.text.words import COMMON_WORDS, PSEUDONYM, folded, value_in, words
 
 _NO_NAMES = {"'s", "find", "many", "called", "labeled", *COMMON_WORDS, *GESTURES, *WANTS, *DETERMINERS, *AUXILIARIES}
 _Reading = tuple[Demonstration, list[Token], list[Mention]]
@@ -173,8 +173,8 @@ def _template(group: list[_Reading]) -> Template:
 
 def _first_use(demonstration: Demonstration, value: str) -> tuple[int, int]:
     """Values that the app has no name for are told apart by the order of the work, which no wording changes."""
-    used = (f"{move.value or ''} {_row_text(move)}" for move in demonstration.moves)
-    places = ((number, whole_words(value).search(text)) for number, text in enumerate(used))
+    used = ((str(move.value or ""), _row_text(move)) for move in demonstration.moves)
+    places = ((number, value_in(value, typed).search(f"{typed} {row}")) for number, (typed, row) in enumerate(used))
     return next(((number, found.start()) for number, found in places if found), (len(demonstration.moves), 0))
 
 

@@ -45,6 +45,12 @@ class Watcher:
                 "left out, since it may be a password.",
                 NO_TREE.format(self.program.name),
             )
+        elif self.program.uses("libgtk-4"):
+            _log.warning(
+                "%s uses GTK 4, which may show a password as plain text in its tree. A field is masked only if its "
+                "name or label says that it holds one. Type no password into any other.",
+                self.program.name,
+            )
         self._listener.start()
         self._composer.see(self._sight())
         self._thread.start()

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from trodden.core.tree import Node
 from trodden.core.windows import DIALOG, MESSAGE, POPUP, PROGRAM, WINDOW
 from trodden.runtime.desktop.screen import Box
+from trodden.safety.secrets import PASSWORD
 
 NOWHERE = -100_000  # toolkits put what is not drawn far to the left
 SAME_LINE = 8  # pixels between the middles of a label and its field
 
+_SECRET = re.compile(rf"{PASSWORD}|secure_?text|\bPIN\b", re.IGNORECASE)  # GTK 4.8 has no role for such a field
 _DECORATION = ("separator", "scroll_bar", "scroll_thumb", "tooltip")
 _FIELDS = {"text_field": "input", "spin_button": "input", "text_area": "textarea", "combo_box": "select"}
 _BOXES = {"check_box": "checkbox", "radio_button": "radio"}
@@ -41,7 +45,8 @@ class Part:
 
     @property
     def role(self) -> str:
-        return str(self.element.role)
+        role = str(self.element.role)
+        return "text_area" if role == "unknown" and self.element.editable else role  # as a formula bar is
 
     @property
     def name(self) -> str:
@@ -121,7 +126,11 @@ class _Builder:
     def _all(self, parts: list[Part], view: Box | None) -> list[Node]:
         """Toolkits list children as they were added, and a label is known by standing before its field."""
         nodes = [node for part in parts for node in self._nodes(part, view)]
-        return [node for line in _lines(nodes) for node in line] if all(node.box for node in nodes) else nodes
+        nodes = [node for line in _lines(nodes) for node in line] if all(node.box for node in nodes) else nodes
+        for label, node in pairwise(nodes):
+            if node.attrs.get("type") == "text" and _SECRET.search(label.text):
+                node.attrs = _present(node.attrs | {"type": "password", "value": ""})
+        return nodes
 
     def _nodes(self, part: Part, view: Box | None) -> list[Node]:
         """`view` is what the holders leave visible of the screen."""
@@ -159,13 +168,14 @@ class _Builder:
             node = self._node(part, "select", box, value=element.value or part.name)
             node.children = self._all(part.children, None)
             return node
-        if "password" in part.sort.lower() or "secure" in part.sort.lower():
+        if _SECRET.search(f"{part.sort} {part.name} {element.description or ''}") and part.role == "text_field":
             return self._node(part, "input", box, type="password", label=part.name)
         tag = _FIELDS[part.role]
         sort = "text" * (tag == "input")
+        attrs = {"type": sort, "label": part.name, "value": element.value, "readonly": not element.editable}
         return self._node(
-            part, tag, box, type=sort, label=part.name, value=element.value, readonly=not element.editable
-        )
+            part, tag, box, "", **attrs, **{"class": "editable" * element.editable}
+        )  # it may have no name
 
     def _entry(self, part: Part, box: Box | None) -> Node:
         """As a fly-out menu on a page has it: the caption, and beside that the open menu."""

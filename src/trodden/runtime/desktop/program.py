@@ -18,7 +18,7 @@ PATIENCE = 5  # seconds, for a program that has just been started
 MOST_ELEMENTS = 20_000  # shown at once; reading them takes about a minute
 NO_TREE = (
     "{} shows no accessibility tree. Start a Qt program with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, a GTK one without "
-    "NO_AT_BRIDGE, and Chromium or Electron with --force-renderer-accessibility."
+    "NO_AT_BRIDGE, and Chromium or Electron with --force-renderer-accessibility. Older toolkits have none."
 )
 
 
@@ -58,6 +58,14 @@ class Program:
     @property
     def has_tree(self) -> bool:
         return bool(self._apps)
+
+    def uses(self, library: str) -> bool:
+        """Whether it has loaded that toolkit, as far as the system tells."""
+        import psutil
+
+        with suppress(psutil.Error, AttributeError):
+            return any(library in each.path for each in psutil.Process(self.pid).memory_maps())
+        return False
 
     def find(self, patience: float = 0) -> None:
         """Waits that many seconds for it to come up with its tree."""

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from trodden.core.errors import TroddenError, UsageError
 from trodden.core.facts import role_of
 from trodden.core.tree import Node
-from trodden.core.windows import front_of, open_menus, under
+from trodden.core.windows import front_of, is_an_entry, open_menus, under
 from trodden.runtime.acting import LONGEST_QUOTE, is_kept
 from trodden.runtime.desktop.program import NO_TREE, Program, Reading
 from trodden.runtime.flow import Flow, Rest, Slow
@@ -198,9 +198,9 @@ class Desktop(Interface):
         if not "".join(text.replace("\n", "" if is_a_document else "\n").split(" ")).isprintable():
             raise Failed(f"The text for {action.name} has a character that would act as a key, such as a line break.")
         self._focus(action, target)
-        if is_a_document:
+        if is_a_document and not (is_an_entry(target) and text.isascii() and text.isprintable()):
             self._insert(action, target, text)
-        elif is_editable:
+        elif is_editable and not is_a_document:
             self._seen.elements[target.ref].element.set_value(text)
         else:
             self._key_in(action, target, text)
@@ -208,7 +208,10 @@ class Desktop(Interface):
     def _insert(self, action: Action, document: Node, text: str) -> None:
         """In one piece, so that no editor indents or completes it, and no layout lacks a key for it."""
         assert self._seen
-        before = _value(self._now(document))
+        before, element = _value(self._now(document)), self._seen.elements[document.ref].element
+        is_miscounted = not text.isascii() and self.program.uses("libQt")  # Qt would pad it to its length in bytes
+        if is_miscounted and before:
+            raise Failed(f"This program takes text beyond ASCII only into an empty document, and {action.name} is not.")
         self._input.type_text(" ")  # only a key replaces a selection
         if not self._soon(lambda: _value(self._now(document)) != before):
             raise Failed(f"The text did not reach {action.name}.")
@@ -216,7 +219,11 @@ class Desktop(Interface):
         self._input.press("Backspace")
         self._soon(lambda: _value(self._now(document)) != before)
         before = _value(self._now(document))
-        self._seen.elements[document.ref].element.type_text(text)
+        if is_miscounted:
+            element.set_value(text)
+            self._input.chord("End", ["Ctrl"])
+        else:
+            element.type_text(text)
         if not self._soon(lambda: len(now := _value(self._now(document))) >= len(before + text) and is_kept(text, now)):
             raise Failed(f"The text did not reach {action.name} whole.")
 

@@ -1,0 +1,94 @@
+"""Which record a request means, where a page has its name in several places or shows only some of the records."""
+
+import pytest
+
+from tests.induction.learning import Learned, record_page
+from tests.induction.test_page_controls import BEDS, tried
+from tests.induction.test_pages import DID
+from trodden.core.index import Index
+from trodden.core.pagers import has_further_pages
+from trodden.core.settings import Settings
+from trodden.filtering import rejection
+from trodden.runtime import Browser, drive
+
+CROPS = ["Oats", "Kale", "Oats", "Leek"]
+BUTTON = "<button onclick=\"did.push('{0}')\">Clear</button>"
+LAYOUTS = {
+    "columns": ("<table><tr><th>Bed<th>Crop<th>Action", "<tr class=bed><td>{0}<td>{1}<td>" + BUTTON),
+    "no headings": ("<table>", "<tr class=bed><td>{0}<td>{1}<td>" + BUTTON),
+    "cards": ("", "<div class=bed><span class=name>{0}</span><span class=crop>{1}</span>" + BUTTON + "</div>"),
+}
+PAGER = "</table><nav><b>1</b> <a href=#2>2</a></nav>"
+
+
+def beds(pairs, layout="columns"):
+    head, row = LAYOUTS[layout]
+    return DID + head + "".join(row.format(*pair) for pair in pairs)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_name_counts_only_in_the_field_that_the_recordings_had_it_in(page, layout):
+    html = beds(list(zip(BEDS, CROPS, strict=True)), layout)
+    learned = Learned([record_page(f'Clear "{n}".', page, html, [f".bed:has-text('{n}') button"]) for n in BEDS])
+    assert tried(learned, page, 'Clear "Mint".', beds([("Lawn", "Mint"), ("Mint", "Oats")], layout)) == (
+        "done",
+        ["Mint"],
+    )
+    assert tried(learned, page, 'Clear "Mint".', beds([("Lawn", "Mint"), ("Pond", "Oats")], layout)) == ("stopped", [])
+    assert learned.run('Clear "Mint".', Browser(page, timeout=0.2)).reason.startswith('There is no record "Mint"')
+
+
+def test_a_count_goes_by_its_column_and_needs_the_whole_list(page):
+    crops = {"Oats": 2, "Kale": 3, "Leek": 4, "Rye": 5}
+    html = "<button>Show</button>" + beds([(f"Bed {c[0]}{n}", c) for c in crops for n in range(crops[c])])
+    learned = Learned([record_page(f"How many beds have {c}?", page, html, ["button"], str(crops[c])) for c in crops])
+    html = "<button>Show</button>" + beds([("Mint", "Oats"), ("Lawn", "Mint"), ("Pond", "Mint")])
+    assert tried(learned, page, "How many beds have Mint?", html) == ("done", 2)
+    assert tried(learned, page, "How many beds have Mint?", html + PAGER) == ("stopped", [])
+
+
+def test_a_search_with_further_pages_may_hide_a_namesake(page):
+    html = "<input type=search>" + beds(list(zip(BEDS, CROPS, strict=True)))
+    steps = {name: [("input", name), f".bed:has-text('{name}') button"] for name in BEDS}
+    learned = Learned([record_page(f'Clear "{name}".', page, html, steps[name]) for name in BEDS])
+    assert tried(learned, page, f'Clear "{BEDS[0]}".', html) == ("done", [BEDS[0]])
+    assert tried(learned, page, f'Clear "{BEDS[0]}".', html + PAGER) == ("stopped", [])
+
+
+@pytest.mark.parametrize(
+    ("html", "has_more"),
+    [
+        (PAGER, True),
+        ("<button aria-label='Go to next page'>o</button>", True),
+        ("<a href=#>Load more</a>", True),
+        ("<button disabled>Next page</button><li class=disabled><a href=#>»</a>", False),
+        ("<button>Next</button>", False),
+        ("<table><tr><td><a href=#>1</a><td><a href=#>2</a>", False),
+    ],
+)
+def test_what_shows_that_a_list_goes_on(page, html, has_more):
+    page.set_content(html)
+    assert has_further_pages(Index(drive(Browser(page).look()))) == has_more
+
+
+def test_a_word_that_every_row_or_no_page_has_is_no_value(page):
+    row = "<li><input type=checkbox aria-label=Done onclick=\"did.push('{0}')\"><span class=name>{0}</span>"
+    html = DID + "".join(map(row.format, [*BEDS, "Lawn"]))
+    wordings = ['Mark "{}" as done', 'Tick off "{}" in the CRM', 'The bed "{}" is finished, check it', 'Complete "{}"']
+    log = [
+        record_page(w.format(n), page, html, [f"li:has-text('{n}') input"]) for w, n in zip(wordings, BEDS, strict=True)
+    ]
+    learned = Learned(log)
+    assert [tried(learned, page, each.format("Lawn"), html) for each in wordings] == [("done", ["Lawn"])] * 4
+
+
+def test_an_answer_that_is_on_the_first_page_needs_no_action(page):
+    crops, log = dict(zip([*BEDS, "Lawn"], ["Oats", "Kale", "Rye", "Leek", "Mint"], strict=True)), []
+    page.route("**/*", lambda it: it.fulfill(body=beds(crops.items()), content_type="text/html"))
+    page.goto("http://127.0.0.1/beds")  # answered above, and never sent
+    shown = drive(Browser(page).look())
+    for name in BEDS:
+        log.append(record_page(f'What grows in "{name}"?', page, "", [], crops[name]))
+        log[-1].first_page = log[-1].last_page = shown
+    assert not any(rejection(each, Settings().filter) for each in log)
+    assert Learned(log).run('What grows in "Lawn"?', Browser(page)).result == "Mint"
