@@ -53,7 +53,7 @@ class Selectors:
             grown: dict[object, _State] = {}
             for state in beam:
                 for clue in clues:
-                    if clue not in state.clues and (child := self._narrowed(state, clue, floor)):
+                    if clue not in state.clues and (child := self._narrowed(state, clue, floor, "count" in kinds)):
                         key = (frozenset(child.candidates.items()), any(c.term for c in child.clues))
                         if key not in grown or child.cost < grown[key].cost:
                             grown[key] = child
@@ -192,7 +192,7 @@ class Selectors:
             distinct.setdefault((clue.beside is None, clue.term, frozenset(mine.items())), clue)
         return list(distinct.values())
 
-    def _narrowed(self, state: _State, clue: Clue, floor: float) -> _State | None:
+    def _narrowed(self, state: _State, clue: Clue, floor: float, counts: bool) -> _State | None:
         if clue.beside is not None and not state.clues:
             return None
         clues, own = (*state.clues, clue), self.nodes[clue]
@@ -215,6 +215,9 @@ class Selectors:
             if quality:
                 where[example], candidates[example] = nodes, found
                 surplus = (found & ~example.together).bit_count() + bool(example.together)
+                if counts:  # too few cannot be narrowed to the right number
+                    over = [found.bit_count() - count for count in example.counts if count <= found.bit_count()]
+                    surplus, quality = (1 + int(min(over)), quality) if over else (1, 0)
                 promise[example.case] = max(promise.get(example.case, 0), quality / (1 + math.log2(surplus) / 3))
             elif any(nodes >> at & 1 for at in example.targets) and nodes != inner:
                 where[example] = nodes  # a wrapper, which a further clue may single out
