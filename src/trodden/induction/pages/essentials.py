@@ -21,13 +21,13 @@ from trodden.induction.synthesis.terms import Term
 
 
 class Essentials:
-    """`core` has the steps in their order, and `others` the remaining rules."""
+    """`core` has the steps in their order, and `others` the remaining rules. The result uses the values in `read`."""
 
-    def __init__(self, cover: Cover) -> None:
+    def __init__(self, cover: Cover, read: set[str]) -> None:
         self.cover, self.cases = cover, len(cover.traces)
         rules = [part for rule in cover.rules() for part in self._stages(rule)]
         self._pool_suggestions(rules)
-        self._tie_to_request(rules)
+        self._tie_to_request(rules, read)
         closing = {case for rule in rules if self.share(rule) >= thresholds.MAJORITY for case in self.closes(rule)}
         if len(closing) < thresholds.COMMON_ENDING * self.cases and (tabled := tabled_click(cover)):
             rules = [rule for rule in rules if not self.closes(rule)] + [tabled]
@@ -74,9 +74,9 @@ class Essentials:
             if rule.target.pick == "one":
                 rule.acts.insert(0, rule.act.but(target=rule.target.but(pick="first")))
 
-    def _tie_to_request(self, rules: list[Rule]) -> None:
+    def _tie_to_request(self, rules: list[Rule], read: set[str]) -> None:
         """A value that no step uses, but that the page showed at the last click, says on which record to click."""
-        used = {ITEM, self.cover.listed, *(name for rule in rules for name in rule.variables)}
+        used = {ITEM, self.cover.listed, *read, *(name for rule in rules for name in rule.variables)}
         unused = [term.value for term in self.cover.terms if not term.cost and not term.names & used]
         for rule, value in product([rule for rule in rules if self.closes(rule)], unused):
             anchor = q.Query(where=(q.Match(fact="text", op="like", value=value),), pick="all")

@@ -29,7 +29,8 @@ def programs(head: w.Workflow, demonstrations: Sequence[Demonstration], writers:
     results = returned(traces, after([step for slot in calls for step in slot.options[0].steps], terms))
     writes = any(tool.writes for slot in calls for step in slot.options[0].steps for tool in step.parts(w.UseTool))
     asked = not writes and all(trace.demonstration.is_question for trace in traces)
-    kinds = [calls, page_slots(traces, terms, bool(results) or asked), untargeted_slots(traces, terms)]
+    read = {variable.name for result in results[:1] for variable in result.parts(q.Variable)}
+    kinds = [calls, page_slots(traces, terms, bool(results) or asked, read), untargeted_slots(traces, terms)]
     slots = [slot for kind in kinds for slot in kind]
     slots = in_order(slots) if sum(map(bool, kinds)) > 1 else slots
     if not slots:

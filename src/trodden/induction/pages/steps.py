@@ -26,15 +26,15 @@ MATCH = "match"
 _LOOKING = READING | {"status", "log", "next", "previous", "open", "go", "prev", "more", "back", "sort"}
 
 
-def page_slots(traces: Sequence[Trace], terms: Sequence[Term], answers: bool) -> list[Slot]:
+def page_slots(traces: Sequence[Trace], terms: Sequence[Term], answers: bool, read: set[str]) -> list[Slot]:
     """`answers` says that the work ends in an answer, so that its last click need not be a write."""
     cover = Cover(traces, terms)
-    return _Arrangement(cover, answers).slots() if cover.examples else []
+    return _Arrangement(cover, answers, read).slots() if cover.examples else []
 
 
 class _Arrangement(Essentials):
-    def __init__(self, cover: Cover, answers: bool) -> None:
-        super().__init__(cover)
+    def __init__(self, cover: Cover, answers: bool, read: set[str]) -> None:
+        super().__init__(cover, read)
         self.answers = answers
 
     def slots(self) -> list[Slot]:
