@@ -92,3 +92,22 @@ def test_an_answer_that_is_on_the_first_page_needs_no_action(page):
         log[-1].first_page = log[-1].last_page = shown
     assert not any(rejection(each, Settings().filter) for each in log)
     assert Learned(log).run('What grows in "Lawn"?', Browser(page)).result == "Mint"
+
+
+def test_a_needless_way_to_a_record_splits_no_job(page):
+    def board(names):
+        links = "".join(
+            f"<li><a href='#{n}' onclick=\"open_.textContent = '{n}'; tools.hidden = false\">{n}</a>" for n in names
+        )
+        groups = "".join(f"<a href=# onclick=\"group.textContent = '{crop}'\">{crop}</a> " for crop in ("Oats", "Kale"))
+        deeds = "".join(f"<a href=# onclick=\"did.push('{d} ' + open_.textContent)\">{d}</a> " for d in ("Mow", "Dig"))
+        return f"{DID}{groups}<h2 id=group></h2><ul>{links}</ul><h1 id=open_></h1><p id=tools hidden>{deeds}"
+
+    log, wordings = [], ['{} the topic "{}"', 'Please {} "{}"', '{} "{}" today', '{} the bed "{}" now']
+    for deed in ("Mow", "Dig"):
+        for wording, name, way in zip(wordings, BEDS, (["text=Oats"], [], ["text=Oats"], ["text=Kale"]), strict=True):
+            steps = [*way, f"li >> text={name}", f"#tools >> text={deed}"]
+            log.append(record_page(wording.format(deed.lower(), name), page, board(BEDS), steps))
+    learned = Learned(log)
+    assert [(len(each.wordings), len(each.steps)) for each in learned.served] == [(4, 2)] * 2
+    assert tried(learned, page, 'dig the topic "Lawn"', board(["Pond", "Lawn"])) == ("done", ["Dig Lawn"])

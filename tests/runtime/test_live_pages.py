@@ -218,3 +218,18 @@ def test_a_box_that_is_set_already_is_said_to_be(page):
     page.set_content("<label><input type=checkbox checked> Shade</label>")
     outcome = run(page, Act(action="check", target=called("Shade", "checkbox"), value=q.Constant(value=True)))
     assert outcome.status == "done" and outcome.reason.startswith("Nothing needed doing")
+
+
+@pytest.mark.parametrize(
+    ("html", "is_seen"),
+    [
+        ("<body style='overflow: hidden; margin: 0'><div style='position: absolute'>", True),
+        ("<p>Beds</p><div style='overflow: hidden; height: 0'><div style='position: absolute'>", True),
+        ("<p>Beds</p><div style='overflow: hidden; height: 0; position: relative'><div style='position: fixed'>", True),
+        ("<div style='overflow: hidden; height: 0; position: relative'><div style='position: absolute'>", False),
+        ("<div style='overflow: hidden; height: 0'><div>", False),
+    ],
+)
+def test_what_a_box_of_no_size_does_not_clip_is_seen(page, html, is_seen):
+    page.set_content(html + SAVE)
+    assert ("Save" in drive(Browser(page).look()).full_text) == is_seen

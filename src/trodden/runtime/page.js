@@ -69,15 +69,19 @@
   }
 
   // A node is [tag, text, attrs, children, ref, box], as trodden.core.tree.Node.
-  function build(element, depth, listed) {
+  // Below a box of no size that clips, `escapes` has the positions that still show.
+  function build(element, depth, listed, escapes) {
     const tag = element.localName;
     if (SKIPPED.has(tag)) return null;
     const style = getComputedStyle(element);
     if (style.display === "none" || (style.contentVisibility === "hidden")) return null;
     const rect = element.getBoundingClientRect();
     const empty = !listed && (rect.width === 0 || rect.height === 0) && style.display !== "contents";
-    if (empty && style.overflow !== "visible") return null;
-    const invisible = style.visibility !== "visible";
+    if (escapes?.includes(style.position)) escapes = null;
+    if (empty && depth && style.overflow !== "visible") escapes ??= ["fixed", "absolute"];
+    if (escapes && (style.transform !== "none" || style.contain !== "none")) return null;
+    if (escapes && style.position !== "static") escapes = ["fixed"];
+    const invisible = style.visibility !== "visible" || Boolean(escapes);
     let content = ["textarea", "iframe", "frame"].includes(tag) ? [] : contentOf(element);
     if (tag === "details" && !element.open) content = content.filter((part) => part.localName === "summary");
     const children = [];
@@ -87,7 +91,7 @@
     } else {
       for (const part of content) {
         if (part.nodeType === Node.ELEMENT_NODE) {
-          const child = build(part, depth + 1, listed || tag === "select");
+          const child = build(part, depth + 1, listed || tag === "select", escapes);
           if (child) children.push(child);
         } else if (part.nodeType === Node.TEXT_NODE && !invisible && squeezed(part.data)) {
           children.push(["#text", squeezed(part.data), {}, [], refOf(part), null]);

@@ -35,6 +35,11 @@ def _ending(template: Template) -> str:
     return next((name for name, count in names.items() if count > thresholds.USUAL * len(last)), "")
 
 
+def end_of(template: Template) -> set[tuple[str, str]]:
+    """Its last moves, whatever the way there."""
+    return {(each.moves[-1].kind, _name(each, each.moves[-1])) for each in template.demonstrations}
+
+
 def route_of(template: Template) -> set[tuple[str, str]]:
     shown = template.demonstrations[: thresholds.MOST_REPLAYS]
     return {

@@ -190,6 +190,8 @@ class Essentials:
             return True
         hid = sum(not is_there(self.cover, following.target, moves[0]) for moves in rule.hits.values())
         without = [case for case in following.hits if case not in rule.hits]
+        if without and not (hid or rule.variables) and following.variables and following.act.action == "click":
+            return all(move.node and role_of(move.node) == "link" for move in clicked)  # the record was in view anyway
         if hid < thresholds.MAJORITY * len(rule.hits) or not (
             repeated or without or (numbered and following.variables)
         ):

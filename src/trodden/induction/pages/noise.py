@@ -41,6 +41,8 @@ def moves_of(recording: Trajectory) -> list[Move]:
         if names_a_value(str(moves[0].value), recording.instruction) or not moves[1].page.fact("url", 0):
             break
         del moves[0]  # it is where the work starts, and no part of it
+    while recording.answer and moves[1:] and _only_points(moves[-1]):
+        del moves[-1]
     kept = _net_inputs([move for move in moves if not _is_stray(move, moves)], recording.instruction)
     kept = _without_round_trips([single for move in kept for single in _options_apart(move)], recording)
     return [each for before, move in zip([None, *kept], kept, strict=False) for each in _with_hovers(move, before)]
@@ -118,6 +120,12 @@ def _as_tick(move: Move) -> Move:
         return move
     ticked = "checked" not in page.nodes[at].attrs or role_of(page.nodes[at]) == "radio"
     return replace(move, kind="check", at=at, value=ticked)
+
+
+def _only_points(move: Move) -> bool:
+    """As a reader does at a text."""
+    is_plain = move.page and move.at and not any(is_control(move.page.nodes[at]) for at in move.targets)
+    return move.kind == "click" and bool(is_plain) and not move.changes_page
 
 
 def _is_stray(move: Move, moves: list[Move]) -> bool:

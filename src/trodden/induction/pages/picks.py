@@ -22,7 +22,9 @@ from trodden.text.words import spelled
 
 Candidates = dict[Example, int]
 SUPERLATIVE = re.compile(
-    r"\w{3}est\b|\b(?:most|least|last|best|worst|top|max|min|сам[ыаоу]|последн|наи)", re.IGNORECASE
+    r"\w{3}est\b(?<!request)(?<!interest)(?<!suggest)(?<!forest)(?<!invest)(?<!digest)"
+    r"|\b(?:most|least|last|best|worst|top|m(?:ax|in)(?:imum|imal)?)\b|\b(?:сам[ыаоу]|последн|наи)",
+    re.IGNORECASE,
 )
 
 

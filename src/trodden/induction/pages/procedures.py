@@ -15,7 +15,7 @@ from trodden.core.hashing import digest
 from trodden.core.workflow import Act, Workflow
 from trodden.induction import costs, holdout, thresholds
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.pages.endings import by_ending, route_of
+from trodden.induction.pages.endings import by_ending, end_of, route_of
 from trodden.induction.pages.moves import INPUTS
 from trodden.induction.pages.picks import SUPERLATIVE
 from trodden.induction.pages.program import programs
@@ -162,10 +162,10 @@ def _divided(blank: Procedure, pool: list[Template]) -> list[Procedure]:
 
 
 def _leading(blank: Procedure, pool: list[Template]) -> Procedure:
-    """The first template. A rare one teaches little, so it has those of its route beside it, if they agree."""
-    alike = [each for each in pool if route_of(each) == route_of(pool[0])]
-    if pool[0].tasks < thresholds.WITNESSES and pool[0].roles and alike[1:]:
-        if _reproduced(procedure := blank.of(alike), alike) == alike:
+    """The first template. A rare one teaches little, so it has those of its end or its route beside it."""
+    for mark in (end_of, route_of) if pool[0].tasks < thresholds.WITNESSES and pool[0].roles else ():
+        alike = [each for each in pool if mark(each) == mark(pool[0])]
+        if alike[1:] and _reproduced(procedure := blank.of(alike), alike) == alike:
             return procedure
     return blank.of(pool[:1])
 

@@ -19,7 +19,7 @@ from trodden.text.words import spelled
 _GOOD_NEWS = re.compile(
     "success|saved", re.IGNORECASE
 )  # any other notice may also tell of an error, so its text counts
-_NOTICE = re.compile(f"{_GOOD_NEWS.pattern}|notice|toast|snackbar|flash|confirm|info", re.IGNORECASE)
+_NOTICE = re.compile(f"{_GOOD_NEWS.pattern}|notice|toast|snackbar|flash|confirm|(?:^|-)info$", re.IGNORECASE)
 
 
 class Sign(NamedTuple):
@@ -77,7 +77,9 @@ def _sign_queries(page: Index, at: int, trace: Trace, terms: Sequence[Term]) -> 
     form = NUMBER.sub(ANY_NUMBER, page.texts[at])
     if len(page.texts[at]) < 80 and not texts and form == page.texts[at]:
         texts.append(q.Match(fact="text", op="has", value=q.Constant(value=form)))
-    elif not texts and len(form.split()) in range(3, 20):  # a sentence, such as "3 beds were cleared"
+    elif not texts and len(re.findall(r"(?<![<\w])[^\W\d]{2,}", form)) in range(
+        2, 20
+    ):  # a sentence, such as "3 beds were cleared"
         texts.append(q.Match(fact="text", op="fits", value=q.Constant(value=form)))
     queries = [
         q.Query(where=(q.Match(fact=fact, value=q.Constant(value=value)), text))
