@@ -1,5 +1,7 @@
 """Which record a request means, where a page has its name in several places or shows only some of the records."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.induction.learning import Learned, record_page
@@ -111,3 +113,25 @@ def test_a_needless_way_to_a_record_splits_no_job(page):
     learned = Learned(log)
     assert [(len(each.wordings), len(each.steps)) for each in learned.served] == [(4, 2)] * 2
     assert tried(learned, page, 'dig the topic "Lawn"', board(["Pond", "Lawn"])) == ("done", ["Dig Lawn"])
+
+
+def test_a_double_click_on_a_record_is_one_step(page):
+    html, log = DID + "".join(f"<li ondblclick=\"did.push('{n}')\">{n}" for n in [*BEDS, "Lawn"]), []
+    for name in BEDS:
+        log.append(record_page(f'Open "{name}".', page, html, [f"text={name}"] * 2))
+        for place, step in enumerate(log[-1].steps):
+            step.time = datetime(2026, 3, 1, microsecond=100_000 * place, tzinfo=UTC)
+    assert tried(Learned(log), page, 'Open "Lawn".', html) == ("done", ["Lawn"])
+
+
+def test_a_caption_deep_in_a_toolbars_button_is_no_value(page):
+    tools = "".join(
+        f"<li><button onclick=\"did.push('{d}')\"><b><i><u><span class=label>{d}</span></u></i></b></button>"
+        for d in ("Mow", "Dig", "Sow")
+    )
+    html, log = DID + "".join(f"<p><a href='#{n}'>{n}</a>" for n in [*BEDS, "Lawn"]) + tools, []
+    for deed in ("Mow", "Dig", "Sow"):
+        wordings = [deed + ' "{}" today', deed.lower() + ' the bed "{}"', 'Please {1} "{0}" again']
+        for wording, name in zip(wordings[: 3 if deed == "Mow" else 1], BEDS, strict=False):
+            log.append(record_page(wording.format(name, "mow"), page, html, [f"text={name}", f"span:text('{deed}')"]))
+    assert tried(Learned(log), page, 'Mow "Lawn" today', html) == ("done", ["Mow"])

@@ -5,6 +5,7 @@ from trodden.core.tree import Node
 PROGRAM, WINDOW, DIALOG, POPUP = "program", "window", "dialog", "popup"
 MESSAGE = "alertdialog"  # the role of a dialog that only tells or asks something
 ONE_LINE = 60  # pixels
+DOUBLE_CLICK = 0.4  # seconds, as most desktops have it
 
 
 def is_program(root: Node | None) -> bool:

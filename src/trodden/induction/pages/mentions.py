@@ -153,6 +153,8 @@ def _evidence_of(move: Move) -> Iterator[tuple[str, str, str]]:
     for below in around(page, at):
         is_a_title = role_of(page.nodes[below]) == "link" and role_of(page.nodes[at]) != "link" and below < at
         is_plain = not is_control(page.nodes[below]) and not (below == at and page.is_row(at))
+        wrappers = (page.nodes[up] for up in page.ancestors(below) if page.texts[up] == page.texts[below])
+        is_plain &= not any(role_of(each) in ("button", "menuitem") for each in wrappers)
         if page.nodes[below].text and (is_plain or is_a_title):
             yield SHOWN, _name(page, below, "column", "class"), page.texts[below]
     for target in move.targets:

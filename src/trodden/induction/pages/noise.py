@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PureWindowsPath
 from typing import Any
 
 from trodden.core.facts import role_of
 from trodden.core.index import Index
 from trodden.core.trajectory import Step, Trajectory
-from trodden.core.windows import is_program
+from trodden.core.windows import DOUBLE_CLICK, is_program
 from trodden.induction.pages.addresses import home_of, names_a_value, relative
 from trodden.induction.pages.controls import by_controls
 from trodden.induction.pages.flyouts import closed, openers
@@ -31,18 +32,18 @@ def moves_of(recording: Trajectory) -> list[Move]:
         elif step.kind != "scroll" and (step.kind == "call" or not step.error):
             move = Move(step.kind, step, number, page, at, None if step.kind == "call" else value)
             moves.append(_as_entry(move, recording.instruction))
-    if not moves and recording.answer and recording.last_page and (url := recording.last_page.attrs.get("url")):
-        moves = [Move("navigate", Step("navigate"), 0, value=relative(url, home))]  # the answer is on the first page
     later = Index(recording.last_page, recording.instruction) if recording.last_page else None
     for move in reversed(moves):
         move.after, later = later, move.page or later
-    moves = [_as_tick(move) for move in by_controls(moves)]
+    moves = [_as_tick(move) for move in by_controls(_with_double_clicks(moves))]
     while moves[1:] and moves[0].kind == "navigate" and moves[1].page and home:
         if names_a_value(str(moves[0].value), recording.instruction) or not moves[1].page.fact("url", 0):
             break
         del moves[0]  # it is where the work starts, and no part of it
-    while recording.answer and moves[1:] and _only_points(moves[-1]):
+    while recording.answer and moves and _only_points(moves[-1], recording.answer):
         del moves[-1]
+    if not moves and recording.answer and later and (url := "".join(later.fact("url", 0))):  # it is on the first page
+        moves = [Move("navigate", Step("navigate"), 0, value=relative(url, home), after=later)]
     kept = _net_inputs([move for move in moves if not _is_stray(move, moves)], recording.instruction)
     kept = _without_round_trips([single for move in kept for single in _options_apart(move)], recording)
     return [each for before, move in zip([None, *kept], kept, strict=False) for each in _with_hovers(move, before)]
@@ -122,10 +123,27 @@ def _as_tick(move: Move) -> Move:
     return replace(move, kind="check", at=at, value=ticked)
 
 
-def _only_points(move: Move) -> bool:
-    """As a reader does at a text."""
-    is_plain = move.page and move.at and not any(is_control(move.page.nodes[at]) for at in move.targets)
-    return move.kind == "click" and bool(is_plain) and not move.changes_page
+def _with_double_clicks(moves: list[Move]) -> list[Move]:
+    """A page reports one as two clicks. On a record's text they are one action."""
+    kept: list[Move] = []
+    for _, group in groupby(moves, lambda move: (move.kind, move.value, move.node.ref) if move.node else move):
+        first, *more = group
+        page, node, times = first.page, first.node, [each.step.time for each in (first, *more)]
+        is_twice = first.kind == "click" and first.value is None and len(more) == 1
+        is_quick = is_twice and times[0] and times[1] and (times[1] - times[0]).total_seconds() < DOUBLE_CLICK
+        is_a_record = page and node and page.fact("url", 0) and page.row_of(first.at or 0) and not is_control(node)
+        kept += [replace(first, value="double", after=more[0].after)] if is_quick and is_a_record else [first, *more]
+    return kept
+
+
+def _only_points(move: Move, answer: str) -> bool:
+    """As a reader does at a text, or at the row that shows the answer already."""
+    page, after = move.page, move.after
+    if move.kind != "click" or not (page and after and page.fact("url", 0)):
+        return False
+    told = [{node.text for node in each.nodes if node.text and node.text in answer} for each in (page, after)]
+    is_plain = not any(is_control(page.nodes[at]) for at in move.targets)
+    return is_plain and bool(told[0]) and told[1] <= told[0]
 
 
 def _is_stray(move: Move, moves: list[Move]) -> bool:

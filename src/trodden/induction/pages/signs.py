@@ -19,6 +19,7 @@ from trodden.text.words import spelled
 _GOOD_NEWS = re.compile(
     "success|saved", re.IGNORECASE
 )  # any other notice may also tell of an error, so its text counts
+_HOW_LONG_AGO = re.compile(r" ago$|^(just )?now$")  # which is another in a moment
 _NOTICE = re.compile(f"{_GOOD_NEWS.pattern}|notice|toast|snackbar|flash|confirm|(?:^|-)info$", re.IGNORECASE)
 
 
@@ -75,6 +76,8 @@ def _sign_queries(page: Index, at: int, trace: Trace, terms: Sequence[Term]) -> 
         if not term.cost and spelled(term.on(trace.variables)) in page.texts[holder]
     ]
     form = NUMBER.sub(ANY_NUMBER, page.texts[at])
+    if _HOW_LONG_AGO.search(form) and not texts:
+        return []
     if len(page.texts[at]) < 80 and not texts and form == page.texts[at]:
         texts.append(q.Match(fact="text", op="has", value=q.Constant(value=form)))
     elif not texts and len(re.findall(r"(?<![<\w])[^\W\d]{2,}", form)) in range(

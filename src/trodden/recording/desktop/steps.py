@@ -13,11 +13,10 @@ from dataclasses import dataclass, field
 from trodden.core.facts import role_of
 from trodden.core.trajectory import Step
 from trodden.core.tree import Node
-from trodden.core.windows import DIALOG, focus_of, front_of, open_menus, under
+from trodden.core.windows import DIALOG, DOUBLE_CLICK, focus_of, front_of, open_menus, under
 from trodden.recording.desktop.entries import inserted, pieces, whole_content
 from trodden.recording.desktop.strokes import DRAG_PIXELS, Stroke
 
-DOUBLE_CLICK = 0.4  # seconds, as most desktops have it
 SHOWING = 0.04  # seconds, after which a program shows a key's effect
 NO_ECHO = 0.2  # seconds of typing without any effect: the keys went to a locked screen, or to a prompt that hides them
 
