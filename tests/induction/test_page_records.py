@@ -135,3 +135,23 @@ def test_a_caption_deep_in_a_toolbars_button_is_no_value(page):
         for wording, name in zip(wordings[: 3 if deed == "Mow" else 1], BEDS, strict=False):
             log.append(record_page(wording.format(name, "mow"), page, html, [f"text={name}", f"span:text('{deed}')"]))
     assert tried(Learned(log), page, 'Mow "Lawn" today', html) == ("done", ["Mow"])
+
+
+def test_work_that_ends_on_an_icon_is_not_work_that_goes_on_to_a_dialog(page):
+    def queue(names):
+        rows = "".join(f"<li onclick=\"window.it = '{name}'\"><div class=name>{name}</div>" for name in names)
+        icon = "<div id={0} title='{0} it' style='height: 9px' onclick=\"{1}\"></div>"
+        icons = icon.format("rest", "did.push('rest ' + it)") + icon.format("clear", "sure.hidden = false")
+        return f"{DID}{icons}<ul>{rows}</ul><a id=sure hidden href=# onclick=\"did.push('clear ' + it)\">Clear</a>"
+
+    jobs = {("#rest",): ['Pause "{}"', 'Let "{}" rest', 'Hold "{}" for now', '"{}" can wait']}
+    jobs["#clear", "#sure"] = ['Remove "{}"', 'Drop "{}" for good', 'Get rid of "{}"', 'Throw "{}" out']
+    learned = Learned(
+        [
+            record_page(wording.format(name), page, queue(BEDS), [f"text={name}", *steps])
+            for steps, wordings in jobs.items()
+            for wording, name in zip(wordings, BEDS, strict=True)
+        ]
+    )
+    assert tried(learned, page, 'Pause "Lawn"', queue(["Pond", "Lawn"])) == ("done", ["rest Lawn"])
+    assert tried(learned, page, 'Remove "Lawn"', queue(["Pond", "Lawn"])) == ("done", ["clear Lawn"])

@@ -233,3 +233,14 @@ def test_a_box_that_is_set_already_is_said_to_be(page):
 def test_what_a_box_of_no_size_does_not_clip_is_seen(page, html, is_seen):
     page.set_content(html + SAVE)
     assert ("Save" in drive(Browser(page).look()).full_text) == is_seen
+
+
+def test_a_result_is_read_after_the_data_that_a_click_asked_for(page):
+    fills = "setTimeout(() => fetch(`data`).then(() => crop.value = `Oats`), 150)"
+    html = "<script>var asked = fetch('who').then((it) => it.text())</script><input id=crop value=None>"
+    html += f"<button onclick='{fills}'>Show</button>"
+    page.route("**/*", lambda it: it.fulfill(body=html, content_type="text/html"))
+    page.goto("http://127.0.0.1/page")  # answered above, and never sent
+    page.evaluate("asked")
+    step = Act(action="click", target=called("Show"), writes=False)
+    assert run(page, step, returns=q.Read(query=FIELD), timeout=20).result == "Oats"

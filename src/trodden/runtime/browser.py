@@ -96,6 +96,8 @@ class Browser(Interface):
 
     def finish(self, has_written: bool) -> Flow[list[Path]]:
         traffic = self._traffic
+        if not has_written and (yield from self._talks_by_script()):  # a panel may show a stand-in until its data comes
+            yield from self._heard(self._sleep(WAKING), then=self._answered)
         if has_written and not (traffic.has_sent or traffic.downloads):
             yield from self._heard(self._await_a_late_save())
         if has_written and not traffic.has_sent and (yield from self._is_logged_out()):
@@ -121,6 +123,11 @@ class Browser(Interface):
     def _require_no_complaint(self) -> Flow[None]:
         if complaint := (yield from self._traffic.complaint()):
             raise Refused(f"Its server answered the write with: {complaint}")
+
+    def _talks_by_script(self) -> Flow[bool]:
+        with suppress(Exception):  # the page has closed
+            return bool((yield self.page.evaluate(f"{_BY_SCRIPT}.length")))
+        return False
 
     def _is_logged_out(self) -> Flow[bool]:
         """Whether the last that the page's scripts heard from its server was that it does not know the user."""
@@ -156,9 +163,7 @@ class Browser(Interface):
 
     def _await_a_late_save(self) -> Flow[None]:
         """A page that talks to its server by script may show a change at once, and send it a moment later."""
-        deadline = time.monotonic()
-        with suppress(Exception):  # the page has closed
-            deadline += LATE_SAVE * (yield self.page.evaluate(f"{_BY_SCRIPT}.length > 0"))
+        deadline = time.monotonic() + LATE_SAVE * (yield from self._talks_by_script())
         while not (self._traffic.has_sent or self._traffic.downloads) and time.monotonic() < deadline:
             yield from self._sleep(0.02)
         if self._traffic.has_sent:

@@ -123,8 +123,8 @@ class _Run:
 
     def _finish(self, has_written: bool) -> Flow[None]:
         self.downloads = yield from self.hands.world.finish(has_written)
+        self.hands.forget_page()
         if self.hands.actions and self.hands.actions[-1]["writes"]:
-            self.hands.forget_page()
             self.scope.page = yield from self.hands.look()
             if is_old_news(self.workflow, self.scope, self.hands.page_before):
                 raise Unchanged("The steps were done, but what should show that they worked was there before.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from trodden.core.evidence import Draft, Explanation
 from trodden.core.settings.learning import InductionSettings
 from trodden.core.trajectory import Trajectory
+from trodden.core.workflow import Workflow
 from trodden.induction import costs, holdout, thresholds
 from trodden.induction.demonstration import Demonstration
 from trodden.induction.description import described
@@ -53,6 +54,16 @@ def _is_seen(demonstration: Demonstration) -> bool:
     return not (is_blind and not demonstration.last_page) and bool(demonstration.moves)
 
 
+def _for_its_own_wordings(workflow: Workflow, procedure: Procedure) -> Workflow:
+    """Another program may have joined the templates. This one takes no request of which it does no recording."""
+    own = tuple(
+        template.wording
+        for template in procedure.templates
+        if procedure.fit(workflow, template.demonstrations[: thresholds.MOST_REPLAYS])
+    )
+    return workflow.but(goal=own[0], wordings=own) if own else workflow
+
+
 def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
     everything = procedure.demonstrations
     failures = list(worded_as(procedure.ranked[0][0], failed))[: thresholds.MOST_REPLAYS]
@@ -70,7 +81,9 @@ def _draft(procedure: Procedure, failed: Sequence[Demonstration]) -> Draft:
     )
     explanations: dict[str, Explanation] = {}
     for workflow, fit, saw_held_out in ranked:
-        workflow = described(workflow, everything).but(pitfalls=pitfalls_of(workflow, failures))
+        workflow = described(_for_its_own_wordings(workflow, procedure), everything).but(
+            pitfalls=pitfalls_of(workflow, failures)
+        )
         explanations.setdefault(workflow.behaviour, Explanation(workflow=workflow, fit=fit, saw_held_out=saw_held_out))
     best = list(explanations.values())[: thresholds.MOST_EXPLANATIONS]
     if all(each.saw_held_out for each in best):

@@ -31,8 +31,16 @@ def by_ending(templates: list[Template]) -> list[list[Template]]:
 
 def _ending(template: Template) -> str:
     last = [(each, each.moves[-1]) for each in template.demonstrations]
-    names = Counter(_name(each, move) for each, move in last if move.node and role_of(move.node) == "button")
+    names = Counter(_name(each, move) for each, move in last if _is_a_command(each, move))
     return next((name for name, count in names.items() if count > thresholds.USUAL * len(last)), "")
+
+
+def _is_a_command(demonstration: Demonstration, move: Move) -> bool:
+    """Work that changes something may also end on a link, a menu's item or an icon with a title."""
+    if not move.node or move.kind != "click":
+        return False
+    is_named = role_of(move.node) in ("link", "menuitem") or bool({"title", "label"} & move.node.attrs.keys())
+    return role_of(move.node) == "button" or (is_named and not demonstration.recording.answer)
 
 
 def end_of(template: Template) -> set[tuple[str, str]]:

@@ -26,6 +26,7 @@ from trodden.induction.replay import replay
 from trodden.induction.searches import Searches
 from trodden.matching.terms import terms
 from trodden.text.wording import escaped, literal_text, pieces
+from trodden.text.words import folded
 
 _STORED = TypeAdapter(list[tuple[Workflow, float]])
 _Key = tuple[frozenset[str], frozenset[str]]
@@ -137,7 +138,9 @@ def _effects(template: Template) -> frozenset[str]:
                 {name for at in cited(each, page) for fact in ("column", "label") for name in page.fact(fact, at)}
             )
     usual = {effect for effect, count in seen.items() if count > thresholds.USUAL * len(template.demonstrations)}
-    extremes = " ".join(word for word in literal_text(template.wording).split() if SUPERLATIVE.match(word))
+    captions = {word for _, name in route_of(template) for word in name.split()}  # as in "Move to top"
+    said = (word for word in literal_text(template.wording).split() if folded(word) not in captions)
+    extremes = " ".join(filter(SUPERLATIVE.match, said))
     return frozenset(usual | set(terms(extremes)))
 
 
