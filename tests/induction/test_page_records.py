@@ -155,3 +155,16 @@ def test_work_that_ends_on_an_icon_is_not_work_that_goes_on_to_a_dialog(page):
     )
     assert tried(learned, page, 'Pause "Lawn"', queue(["Pond", "Lawn"])) == ("done", ["rest Lawn"])
     assert tried(learned, page, 'Remove "Lawn"', queue(["Pond", "Lawn"])) == ("done", ["clear Lawn"])
+
+
+def test_a_plain_word_that_was_only_clicked_is_a_value_in_any_wording(page):
+    names = ["orchard", "north-slope", "meadow", "pond", "lawn"]
+    links = "".join(f"<li><a class=bed href='#{n}' onclick=\"window.it = '{n}'\">{n}</a>" for n in names)
+    html = f"{DID}<ul>{links}</ul><nav><a href=#tools>tools</a></nav><button onclick='did.push(it)'>Mow</button>"
+    wordings = ["Mow {} with the tools", "{} is overgrown, mow it", "Please cut the grass in {}", "Have {} mown"]
+    log = [
+        record_page(w.format(n), page, html, [f"text={n}", "nav a", "button"])
+        for w, n in zip(wordings, names, strict=False)
+    ]
+    learned = Learned(log)
+    assert [tried(learned, page, each.format("lawn"), html) for each in wordings] == [("done", ["lawn"])] * 4

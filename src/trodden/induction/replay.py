@@ -60,9 +60,10 @@ class Recorded(World):
         unused = [move for move in ahead if move not in self.used or (move.kind == "call" and not action.writes)]
         if self.demonstration.about_case and action.kind == "type":
             unused = [move for move in unused if move.value == action.value]
-        same = [move for move in unused if _is_same(action, move)] or [m for m in unused if _submits(action, m)]
+        same = [move for move in unused if _is_same(action, move)]
         if not same and self._only_searches(action):
             return finished(None)
+        same = same or [move for move in unused if _submits(action, move)]
         if not same:
             self.departure = action
             raise Failed(f"The recording does not {action.kind} {action.name}{_with(action)}.")

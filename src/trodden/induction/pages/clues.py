@@ -13,7 +13,7 @@ from trodden.core.layout import FIELDS
 from trodden.core.query import Constant, Match, Operator, Query
 from trodden.core.tree import LITERAL, OBJECT, STRING
 from trodden.induction import costs, thresholds
-from trodden.induction.pages.moves import is_control
+from trodden.induction.pages.moves import is_control, is_for_searching
 from trodden.induction.synthesis.terms import Term
 from trodden.safety.private import has_a_code
 from trodden.text.words import folded, spelled
@@ -85,7 +85,8 @@ def clues_of(example: Example, terms: Sequence[Term]) -> Iterator[tuple[Clue, in
                     yield Clue("called", "has", word), index.matching("called", "has", word), costs.WORD_OF_A_LABEL
         yield from _bound(index, at, values)
         yield from _exceptions(example, at, given) if example.together & (example.together - 1) else ()
-        yield from _neighbours(index, at, values, given) if not index.nodes[0].partial else ()
+        if not (index.nodes[0].partial or is_for_searching(index, at)):
+            yield from _neighbours(index, at, values, given)
 
 
 def _bound(index: Index, at: int, values: list[tuple[Term, str]]) -> Iterator[tuple[Clue, int, float]]:

@@ -90,7 +90,7 @@ def _mention(
         return [Mention(first, last, use, name)]
     if (
         (use or span in NUMBER_WORDS)
-        and (not opens_clause or (use == SHOWN and opens_sentence and single))
+        and (not opens_clause or (use in (SHOWN, CONTROL) and opens_sentence and single))
         and last - first < 4
     ):
         return [Mention(first, last, use, name, weak=True)]

@@ -80,7 +80,7 @@ class Cover:
                 if ticks
                 else (move.kind, move.value if move.kind in ("check", "press", "click") else None)
             )
-            groups[kind, value, lists.get(move)].append(move)
+            groups[kind, value, lists.get(move) or (kind == "press" and move.searches)].append(move)
         for (kind, value, _), moves in groups.items():
             while self._cases(moves) >= self.fewest:
                 rule = self._entering(kind, moves) if kind in ("type", "select") else self._pointing(kind, value, moves)

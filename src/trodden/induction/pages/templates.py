@@ -7,11 +7,22 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from trodden.core.facts import role_of
 from trodden.core.query import PAGE
 from trodden.core.transforms import split_list
 from trodden.induction import thresholds
 from trodden.induction.demonstration import Demonstration
-from trodden.induction.pages.mentions import CONTROL, SHOWN, SOUGHT, SUPPLIED, UNSEEN, Mention, identifier, mentions_in
+from trodden.induction.pages.mentions import (
+    CONTROL,
+    SHOWN,
+    SOUGHT,
+    SUPPLIED,
+    UNSEEN,
+    Mention,
+    around,
+    identifier,
+    mentions_in,
+)
 from trodden.induction.pages.moves import Move
 from trodden.induction.synthesis.assembly import unused_name
 from trodden.matching.english import AUXILIARIES, DETERMINERS, GESTURES, WANTS
@@ -37,7 +48,7 @@ class Template:
 
 
 def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
-    readings = [(demonstration, *mentions_in(demonstration)) for demonstration in demonstrations]
+    readings = _with_records([(demonstration, *mentions_in(demonstration)) for demonstration in demonstrations])
     groups = _grouped(readings)
     varied = {
         (slot.use, slot.name) for group in groups for _, _, slots in group for slot in slots if slot.weak and slot.name
@@ -57,6 +68,38 @@ def templates_of(demonstrations: list[Demonstration]) -> list[Template]:
     return [template for template in ordered if not any(_absorbs(usual, template) for usual in ordered)]
 
 
+def _with_records(readings: list[_Reading]) -> list[_Reading]:
+    """A plain word is a record's name if work that ends alike has another word in that place nearly every time."""
+    places = [
+        {m: _place_of(each, _text(each.request, found, m)) for m in own if m.weak} for each, found, own in readings
+    ]
+    values: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    for (each, found, _), own in zip(readings, places, strict=True):
+        last = each.moves[-1].node
+        for mention, place in own.items():
+            ending = last and (last.tag, last.attrs.get("class"), role_of(last) == "button" and last.full_text)
+            values[place, ending].append(folded(_text(each.request, found, mention)))
+    listed = {place for (place, _), texts in values.items() if place and _varies(texts)}
+    return [
+        (each, found, [replace(m, weak=False) if own.get(m) in listed else m for m in mentions])
+        for (each, found, mentions), own in zip(readings, places, strict=True)
+    ]
+
+
+def _place_of(demonstration: Demonstration, word: str) -> tuple[str | None, ...]:
+    """The markup of the word, where it is a whole text in the row of something that was clicked."""
+    for move in demonstration.moves:
+        page, at = move.page, move.at
+        for each in around(page, at) or range(at, page.ends[at]) if page and at and page.fact("url", 0) else ():
+            if page and folded((node := page.nodes[each]).text) == folded(word) and role_of(node) != "button":
+                return node.tag, node.attrs.get("class"), page.nodes[page.parents[each]].tag
+    return ()
+
+
+def _varies(texts: list[str]) -> bool:
+    return len(set(texts)) >= max(thresholds.WITNESSES, thresholds.USUAL * len(texts))
+
+
 def _named_elsewhere(readings: list[_Reading]) -> set[tuple[str, str]]:
     """The fields and columns that nearly every request gives another word for, however it is worded."""
     values: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -64,8 +107,7 @@ def _named_elsewhere(readings: list[_Reading]) -> set[tuple[str, str]]:
         for mention in mentions:
             if mention.name and mention.use in (SUPPLIED, SOUGHT, SHOWN):
                 values[mention.use, mention.name].append(folded(_text(each.request, found, mention)))
-    enough = {role: max(thresholds.WITNESSES, thresholds.USUAL * len(texts)) for role, texts in values.items()}
-    return {role for role, texts in values.items() if len(set(texts)) >= enough[role]}
+    return {role for role, texts in values.items() if _varies(texts)}
 
 
 def _grouped(readings: list[_Reading]) -> list[list[_Reading]]:
