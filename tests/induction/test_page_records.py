@@ -11,6 +11,7 @@ from trodden.core.index import Index
 from trodden.core.pagers import has_further_pages
 from trodden.core.settings import Settings
 from trodden.filtering import rejection
+from trodden.induction.pages.noise import moves_of
 from trodden.runtime import Browser, drive
 
 CROPS = ["Oats", "Kale", "Oats", "Leek"]
@@ -168,3 +169,12 @@ def test_a_plain_word_that_was_only_clicked_is_a_value_in_any_wording(page):
     ]
     learned = Learned(log)
     assert [tried(learned, page, each.format("lawn"), html) for each in wordings] == [("done", ["lawn"])] * 4
+
+
+@pytest.mark.parametrize(("clicked", "is_kept"), [("text=Oats", False), ("text=Lawn", False), ("#rest", True)])
+def test_a_last_click_counts_unless_it_only_points_at_the_answer(page, clicked, is_kept):
+    html = "<button>Show</button><div id=rest>Rest</div>" + beds([("Lawn", "Oats"), ("Pond", "Kale")])
+    recording = record_page("Rest Lawn, and say what grows there.", page, html, ["text=Show", clicked], "Lawn has Oats")
+    for step in recording.steps:
+        step.page.attrs["url"] = "http://127.0.0.1/beds"
+    assert len(moves_of(recording)) == 1 + is_kept

@@ -98,9 +98,8 @@ def _is_elsewhere(sought: q.Query | q.Condition | None, scope: Scope) -> bool:
 
 
 def _wants_an_empty_document(condition: q.Condition) -> bool:
-    return isinstance(condition, q.Not) and q.Match(
-        fact="value", op="not", value=q.Constant(value="")
-    ) in condition.parts(q.Match)
+    has_text = q.Match(fact="value", op="not", value=q.Constant(value=""))
+    return isinstance(condition, q.Not) and has_text in condition.parts(q.Match)
 
 
 def _signs_of(workflow: Workflow) -> list[q.Condition]:

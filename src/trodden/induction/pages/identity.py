@@ -56,7 +56,7 @@ def in_its_field(query: q.Query, found: Found) -> q.Query:
         return [scope_of(example, q.PAGE).matches(each)[1] for example in found.hits]
 
     for place, part in enumerate((*query.beside, query)):
-        is_own, before = part is query or place == len(query.beside), matches(query)
+        is_own, before = place == len(query.beside), matches(query)
         named = tuple(each for each in part.where if each.fact in _NAMING and any(each.parts(q.Variable)))
         for mark in _field_marks(named, found, is_own) if named else ():
             marked = (query if is_own else part).but(where=(*part.where, mark))

@@ -40,7 +40,7 @@ def moves_of(recording: Trajectory) -> list[Move]:
         if names_a_value(str(moves[0].value), recording.instruction) or not moves[1].page.fact("url", 0):
             break
         del moves[0]  # it is where the work starts, and no part of it
-    while recording.answer and moves and _only_points(moves[-1], recording.answer):
+    while recording.answer and moves and _only_points(moves[-1], recording.instruction, recording.answer):
         del moves[-1]
     if not moves and recording.answer and later and (url := "".join(later.fact("url", 0))):  # it is on the first page
         moves = [Move("navigate", Step("navigate"), 0, value=relative(url, home), after=later)]
@@ -136,14 +136,19 @@ def _with_double_clicks(moves: list[Move]) -> list[Move]:
     return kept
 
 
-def _only_points(move: Move, answer: str) -> bool:
+def _only_points(move: Move, request: str, answer: str) -> bool:
     """As a reader does at a text, or at the row that shows the answer already."""
-    page, after = move.page, move.after
-    if move.kind != "click" or not (page and after and page.fact("url", 0)):
+    page, after, text = move.page, move.after, move.node.full_text if move.node else ""
+    if move.kind != "click" or not (page and after and text and page.fact("url", 0)):
         return False
-    told = [{node.text for node in each.nodes if node.text and node.text in answer} for each in (page, after)]
-    is_plain = not any(is_control(page.nodes[at]) for at in move.targets)
-    return is_plain and bool(told[0]) and told[1] <= told[0]
+    if any(is_control(page.nodes[at]) for at in move.targets):
+        return False
+    before, now = (
+        {node.text for node in each.nodes if node.text in answer and node.text not in request} for each in (page, after)
+    )
+    is_a_record = text in request and page.row_of(move.at or 0) > 0
+    is_prose = not move.changes_page and (text in before or len(text.split()) > 3)  # a caption may be a button's
+    return (is_a_record or is_prose) and bool(before) and now <= before
 
 
 def _is_stray(move: Move, moves: list[Move]) -> bool:
