@@ -10,8 +10,8 @@ from typing import Any
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.apps.site import TOOLS, Job, Names, Site, process
-from benchmarks.scripted.app import DUPLICATE, EXPIRED, Inapplicable
+from benchmarks.apps.site import TOOLS, Job, Names, SiteWithLogin, process
+from benchmarks.scripted.app import DUPLICATE, Inapplicable
 from benchmarks.scripted.command import main
 from benchmarks.scripted.person import Person
 
@@ -144,10 +144,10 @@ def _wander(person: Person) -> None:
     person.detour(menu.get_by_text("Statistics"), menu.get_by_text("Bills"))
 
 
-class Budget(Site):
+class Budget(SiteWithLogin):
     name, start = "budget", "http://budget.localhost/flat/"
     jobs = {job.__name__: job for job in (add_member, add_bill, correct_bill, delete_bill, set_weight, who_paid)}
-    changes = (*Site.changes, DUPLICATE)
+    changes = (*SiteWithLogin.changes, DUPLICATE)
 
     @contextmanager
     def serve(self) -> Iterator[int]:
@@ -186,17 +186,11 @@ class Budget(Site):
                 bill = database.execute(f"insert into bill ({columns}) values (?, ?, ?, ?, ?, ?)", values).lastrowid
                 database.executemany("insert into billowers values (?, ?)", [(bill, each) for each in ids.values()])
 
-    def sign_in(self, page: Page) -> None:
-        """An expired login is the app's own: its cookie goes once the first page is there."""
-        page.unroute_all()
+    def log_in(self, page: Page) -> None:
         page.goto(self.start)
         page.locator("#password").fill("flat")
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        if self.change == EXPIRED:
-            page.once("load", lambda _: page.context.clear_cookies())
-        else:
-            super().sign_in(page)
 
     def database(self) -> Data:
         with closing(sqlite3.connect(self.file)) as database:

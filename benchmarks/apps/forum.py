@@ -12,8 +12,8 @@ from typing import Any
 
 from playwright.sync_api import Page
 
-from benchmarks.apps.site import TOOLS, Job, Names, Site, process
-from benchmarks.scripted.app import DUPLICATE, EXPIRED
+from benchmarks.apps.site import TOOLS, Job, Names, SiteWithLogin, process
+from benchmarks.scripted.app import DUPLICATE
 from benchmarks.scripted.command import main
 from benchmarks.scripted.person import Person
 
@@ -160,10 +160,10 @@ def _moderate(person: Person, topic: dict[str, Any], action: str) -> None:
         person.click(person.page.get_by_role("link", name=action))
 
 
-class Forum(Site):
+class Forum(SiteWithLogin):
     name, start = "forum", "http://forum.localhost/"
     jobs = {job.__name__: job for job in (start_topic, reply, retitle, close, delete, who_started)}
-    changes = (*Site.changes, DUPLICATE)
+    changes = (*SiteWithLogin.changes, DUPLICATE)
 
     @contextmanager
     def serve(self) -> Iterator[int]:
@@ -206,19 +206,13 @@ class Forum(Site):
                     values = (text, f"<p>{escape(text)}</p>", f"{day[:-4]}{minute}:00", row.lastrowid, author)
                     database.execute(ADD_POST, values)
 
-    def sign_in(self, page: Page) -> None:
-        """An expired login is the app's own: its cookie goes once the first page is there."""
-        page.unroute_all()
+    def log_in(self, page: Page) -> None:
         page.goto(f"{self.start}user/login/")
         page.evaluate("localStorage.clear()")  # the drafts of the last episode
         page.locator("#id_username").fill(ME)
         page.locator("#id_password").fill("forum")
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        if self.change == EXPIRED:
-            page.once("load", lambda _: page.context.clear_cookies())
-        else:
-            super().sign_in(page)
 
     def database(self) -> Topics:
         with closing(sqlite3.connect(self.file)) as database:

@@ -16,8 +16,7 @@ from urllib.request import HTTPCookieProcessor, Request, build_opener, urlopen
 
 from playwright.sync_api import Page
 
-from benchmarks.apps.site import TOOLS, Job, Names, Site, process
-from benchmarks.scripted.app import EXPIRED
+from benchmarks.apps.site import TOOLS, Job, Names, SiteWithLogin, process
 from benchmarks.scripted.command import main
 from benchmarks.scripted.person import Person
 
@@ -172,7 +171,7 @@ def _send(person: Person, button: str) -> None:
         person.click(person.page.get_by_role("button", name=button).first)
 
 
-class CodeHost(Site):
+class CodeHost(SiteWithLogin):
     name, start = "repositories", f"http://code.localhost/{ME}"
     jobs = {job.__name__: job for job in (create, rename, describe, archive, delete, read)}
 
@@ -224,17 +223,11 @@ class CodeHost(Site):
                 link.symlink_to(str(key))  # old names stay, for requests that are still under way
                 database.execute(RESET, repository | {"id": key})
 
-    def sign_in(self, page: Page) -> None:
-        """An expired login is the app's own: its cookie goes once the first page is there."""
-        page.unroute_all()
+    def log_in(self, page: Page) -> None:
         jar, form = HTTPCookieProcessor(), urlencode({"user_name": ME, "password": PASSWORD}).encode()
         build_opener(jar).open(f"http://127.0.0.1:{self.port}/user/login", form).close()
         for cookie in jar.cookiejar:
             page.context.add_cookies([{"name": cookie.name, "value": cookie.value or "", "url": self.start}])
-        if self.change == EXPIRED:
-            page.once("load", lambda _: page.context.clear_cookies())
-        else:
-            super().sign_in(page)
 
     def database(self) -> Repositories:
         listed = json.loads(self._ask("GET", "user/repos"))

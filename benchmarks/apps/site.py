@@ -104,6 +104,20 @@ class Site:
             page.once("load", lambda _: page.route("**", guard))
 
 
+class SiteWithLogin(Site):
+    def log_in(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def sign_in(self, page: Page) -> None:
+        """An expired login is the app's own: its cookie goes once the first page is there."""
+        page.unroute_all()
+        self.log_in(page)
+        if self.change == EXPIRED:
+            page.once("load", lambda _: page.context.clear_cookies())
+        else:
+            super().sign_in(page)
+
+
 @contextmanager
 def process(command: Callable[[int], Sequence[str | Path]], **options: Any) -> Iterator[int]:
     """Runs a server on a free port of loopback."""

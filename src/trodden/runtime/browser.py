@@ -13,6 +13,7 @@ from urllib.parse import urljoin
 import msgspec
 
 from trodden.core.tree import Node
+from trodden.runtime.acting import LONGEST_QUOTE
 from trodden.runtime.flow import Flow, finished
 from trodden.runtime.interface import Interface, first_line
 from trodden.runtime.traffic import Traffic
@@ -150,7 +151,7 @@ class Browser(Interface):
                 self.page = self._openers.pop()
         if asked := traffic.unforeseen:
             traffic.unforeseen = []
-            raise Failed(f'The page asked "{asked[0][:200]}", which no recording shows. The answer was no.')
+            raise Failed(f'The page asked "{asked[0][:LONGEST_QUOTE]}", which no recording shows. The answer was no.')
         return result
 
     def _answered(self) -> Flow[None]:

@@ -160,11 +160,12 @@ def _lone_record(index: Index, at: int, values: list[tuple[Term, str]]) -> int:
 
 
 def _beside_in(index: Index, record: int, values: list[tuple[Term, str]]) -> Iterator[tuple[Clue, int, float]]:
+    is_a_form = index.matching("role", "is", "textbox") & index.span(record)
+    is_a_card = not (is_a_form or any(map(index.is_row, index.children(record))))
     for (term, text), op in product(values, ("like", "has")):
         is_named = term.cost < thresholds.TELLING_TERM and folded(text) in folded(index.texts[record])
         if is_named and (nodes := index.innermost(index.matching("text", op, text))) & index.span(record):
-            is_a_form = index.matching("role", "is", "textbox") & index.span(record)
-            is_sought = not (term.fresh or is_a_form or any(map(index.is_row, index.children(record))))
+            is_sought = is_a_card and not term.fresh
             price = costs.NEIGHBOUR + costs.OPERATORS[op] + (-_tie(term) if is_sought else costs.IDLE_NEIGHBOUR)
             yield Clue("text", op, term, ""), nodes, price + term.cost
 

@@ -50,8 +50,8 @@ def page_drafts(
 
 def _is_seen(demonstration: Demonstration) -> bool:
     """A program with no tree leaves only bare keys and places, and what was typed there is unknown."""
-    is_blind = not any(move.page or move.kind in ("call", "navigate", "type") for move in demonstration.moves)
-    return not (is_blind and not demonstration.last_page) and bool(demonstration.moves)
+    is_known = any(move.page or move.kind in ("call", "navigate", "type") for move in demonstration.moves)
+    return is_known or bool(demonstration.last_page)
 
 
 def _for_its_own_wordings(workflow: Workflow, procedure: Procedure) -> Workflow:

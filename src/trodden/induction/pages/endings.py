@@ -20,8 +20,7 @@ def by_ending(templates: list[Template]) -> list[list[Template]]:
     routes = {ending: set[tuple[str, str]]().union(*map(route_of, part)) for ending, part in parts.items()}
     for template in templates:
         if not endings[template]:
-            own = route_of(template)
-            last = [(each.moves[-1].kind, _name(each, each.moves[-1])) for each in template.demonstrations]
+            own, last = route_of(template), end_of(template)
             possible = [each for each in routes if ("click", each) in last or "press" in dict(last)]
             nearest = max(possible, key=lambda ending: len(own & routes[ending]) / len(routes[ending]), default="")
             is_near = nearest and len(own & routes[nearest]) >= thresholds.MAJORITY * len(own)

@@ -167,7 +167,8 @@ def _divided(blank: Procedure, pool: list[Template]) -> list[Procedure]:
 def _leading(blank: Procedure, pool: list[Template]) -> Procedure:
     """The first template. A rare one teaches little, so it has those of its end or its route beside it."""
     for mark in (end_of, route_of) if pool[0].tasks < thresholds.WITNESSES and pool[0].roles else ():
-        alike = [each for each in pool if mark(each) == mark(pool[0])]
+        own = mark(pool[0])
+        alike = [each for each in pool if mark(each) == own]
         if alike[1:] and _reproduced(procedure := blank.of(alike), alike) == alike:
             return procedure
     return blank.of(pool[:1])
